@@ -1,0 +1,1 @@
+"""What is learned: features, models, calibration, evaluation and explanation."""

@@ -1,0 +1,1 @@
+"""What is stored: the list, articles, stories, scores and runs. All SQL lives here."""

@@ -1,0 +1,5 @@
+"""The one exception that users see."""
+
+
+class NewssiftError(Exception):
+    """A fault that the user can mend. Its message is shown as it is, without a traceback."""

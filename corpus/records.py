@@ -1,0 +1,76 @@
+"""The records that travel between packages. Worker processes import this, so it stays light."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+Label = Literal["fake", "reputable"]
+Verdict = Literal["fake", "reputable", "unsure"]
+Decision = Literal["keep", "review", "drop"]
+
+
+@dataclass(slots=True)
+class Article:
+    title: str
+    text: str  # one paragraph a line
+    url: str | None = None
+    site: str | None = None
+    authors: str | None = None  # joined by "; "
+    language: str | None = None  # ISO 639
+    published_at: datetime | None = None  # aware
+    linked_hosts: tuple[str, ...] = ()  # other hosts that the body links to
+    opted_out: bool = False  # the publisher reserves text and data mining
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """What a model says of an article. Without a probability, `reason` says why."""
+
+    fake_probability: float | None
+    verdict: Verdict | None
+    reason: str
+    model_id: int | None
+
+
+class Rejection(StrEnum):
+    """Why a URL gave no new article."""
+
+    NOT_AN_ARTICLE = "not_an_article"
+    NOT_HTML = "not_html"
+    TOO_SHORT = "too_short"
+    SOFT_404 = "soft_404"
+    PARKED = "parked"
+    NOINDEX = "noindex"
+    CONSENT_WALL = "consent_wall"
+    CHALLENGE = "challenge"
+    PAYWALL = "paywall"
+    DUPLICATE = "duplicate"
+    GONE = "gone"
+    BLOCKED = "blocked"
+    SERVER_ERROR = "server_error"
+    UNREACHABLE = "unreachable"
+    BAD_CERTIFICATE = "bad_certificate"
+    ROBOTS = "robots"
+    OFF_SITE = "off_site"
+    PRIVATE_ADDRESS = "private_address"
+    TOO_LARGE = "too_large"
+    EXTRACTION_FAILED = "extraction_failed"
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same URL could give an article later."""
+        return self in _PASSING
+
+
+_PASSING = {
+    Rejection.CONSENT_WALL,
+    Rejection.CHALLENGE,
+    Rejection.PAYWALL,
+    Rejection.PARKED,
+    Rejection.BLOCKED,
+    Rejection.SERVER_ERROR,
+    Rejection.UNREACHABLE,
+    Rejection.BAD_CERTIFICATE,
+    Rejection.ROBOTS,
+}

@@ -1,0 +1,83 @@
+"""One spelling for each host and each URL."""
+
+import re
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
+
+import idna
+
+MAX_URL_LENGTH = 2000  # the sitemap protocol allows 2,047; a PostgreSQL index entry about 2,700 bytes
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+_TRACKING = re.compile(
+    r"(?:utm|mc|pk|mtm|ns|at|hsa|itm|oly|vero)_\w+|wt[._]\w+|_hs\w+|__twitter_impression|_ga|_gl"
+    r"|(?:fb|g|d|ms|y|tw|tt)clid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|xtor|ito|ocid|ncid|icid"
+    r"|cmp|cmpid|smid|smtyp|sr_share|ref_src|guccounter|guce_referrer\w*|phpsessid|jsessionid",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_AMP_PATH = re.compile(r"^/amp(?=/.)|(?<=.)/amp$|\.amp(?=\.html$|$)")
+_AMP_QUERY = re.compile(r"amp(=(1|true)?)?|output(type)?=amp", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def normal_host(host: str) -> str | None:
+    """The host in lower-case ASCII, or None if it is neither a host name nor an IP address."""
+    host = host.lower().removesuffix(".")
+    try:
+        if ":" in host:
+            return str(ip_address(host))
+        if not host.isascii():
+            host = idna.encode(host, uts46=True).decode()
+    except ValueError:
+        return None
+    return host if len(host) <= 253 and _HOST.fullmatch(host) else None
+
+
+def clean_url(url: str, base: str = "") -> str | None:
+    """An absolute HTTP(S) URL without tracking, credentials or fragment. None for anything else."""
+    try:
+        parts = urlsplit(urljoin(base, url.strip()))
+        host, port = normal_host(parts.hostname or ""), parts.port
+        path = _escape(_SESSION_IN_PATH.sub("", parts.path)) or "/"
+        pairs = [_escape(pair) for pair in parts.query.split("&") if pair]
+    except ValueError:
+        return None
+    if parts.scheme not in DEFAULT_PORTS or not host:
+        return None
+    authority = f"[{host}]" if ":" in host else host
+    if port not in (None, DEFAULT_PORTS[parts.scheme]):
+        authority += f":{port}"
+    query = "&".join(pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0]))
+    cleaned = urlunsplit((parts.scheme, authority, path, query, ""))
+    return cleaned if len(cleaned) <= MAX_URL_LENGTH else None
+
+
+def host_of(url: str) -> str:
+    """A clean URL's host without `www.`: the site's name, unless the list says otherwise."""
+    host = urlsplit(url).hostname or ""
+    return host[4:] if host.startswith("www.") and "." in host[4:] else host
+
+
+def url_key(url: str) -> str:
+    """What the spellings of one page share: scheme, `www.`, final slash, query order and AMP aside."""
+    parts = urlsplit(url)
+    path = _AMP_PATH.sub("", parts.path.rstrip("/"))
+    query = "&".join(sorted(pair for pair in parts.query.split("&") if not _AMP_QUERY.fullmatch(pair)))
+    return parts.netloc.removeprefix("www.") + path + (f"?{query}" if query else "")
+
+
+def _escape(part: str) -> str:
+    """Percent-encoding in RFC 3986's normal form (section 6.2.2)."""
+
+    def normal(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return "%25"
+        character = unquote(escape[0])
+        return character if _UNRESERVED.fullmatch(character) else escape[0].upper()
+
+    return _ESCAPE.sub(normal, quote(part, safe="%/?:@!$&'()*+,;=[]"))

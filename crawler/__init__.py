@@ -1,0 +1,1 @@
+"""What is fetched: discovery, download, extraction and politeness."""
