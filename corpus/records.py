@@ -33,6 +33,26 @@ class Score:
     model_id: int | None
 
 
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    text_hash: int
+    signature: bytes
+
+
+@dataclass(slots=True)
+class Arrival:
+    """An article on its way into the corpus."""
+
+    article: Article
+    fingerprint: Fingerprint
+    origin: str
+    score: Score | None = None
+    import_label: Label | None = None
+    requested_url: str | None = None  # for a fetched page
+    final_url: str | None = None  # after redirects; the article's own URL is the canonical one
+    fetched_at: datetime | None = None  # by default, now
+
+
 class Rejection(StrEnum):
     """Why a URL gave no new article."""
 
@@ -73,4 +93,5 @@ _PASSING = {
     Rejection.UNREACHABLE,
     Rejection.BAD_CERTIFICATE,
     Rejection.ROBOTS,
+    Rejection.OFF_SITE,
 }

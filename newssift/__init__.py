@@ -1,1 +1,28 @@
-"""newssift"""
+"""Crawl news sites, and score each article by whose writing it resembles.
+
+Each function takes `workspace`: a folder or a `Workspace`; by default, the current folder.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from corpus.errors import NewssiftError as NewssiftError
+    from corpus.workspace import Workspace as Workspace
+
+# Imported on first use, so that a command loads only the libraries that it needs.
+_HOMES = {
+    "NewssiftError": "corpus.errors",
+    "Workspace": "corpus.workspace",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'newssift' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

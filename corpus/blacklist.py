@@ -1,0 +1,160 @@
+"""Reads `blacklist.yaml`, and refuses a mistake with its line and cause."""
+
+import re
+from collections.abc import Callable, Collection
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.reader import ReaderError
+
+from corpus.errors import NewssiftError
+from corpus.files import read_text
+from corpus.settings import PARSERS, Settings, parse_switch
+from corpus.sites import SECTIONS, Address, Section, Site, SiteList
+
+FILE_NAME = "blacklist.yaml"
+MAX_MEGABYTES = 20  # some 200,000 sites with notes
+ENTRY_KEYS = ("site", "note", "crawl", "only", "also", "feeds")
+_DEEP_NESTING = re.compile(r"(?:[\[{][^\[\]{}]*+){50}|(?:[-?] +){50}")  # overflows the C parser's stack
+
+T = TypeVar("T")
+
+
+def read_list_text(path: Path) -> str:
+    return read_text(path, MAX_MEGABYTES)
+
+
+def parse_list(text: str) -> SiteList:
+    root = compose(text)
+    sections = {} if root is None else mapping(root, (*SECTIONS, "settings"))
+    sites: dict[str, Site] = {}
+    for section in SECTIONS:
+        for node in items(sections.get(section)):
+            _add(sites, parse_entry(node, section))
+    _refuse_shared_domains(sites)
+    values = mapping(sections.get("settings"), PARSERS).items()
+    settings = {key: _value(node, key, PARSERS[key]) for key, node in values if not _is_empty(node)}
+    return SiteList(sites.values(), Settings(**settings))
+
+
+def compose(text: str) -> Node | None:
+    """The YAML's nodes, which know their lines and leave every value as it was typed."""
+    if nested := _DEEP_NESTING.search(text):
+        _refuse(text.count("\n", 0, nested.start()) + 1, "this is nested too deeply to be a list of sites")
+    try:
+        root: Node | None = YAML(typ="safe").compose(text)
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line
+        tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
+        hint = "Indent with spaces, not tabs" if tabbed else "Check the indentation, and quote text with ': '"
+        _refuse(line + 1, f"this is not valid YAML ({error.problem}). {hint}")
+    except ReaderError as error:
+        _refuse(text.encode().count(b"\n", 0, error.position) + 1, "this holds a control character")
+    return root
+
+
+def mapping(node: Node | None, known: Collection[str]) -> dict[str, Node]:
+    if node is None or _is_empty(node):
+        return {}
+    if not isinstance(node, MappingNode):
+        _refuse(_line(node), f"expected lines of `key: value`, with keys from {', '.join(known)}")
+    found: dict[str, Node] = {}
+    for key_node, value in node.value:
+        typed = _value(key_node, "a key", str)
+        key = re.sub(r"[ -]", "_", typed.lower())
+        if key not in known:
+            nearest = get_close_matches(key, known, n=1, cutoff=0.5)
+            hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The keys here are {', '.join(known)}."
+            _refuse(_line(key_node), f"unknown key {typed!r}. {hint}")
+        if key in found:
+            _refuse(_line(key_node), f"{key!r} appears twice. Join the two")
+        found[key] = value
+    return found
+
+
+def items(node: Node | None) -> list[Node]:
+    """A sequence's items, or the one item that was typed without a dash."""
+    nodes = node.value if isinstance(node, SequenceNode) else [node]
+    return [item for item in nodes if item is not None and not _is_empty(item)]
+
+
+def parse_entry(node: Node, section: Section) -> Site:
+    given = mapping(node, ENTRY_KEYS) if isinstance(node, MappingNode) else {"site": node}
+    keys = {key: value for key, value in given.items() if not _is_empty(value)}
+    if "site" not in keys:
+        _refuse(_line(node), "this entry has no `site:`")
+    start = _address(keys["site"])
+    only = "only" in keys and _value(keys["only"], "only", parse_switch)
+    name = start.site_name(only)
+    if only and "/" not in name:
+        _refuse(_line(node), f"`only: true` needs a path, such as {name}/sponsored")
+    return Site(
+        name,
+        section,
+        [start],
+        feeds=[_address(feed) for feed in items(keys.get("feeds"))],
+        also=[_address(other).site_name() for other in items(keys.get("also"))],
+        crawl="crawl" not in keys or _value(keys["crawl"], "crawl", parse_switch),
+        note=_value(keys["note"], "note", str) if "note" in keys else None,
+        line=_line(node),
+    )
+
+
+def _add(sites: dict[str, Site], site: Site) -> None:
+    first = sites.setdefault(site.name, site)
+    if first.section != site.section:
+        where = f"under both {first.section} (line {first.line}) and {site.section} (line {site.line})"
+        _refuse(max(first.line, site.line), f"{site.name} is {where}. Keep one")
+    if first is not site:
+        first.starts += site.starts
+        first.feeds += site.feeds
+        first.also += site.also
+        first.crawl &= site.crawl
+        first.note = first.note or site.note
+
+
+def _refuse_shared_domains(sites: dict[str, Site]) -> None:
+    owners = dict(sites)
+    for site in sites.values():
+        for domain in site.also:
+            if (owner := owners.setdefault(domain, site)) is not site:
+                other = f"{owner.name} ({owner.section}, line {owner.line})"
+                _refuse(site.line, f"{domain} belongs to both {site.name} and {other}. Keep one")
+
+
+def _address(node: Node) -> Address:
+    typed = _value(node, "a site", str)
+    if address := Address.parse(typed):
+        return address
+    hint = (
+        "Give each site a line of its own that starts with `- `"
+        if " " in typed
+        else "Write it like news.example"
+    )
+    shown = re.sub(r"[^/\s]*:[^/\s]*@", "***@", typed)[:80]
+    _refuse(_line(node), f"{shown!r} is not a domain or an HTTP(S) URL. {hint}")
+
+
+def _value(node: Node, what: str, parse: Callable[[str], T]) -> T:
+    if not isinstance(node, ScalarNode):
+        _refuse(_line(node), f"{what} must be a single value")
+    try:
+        return parse(node.value.strip())
+    except ValueError as wanted:
+        _refuse(_line(node), f"{what} must be {wanted}, not {node.value[:80]!r}")
+
+
+def _is_empty(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and node.value in ("", "~", "null")
+
+
+def _line(node: Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _refuse(line: int, cause: str) -> NoReturn:
+    raise NewssiftError(f"{FILE_NAME}, line {line}: {cause}{'' if cause[-1] in '.?' else '.'}") from None

@@ -1,0 +1,244 @@
+"""The tables. A change here needs a migration."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+from sqlalchemy.dialects import sqlite
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """Aware in Python. In SQLite it is spelled as `datetime()` spells it, so that the two compare."""
+
+    impl = DateTime(timezone=True).with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(microsecond=0)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+# SQLite's INTEGER has 64 bits, and only under that name is a primary key the row's own id.
+Int64 = BigInteger().with_variant(Integer(), "sqlite")
+metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_name)s"})
+
+
+def _article_id(**options: Any) -> Column[int]:
+    return Column("article_id", Int64, ForeignKey("articles.id", ondelete="CASCADE"), **options)
+
+
+# One row.
+state = Table(
+    "state",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("list_text", Text, nullable=False),  # the list as last read; workers have no other
+    Column("model_may_drop", Boolean, nullable=False),
+    Column("no_model_reason", Text, nullable=False),
+)
+
+# The list's sites. A watched site has no label.
+sites = Table("sites", metadata, Column("name", Text, primary_key=True), Column("label", Text))
+
+# Narrow, so that scans and rescoring do not read or rewrite the texts.
+articles = Table(
+    "articles",
+    metadata,
+    Column("id", Int64, primary_key=True),
+    Column("url", Text, index=True),
+    Column("site", Text),
+    Column("origin", Text, nullable=False),
+    Column("import_label", Text),
+    Column("review", Text),
+    Column("reviewed_at", UtcTime),
+    Column("language", Text),
+    Column("published_at", UtcTime),
+    Column("fetched_at", UtcTime, nullable=False, index=True),
+    Column("opted_out", Boolean, nullable=False),
+    Column("text_hash", Int64, nullable=False, index=True),
+    Column("story_id", Int64, nullable=False, index=True),
+    Column("fake_probability", Double),
+    Column("verdict", Text),
+    Column("reason", Text),
+    Column("model_id", Integer, index=True),  # NULL until a model has looked at the article
+    Column("scored_at", UtcTime),
+    # These two hold all that labels and decisions derive from, so that filters read no rows.
+    Index("ix_articles_site", "site", "fake_probability", "verdict", "review", "import_label", "language"),
+    Index(
+        "ix_articles_published_at",
+        "published_at",
+        "site",
+        "fake_probability",
+        "verdict",
+        "review",
+        "import_label",
+    ),
+    Index("ix_articles_fake_probability", "fake_probability"),
+    sqlite_autoincrement=True,  # a forgotten article's id is never given to another
+)
+
+texts = Table(
+    "texts",
+    metadata,
+    _article_id(primary_key=True, autoincrement=False),
+    Column("title", Text, nullable=False),
+    Column("authors", Text),
+    Column("text", Text, nullable=False),
+)
+
+# Earlier texts of an article.
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Int64, primary_key=True),
+    _article_id(nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("fake_probability", Double),
+    Column("replaced_at", UtcTime, nullable=False),
+)
+
+linked_hosts = Table(
+    "linked_hosts",
+    metadata,
+    _article_id(primary_key=True),
+    Column("host", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+stories = Table(
+    "stories",
+    metadata,
+    Column("id", Int64, primary_key=True),
+    Column("signature", LargeBinary, nullable=False),  # the MinHash of its first article
+    sqlite_autoincrement=True,
+)
+
+story_keys = Table(
+    "story_keys",
+    metadata,
+    Column("key", Int64, primary_key=True, autoincrement=False),
+    Column("story_id", Int64, nullable=False),
+)
+
+# Every article URL that was found, and what came of it. It is the crawl's queue and its memory.
+links = Table(
+    "links",
+    metadata,
+    Column("key", Int64, primary_key=True, autoincrement=False),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("listed_at", UtcTime),  # the feed's or sitemap's date of publication
+    Column("modified_at", UtcTime),  # and of the last change
+    Column("priority", Int64),
+    Column("due_at", UtcTime),  # NULL when there is nothing more to do
+    Column("tried_at", UtcTime),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("rejection", Text),
+    Column("article_id", Int64),  # outlives a forgotten article, which is then not crawled again
+    Index(
+        "ix_links_due",
+        "site",
+        "priority",
+        sqlite_where=text("due_at IS NOT NULL"),
+        postgresql_where=text("due_at IS NOT NULL"),
+    ),
+    Index(
+        "ix_links_rejected",
+        "site",
+        "rejection",
+        sqlite_where=text("rejection IS NOT NULL"),
+        postgresql_where=text("rejection IS NOT NULL"),
+    ),
+)
+
+# The feeds, sitemaps and pages where a site's articles were found.
+sources = Table(
+    "sources",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("parent", Text),  # the sitemap index that names it
+    Column("rank", Integer, nullable=False),
+    Column("newest_at", UtcTime),  # of its articles
+    Column("etag", Text),
+    Column("last_modified", Text),
+    Column("modified_at", UtcTime),  # as its sitemap index gave it
+    Column("read_at", UtcTime),  # in full; NULL while it waits to be read
+    Column("times_unchanged", Integer, nullable=False),
+)
+
+site_health = Table(
+    "site_health",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("entry", Text),  # the addresses that were explored
+    Column("explored_at", UtcTime),
+    Column("visited_at", UtcTime),
+    Column("last_article_at", UtcTime),
+    Column("problem", Text),
+    Column("detail", Text),  # for `moved` and `feed_elsewhere`, the other host
+    Column("problem_since", UtcTime),
+    Column("failures", Integer, nullable=False),
+    Column("retry_at", UtcTime),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("started_at", UtcTime, nullable=False),
+    Column("finished_at", UtcTime),
+    Column("outcome", Text),
+)
+
+visits = Table(
+    "visits",
+    metadata,
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("site", Text, primary_key=True),
+    Column("found", Integer, nullable=False),
+    Column("stored", Integer, nullable=False),
+    Column("flagged", Integer, nullable=False),
+    Column("rejected", Integer, nullable=False),
+    Column("failed", Integer, nullable=False),
+    Column("problem", Text),
+)
+
+model_versions = Table(
+    "model_versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("active", Boolean, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("trained_on", JSON, nullable=False),  # what tells whether a retrain is due
+    Column("figures", JSON, nullable=False),
+    Column("arrays", LargeBinary),  # an .npz file
+    sqlite_autoincrement=True,
+)

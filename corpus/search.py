@@ -1,0 +1,135 @@
+"""Finds rows of `scored_articles` by their words and by filters."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, column, func, literal_column, select, table
+
+from corpus.errors import NewssiftError
+from corpus.schema import texts
+from corpus.sites import Address
+from corpus.views import scored_articles
+
+Row = dict[str, Any]
+COLUMNS = tuple(scored_articles.c.keys())
+MAX_TERMS = 100
+# Sorting every match of a common word by date would take seconds in a large corpus.
+SORTED_MATCHES = 5000
+
+_view = scored_articles.c
+_text_index = table("text_index", column("rowid"), column("text_index"))
+_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]?|(\S+))')
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Filters:
+    words: str | None = None  # all must appear; also "a phrase", this OR that, and -without
+    site: str | None = None
+    label: str | None = None
+    verdict: str | None = None
+    decision: str | None = None
+    origin: str | None = None
+    language: str | None = None
+    min_score: float | None = None
+    max_score: float | None = None
+    since: datetime | None = None  # of publication, inclusive
+    until: datetime | None = None  # exclusive
+
+
+def search(
+    connection: Connection,
+    filters: Filters,
+    columns: Sequence[str] = COLUMNS,
+    limit: int = 20,
+    offset: int = 0,
+) -> list[Row]:
+    """The most recently published articles that match."""
+    matches = _matching_ids(connection, filters)
+    if filters.words:
+        newest_stored = matches.order_by(matches.selected_columns[0].desc())
+        kept = newest_stored.limit(max(SORTED_MATCHES, offset + limit)).correlate(None)
+        matches = select(_view.id).where(_view.id.in_(kept))
+    newest = _view.published_at.desc().nulls_last()
+    ids = connection.scalars(matches.order_by(newest).limit(limit).offset(offset)).all()
+    return rows_by_id(connection, ids, columns)
+
+
+def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Row]:
+    """These articles in the order given, less any that do not exist."""
+    query = select(_view.id, *(_view[name] for name in columns))
+    found = {
+        id_: dict(zip(columns, values, strict=True))
+        for start in range(0, len(ids), 5000)  # a statement's parameters are limited
+        for id_, *values in connection.execute(query.where(_view.id.in_(ids[start : start + 5000])))
+    }
+    return [found[id_] for id_ in ids if id_ in found]
+
+
+def stream(connection: Connection, filters: Filters, columns: Sequence[str] = COLUMNS) -> Iterator[Row]:
+    """Every match in the order stored, in constant memory."""
+    matches = _matching_ids(connection, filters)
+    query = matches.order_by(matches.selected_columns[0]).with_only_columns(
+        *(_view[name] for name in columns)
+    )
+    for values in connection.execute(query.execution_options(yield_per=500)):
+        yield dict(zip(columns, values, strict=True))
+
+
+def count(connection: Connection, filters: Filters) -> int:
+    query = select(func.count()).select_from(_matching_ids(connection, filters).subquery())
+    return connection.execute(query).scalar_one()
+
+
+def _matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
+    conditions = _conditions(filters)
+    if not filters.words:
+        return select(_view.id).where(*conditions)
+    if connection.dialect.name == "sqlite":
+        query = _full_text_query(filters.words, phrase='"{}"', both=" AND ", either=" OR ", without=" NOT ")
+        ids, match = _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
+    else:
+        query = _full_text_query(filters.words, phrase="'{}'", both=" & ", either=" | ", without=" & !")
+        ids = texts.c.article_id
+        match = literal_column("texts.words").op("@@")(func.to_tsquery(literal_column("'newssift'"), query))
+    return select(ids).join_from(ids.table, scored_articles, _view.id == ids).where(match, *conditions)
+
+
+def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
+    exact = ("label", "verdict", "decision", "origin", "language")
+    conditions = [_view[name] == value for name in exact if (value := getattr(filters, name))]
+    if filters.site:
+        address = Address.parse(filters.site)
+        conditions.append(_view.site == (address.site_name(only=True) if address else filters.site.lower()))
+    if filters.min_score is not None:
+        conditions.append(_view.fake_probability >= filters.min_score)
+    if filters.max_score is not None:
+        conditions.append(_view.fake_probability <= filters.max_score)
+    if filters.since:
+        conditions.append(_view.published_at >= filters.since)
+    if filters.until:
+        conditions.append(_view.published_at < filters.until)
+    return conditions
+
+
+def _full_text_query(typed: str, *, phrase: str, both: str, either: str, without: str) -> str:
+    """The search in a database's own syntax. Only letters and digits of what was typed reach it."""
+    wanted: list[list[str]] = []
+    unwanted: list[str] = []
+    alternative = False
+    if len(_WORD.findall(typed)) > MAX_TERMS:
+        raise NewssiftError(f"A search can have {MAX_TERMS} words at most.")
+    for minus, quoted, bare in _TERM.findall(typed):
+        if bare in ("OR", "AND"):
+            alternative = bare == "OR" and bool(wanted)
+        elif words := _WORD.findall(quoted or bare):
+            if not minus and not alternative:
+                wanted.append([])
+            (unwanted if minus else wanted[-1]).append(phrase.format(" ".join(words)))
+            alternative = False
+    if not wanted:
+        raise NewssiftError("A search needs at least one word to look for.")
+    return without.join([f"({both.join(f'({either.join(terms)})' for terms in wanted)})", *unwanted])

@@ -1,0 +1,11 @@
+"""Makes text from outside safe to store and to show."""
+
+import re
+
+# PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey control and direction codes.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text without control characters, but for tabs and line feeds."""
+    return _UNSAFE.sub("", text)

@@ -1,0 +1,61 @@
+"""A folder's list and its corpus, kept in step."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from corpus.blacklist import FILE_NAME, parse_list, read_list_text
+from corpus.database import URL_VARIABLE, Database
+from corpus.errors import NewssiftError
+from corpus.labels import apply_list, stored_list_text
+from corpus.settings import Settings
+from corpus.sites import SiteList
+
+
+class Workspace:
+    """The list as it stood on opening, and the corpus that follows it."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        url = os.environ.get(URL_VARIABLE)
+        try:
+            self.folder = find_list(folder).parent
+        except NewssiftError:
+            if not url:
+                raise
+            # A worker: it has no list but the one that the database remembers.
+            self.folder = Path(folder or ".").absolute()
+        self.list_path = self.folder / FILE_NAME
+        self.db = Database(url or self.folder / "corpus.db")
+        self.list_text = stored_list_text(self.db)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take up any edit to the list."""
+        text = read_list_text(self.list_path) if self.list_path.exists() else stored_list_text(self.db)
+        if text != self.list_text:
+            self.site_list, self.list_text = parse_list(text), text
+            apply_list(self.db, self.site_list, text)
+
+    @cached_property
+    def site_list(self) -> SiteList:
+        return parse_list(self.list_text)
+
+    @property
+    def settings(self) -> Settings:
+        return self.site_list.settings
+
+
+WorkspaceLike = Workspace | str | Path | None
+
+
+def open_workspace(workspace: WorkspaceLike) -> Workspace:
+    return workspace if isinstance(workspace, Workspace) else Workspace(workspace)
+
+
+def find_list(folder: str | Path | None = None) -> Path:
+    """The list in `folder`. By default, the nearest one at or above the current folder, as Scrapy looks."""
+    start = Path(folder or ".").absolute()
+    for candidate in [start] if folder else [start, *start.parents]:
+        if (candidate / FILE_NAME).is_file():
+            return candidate / FILE_NAME
+    raise NewssiftError(f"There is no {FILE_NAME} in {start}. `newssift init` makes a workspace.")

@@ -1,0 +1,30 @@
+"""The `newssift` command, to which each module adds its own."""
+
+from typing import Any
+
+import click
+
+from corpus.errors import NewssiftError
+from corpus.text import printable
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NewssiftError as error:
+            raise click.ClickException(printable(str(error))) from None
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` leaves
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise click.ClickException(printable(cause)) from None
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="newssift")
+def main() -> None:
+    """Score news articles by whose writing they resemble: fake-news sites or reputable outlets.
+
+    A score does not say whether an article is true. `scrapy crawl news` fills the corpus.
+    """

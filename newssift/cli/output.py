@@ -1,0 +1,79 @@
+"""How commands show tables, messages and progress."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+import click
+
+from corpus.text import printable
+from corpus.writers import write_csv, write_jsonl
+
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
+    default="table",
+    help="A table for people (the default), or JSON Lines or CSV for scripts.",
+)
+
+
+def show_rows(
+    rows: Iterable[Mapping[str, Any]], columns: Sequence[str], output_format: str = "table", empty: str = ""
+) -> None:
+    """Write rows to standard output. In place of a table with no rows, say `empty`."""
+    if output_format == "jsonl":
+        write_jsonl(rows, columns, sys.stdout)
+    elif output_format == "csv":
+        write_csv(rows, columns, sys.stdout)
+    elif cells := [[_cell(row[name]) for name in columns] for row in rows]:
+        _show_table(columns, cells)
+    elif empty:
+        say(empty)
+
+
+def say(message: str, *, aside: bool = False) -> None:
+    """A line for people. An aside goes to standard error, which leaves standard output to the data."""
+    click.echo(printable(message), err=aside)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with how much is done and the total, if known. Silent off a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task(escape(printable(description)), total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)
+
+
+def _show_table(columns: Sequence[str], cells: list[list[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, *values in zip(columns, *cells, strict=True):
+        # Short columns stay whole, and the long ones share what is left.
+        table.add_column(name, overflow="fold", no_wrap=max(map(len, values)) <= 16)
+    for row in cells:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 160).print(table)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return " ".join(printable(str(value)).split())

@@ -1,0 +1,1 @@
+"""Made-up news sites on loopback, for the demo and the tests."""
