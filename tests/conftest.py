@@ -5,7 +5,7 @@ import os
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from support import SCRAPY_CFG, TRAINING_LIST, add_training_articles
+from support import TRAINING_LIST, add_training_articles
 from throwaway_postgres import Postgres
 
 from corpus.database import URL_VARIABLE
@@ -22,7 +22,8 @@ def folder(tmp_path, monkeypatch):
     """The current folder, with the files of an empty workspace."""
     monkeypatch.delenv(URL_VARIABLE, raising=False)
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "scrapy.cfg").write_text(SCRAPY_CFG)
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = no_delay\n")
+    (tmp_path / "no_delay.py").write_text("from crawler.settings import *\nDOWNLOAD_DELAY = 0\n")
     (tmp_path / "blacklist.yaml").write_text("")
     return tmp_path
 
@@ -35,7 +36,6 @@ def web(monkeypatch):
             monkeypatch.delenv(name)
         monkeypatch.setenv("http_proxy", server.origin)
         monkeypatch.setenv("https_proxy", server.origin)
-        monkeypatch.setenv("NEWSSIFT_DELAY", "0")
         yield server
 
 

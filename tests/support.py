@@ -13,7 +13,6 @@ from newssift.demo.writing import make_articles
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
-SCRAPY_CFG = (ROOT / "scrapy.cfg").read_text()
 CRAWL = [BIN / "scrapy", "crawl", "news"]
 TRAINING_SITES = {
     "fake": [f"fake{n}.test" for n in range(4)],
