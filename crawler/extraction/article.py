@@ -1,0 +1,66 @@
+"""The steps from a response to an article, cheapest rejections first."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from corpus.language import detect_language
+from corpus.records import Article, Rejection
+from crawler.extraction import metadata, walls
+from crawler.extraction.body import find_lines, linked_hosts
+from crawler.extraction.dates import declared_date, publication_date, shown_date
+from crawler.extraction.genre import is_article
+from crawler.extraction.page import MAX_ELEMENTS, decode, parse_page
+from crawler.extraction.region import find_region
+from crawler.extraction.url_shape import count_words, date_in_url
+
+MIN_WORDS = 40  # a news brief has more; a caption or a video's blurb, fewer
+
+
+def extract(
+    body: bytes, url: str, headers: Mapping[str, str], listed_date: datetime | None = None
+) -> Article | Rejection:
+    """The article in a response, or why there is none.
+
+    `url` is clean, or empty if unknown. `headers` has lower-case names. `listed_date` is the feed's or
+    sitemap's date, which stands in for one that the page lacks.
+    """
+    if walls.is_challenge(headers):
+        return Rejection.CHALLENGE
+    page = parse_page(decode(body, url, headers), url)
+    if not page:
+        return Rejection.NOT_HTML
+    if page.size > MAX_ELEMENTS:
+        return Rejection.TOO_LARGE
+
+    title = metadata.find_title(page)
+    headline = title if metadata.is_shown(page, title) else ""
+    region = find_region(page.tree)
+    lines = find_lines(page, region, title)
+    text = "\n".join(lines)
+    too_short = count_words(text[:1000]) < MIN_WORDS
+    # Walls come first: most say noindex, but unlike the article's own noindex they may pass.
+    if wall := walls.find_wall(page, lines, headline) or (
+        too_short and walls.find_wall(page, walls.visible_lines(page), headline)
+    ):
+        return wall
+    if metadata.robots_directives(page, headers) & {"noindex", "none"}:
+        return walls.titled_wall(page) or Rejection.NOINDEX
+    declared = declared_date(page)
+    dated = bool(declared or date_in_url(url) or shown_date(page))
+    if not is_article(page, region, lines, headline, dated):
+        return walls.titled_wall(page) or Rejection.NOT_AN_ARTICLE
+    if walls.is_teaser(page, region, text):
+        return Rejection.PAYWALL
+    if too_short:
+        return Rejection.TOO_SHORT
+
+    return Article(
+        title=title,
+        text=text,
+        url=metadata.article_url(page),
+        authors=metadata.find_authors(page),
+        language=detect_language(text),
+        published_at=publication_date(page, declared, listed_date),
+        linked_hosts=linked_hosts(page, region, text),
+        opted_out=metadata.is_opted_out(page, headers),
+    )
