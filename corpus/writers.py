@@ -2,11 +2,13 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TextIO
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Text that only looks guarded is guarded too, so that reading takes off exactly what writing put on.
+_FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: TextIO) -> None:
@@ -25,6 +27,11 @@ def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: T
 def spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
+    if isinstance(value, str) and _FORMULA.match(value):
         return f"'{value}"
     return value
+
+
+def original_cell(cell: str) -> str:
+    """A cell without the apostrophe that kept a spreadsheet from running it."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
