@@ -92,7 +92,7 @@ fake:
     note: OpenSources fake, conspiracy, rumor; MBFC low
 
 # Crawled, scored, and learned from as reputable. idiap/News-Media-Reliability calls each one reliable,
-# and Lin et al. 2023 (hauselin/domain-quality-ratings) give each at least 0.75 out of 1.
+# and Lin et al. 2023 (hauselin/domain-quality-ratings) give each more than 0.7 out of 1.
 reputable:
   # United States: general news
   - apnews.com

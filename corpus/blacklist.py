@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
@@ -19,7 +20,8 @@ from corpus.sites import SECTIONS, Address, Section, Site, SiteList
 FILE_NAME = "blacklist.yaml"
 MAX_MEGABYTES = 20  # some 200,000 sites with notes
 ENTRY_KEYS = ("site", "note", "crawl", "only", "also", "feeds")
-_DEEP_NESTING = re.compile(r"(?:[\[{][^\[\]{}]*+){50}|(?:[-?] +){50}")  # overflows the C parser's stack
+MAX_DEPTH = 20  # a list needs 4; some thousands overflow the C parser's stack
+MAX_ADDRESSES = 1000  # of one site; the largest outlets publish a few hundred feeds
 
 T = TypeVar("T")
 
@@ -43,18 +45,28 @@ def parse_list(text: str) -> SiteList:
 
 def compose(text: str) -> Node | None:
     """The YAML's nodes, which know their lines and leave every value as it was typed."""
-    if nested := _DEEP_NESTING.search(text):
-        _refuse(text.count("\n", 0, nested.start()) + 1, "this is nested too deeply to be a list of sites")
     try:
+        depth = 0
+        for event in YAML(typ="safe").parse(text):
+            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                _refuse(event.start_mark.line + 1, "this is nested too deeply to be a list of sites")
         root: Node | None = YAML(typ="safe").compose(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line
-        tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
-        hint = "Indent with spaces, not tabs" if tabbed else "Check the indentation, and quote text with ': '"
+        hint = _syntax_hint("".join(text.splitlines()[line : line + 1]))
         _refuse(line + 1, f"this is not valid YAML ({error.problem}). {hint}")
     except ReaderError as error:
         _refuse(text.encode().count(b"\n", 0, error.position) + 1, "this holds a control character")
     return root
+
+
+def _syntax_hint(line: str) -> str:
+    if "\t" in line or "\xa0" in line:
+        return "Indent with plain spaces, not tabs or no-break spaces"
+    if "*." in line:
+        return "Leave out `*.`: a site covers its subdomains"
+    return "Check the indentation, and quote text with ': '"
 
 
 def mapping(node: Node | None, known: Collection[str]) -> dict[str, Node]:
@@ -67,13 +79,23 @@ def mapping(node: Node | None, known: Collection[str]) -> dict[str, Node]:
         typed = _value(key_node, "a key", str)
         key = re.sub(r"[ -]", "_", typed.lower())
         if key not in known:
-            nearest = get_close_matches(key, known, n=1, cutoff=0.5)
-            hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The keys here are {', '.join(known)}."
-            _refuse(_line(key_node), f"unknown key {typed!r}. {hint}")
+            shown = without_password(typed)
+            hint = f"Write `site: {shown}`" if "site" in known and Address.parse(typed) else None
+            _refuse(_line(key_node), f"unknown key {shown!r}. {hint or did_you_mean(key, known)}")
         if key in found:
             _refuse(_line(key_node), f"{key!r} appears twice. Join the two")
         found[key] = value
     return found
+
+
+def did_you_mean(typed: str, known: Collection[str]) -> str:
+    nearest = get_close_matches(typed, known, n=1, cutoff=0.5)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"The choices are {', '.join(known)}."
+
+
+def without_password(typed: str) -> str:
+    """The start of something that was meant as an address, fit for a message."""
+    return re.sub(r"[^/\s]*:[^/\s]*@", "***@", typed[:400])[:80]
 
 
 def items(node: Node | None) -> list[Node]:
@@ -92,12 +114,14 @@ def parse_entry(node: Node, section: Section) -> Site:
     name = start.site_name(only)
     if only and "/" not in name:
         _refuse(_line(node), f"`only: true` needs a path, such as {name}/sponsored")
+    if len(items(keys.get("feeds"))) + len(items(keys.get("also"))) > MAX_ADDRESSES:
+        _refuse(_line(node), f"a site can have {MAX_ADDRESSES} addresses at most")
     return Site(
         name,
         section,
         [start],
         feeds=[_address(feed) for feed in items(keys.get("feeds"))],
-        also=[_address(other).site_name() for other in items(keys.get("also"))],
+        also=[_address(other).site_name(only) for other in items(keys.get("also"))],
         crawl="crawl" not in keys or _value(keys["crawl"], "crawl", parse_switch),
         note=_value(keys["note"], "note", str) if "note" in keys else None,
         line=_line(node),
@@ -110,11 +134,9 @@ def _add(sites: dict[str, Site], site: Site) -> None:
         where = f"under both {first.section} (line {first.line}) and {site.section} (line {site.line})"
         _refuse(max(first.line, site.line), f"{site.name} is {where}. Keep one")
     if first is not site:
-        first.starts += site.starts
-        first.feeds += site.feeds
-        first.also += site.also
-        first.crawl &= site.crawl
-        first.note = first.note or site.note
+        first.absorb(site)
+        if len(first.starts) + len(first.feeds) + len(first.also) > MAX_ADDRESSES:
+            _refuse(site.line, f"a site can have {MAX_ADDRESSES} addresses at most")
 
 
 def _refuse_shared_domains(sites: dict[str, Site]) -> None:
@@ -130,13 +152,11 @@ def _address(node: Node) -> Address:
     typed = _value(node, "a site", str)
     if address := Address.parse(typed):
         return address
-    hint = (
-        "Give each site a line of its own that starts with `- `"
-        if " " in typed
-        else "Write it like news.example"
-    )
-    shown = re.sub(r"[^/\s]*:[^/\s]*@", "***@", typed)[:80]
-    _refuse(_line(node), f"{shown!r} is not a domain or an HTTP(S) URL. {hint}")
+    if " " in typed or typed.startswith("-"):
+        hint = "Give each site a line of its own that starts with `- `"
+    else:
+        hint = "Write it like news.example"
+    _refuse(_line(node), f"{without_password(typed)!r} is not a domain or an HTTP(S) URL. {hint}")
 
 
 def _value(node: Node, what: str, parse: Callable[[str], T]) -> T:

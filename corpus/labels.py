@@ -5,7 +5,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from corpus.blacklist import parse_list
 from corpus.database import Database
 from corpus.schema import articles, sites, state
-from corpus.sites import SiteList, related
+from corpus.sites import SiteList, related, with_parents
 from corpus.urls import host_of
 
 
@@ -32,15 +32,19 @@ def _redrawn(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
     before, after = ({(scope, site.name) for scope, site in each.scopes.items()} for each in (old, new))
     if before == after:
         return set()
-    changed = {_domain(scope) for scope, _ in before ^ after}
-    owners = {name for scope, name in before if _domain(scope) in changed}
+    changed = {_host(scope) for scope, _ in before ^ after}
+    above_changed = {parent for host in changed for parent in with_parents(host)}
+
+    def touched(name: str) -> bool:
+        return _host(name) in above_changed or not changed.isdisjoint(with_parents(_host(name)))
+
+    owners = {name for scope, name in before if touched(scope)}
     stored = connection.scalars(select(articles.c.site).where(articles.c.site.is_not(None)).distinct())
-    return {name for name in stored if name in owners or _domain(name) in changed}
+    return {name for name in stored if name in owners or touched(name)}
 
 
-def _domain(name: str) -> tuple[str, ...]:
-    """A host's last two labels, which it shares with any entry that can cover it."""
-    return tuple(name.partition("/")[0].split(".")[-2:])
+def _host(name: str) -> str:
+    return name.partition("/")[0]
 
 
 def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -> None:
@@ -48,12 +52,13 @@ def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -
 
     def site_now(url: str | None) -> str:
         # An imported row may name one site and have a URL on another, such as an archive.
-        if url and related(host_of(url), name.partition("/")[0]):
-            listed = new.find(url)
-            return listed.name if listed else name
-        if url and old.site_of(url) == name:  # through `also`
-            return new.site_of(url) if by_name or new.find(url) else name
-        return by_name.name if by_name else name
+        if not url or not (related(host_of(url), _host(name)) or old.site_of(url) == name):
+            return by_name.name if by_name else name
+        if listed := new.find(url):
+            return listed.name
+        # A site that leaves the list keeps its subdomains, but neither its `also` domains nor a path.
+        placed_by_list = old.find(url) and name not in with_parents(host_of(url))
+        return new.site_of(url) if placed_by_list else name
 
     rows = connection.execute(select(articles.c.id, articles.c.url).where(articles.c.site == name))
     moves = [{"moved": id_, "site": site} for id_, url in rows if (site := site_now(url)) != name]

@@ -50,14 +50,14 @@ def _count(text: str) -> int:
 
 def _minutes(text: str) -> float:
     if not re.fullmatch(r"\d{1,5}(\.\d+)?", text) or not float(text):
-        raise ValueError("a number of minutes above 0")
+        raise ValueError("a number of minutes above 0, such as 50 or 2.5")
     return float(text)
 
 
 def _contact(text: str) -> str:
     # It goes into a comment of the User-Agent header.
     if not re.fullmatch(r"[ -'*-~]{3,200}", text):
-        raise ValueError("an e-mail address or URL in plain ASCII")
+        raise ValueError("an e-mail address or URL in plain ASCII, without brackets")
     return text
 
 

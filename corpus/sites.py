@@ -1,9 +1,10 @@
 """Listed sites, and which of them a URL belongs to."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from corpus.records import Label
 from corpus.settings import Settings
@@ -11,6 +12,9 @@ from corpus.urls import clean_url, host_of
 
 Section = Literal["fake", "reputable", "watch"]
 SECTIONS: tuple[Section, ...] = ("fake", "reputable", "watch")
+
+# Narrower than what DNS allows, so that a rating such as 0.25 or a `-` without its space is no site.
+_TYPED_HOST = re.compile(r"[^-].*\.[a-z][a-z0-9-]+|localhost|(?:\d{1,3}\.){3}\d{1,3}|.*:.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +26,19 @@ class Address:
 
     @classmethod
     def parse(cls, typed: str) -> "Address | None":
-        typed = typed.strip().removeprefix("*.")
+        typed = typed.strip().removeprefix("*.").removeprefix(".")
         scheme_given = "://" in typed.partition("?")[0]
         full = typed if scheme_given else f"https://{typed.removeprefix('//')}"
         url = clean_url(full)
         # An @ before the path is an e-mail address, or a password that would end up in the database.
         if not url or "@" in urlsplit(full).netloc or len(typed.split()) > 1:
             return None
-        host = host_of(url)
-        return cls(url, scheme_given) if "." in host or ":" in host or host == "localhost" else None
+        return cls(url, scheme_given) if _TYPED_HOST.fullmatch(host_of(url)) else None
+
+    def __str__(self) -> str:
+        """The shortest spelling that parses to this address."""
+        url = self.url.removesuffix("/") if self.url.count("/") == 3 else self.url
+        return url if self.scheme_given else url.removeprefix("https://")
 
     def site_name(self, only: bool = False) -> str:
         path = _path_of(self.url)
@@ -48,11 +56,19 @@ class Site:
     also: list[str] = field(default_factory=list)  # site names
     crawl: bool = True
     note: str | None = None
-    line: int = 0
+    line: int = field(default=0, compare=False)
 
     @property
     def label(self) -> Label | None:
         return None if self.section == "watch" else self.section
+
+    def absorb(self, repeat: "Site") -> None:
+        """Take in what another entry says of the same site."""
+        for mine, theirs in ((self.starts, repeat.starts), (self.feeds, repeat.feeds)):
+            mine += [address for address in theirs if address not in mine]
+        self.also += [name for name in repeat.also if name not in self.also]
+        self.crawl &= repeat.crawl
+        self.note = self.note or repeat.note
 
 
 class SiteList:
@@ -64,7 +80,7 @@ class SiteList:
 
     def find(self, url: str) -> Site | None:
         """The listed site that covers a clean URL. The longest host wins, then the longest path."""
-        for host in _with_parents(host_of(url)):
+        for host in with_parents(host_of(url)):
             path = _path_of(url) if host in self._hosts_with_parts else ""
             while path and host + path not in self.scopes:
                 path = path.rpartition("/")[0]
@@ -84,10 +100,12 @@ class SiteList:
 
 
 def _path_of(url: str) -> str:
-    return unquote(urlsplit(url).path).lower().rstrip("/")
+    """The path as it stands in a site's name: readable, but safe to store, show and parse again."""
+    path = unquote(urlsplit(url).path).rstrip("/")
+    return "".join(c if c.isprintable() and c not in " ?#%\\" else quote(c) for c in path).lower()
 
 
-def _with_parents(host: str) -> Iterator[str]:
+def with_parents(host: str) -> Iterator[str]:
     while host:
         yield host
         host = host.partition(".")[2]

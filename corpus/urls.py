@@ -27,23 +27,25 @@ _AMP_QUERY = re.compile(r"amp(=(1|true)?)?|output(type)?=amp", re.IGNORECASE)
 @lru_cache(maxsize=4096)
 def normal_host(host: str) -> str | None:
     """The host in lower-case ASCII, or None if it is neither a host name nor an IP address."""
-    host = host.lower().removesuffix(".")
     try:
         if ":" in host:
-            return str(ip_address(host))
+            return None if "%" in host else str(ip_address(host))  # % names a local network interface
         if not host.isascii():
             host = idna.encode(host, uts46=True).decode()
     except ValueError:
         return None
+    host = host.lower().removesuffix(".")
     return host if len(host) <= 253 and _HOST.fullmatch(host) else None
 
 
 def clean_url(url: str, base: str = "") -> str | None:
     """An absolute HTTP(S) URL without tracking, credentials or fragment. None for anything else."""
+    address, mark, rest = url.strip().partition("?")
     try:
-        parts = urlsplit(urljoin(base, url.strip()))
+        # Browsers read a backslash as a slash, so http://a.example\@b.example leads to a.example.
+        parts = urlsplit(urljoin(base, address.replace("\\", "/") + mark + rest))
         host, port = normal_host(parts.hostname or ""), parts.port
-        path = _escape(_SESSION_IN_PATH.sub("", parts.path)) or "/"
+        path = _without_dot_segments(_SESSION_IN_PATH.sub("", _escape(parts.path))) or "/"
         pairs = [_escape(pair) for pair in parts.query.split("&") if pair]
     except ValueError:
         return None
@@ -69,6 +71,19 @@ def url_key(url: str) -> str:
     path = _AMP_PATH.sub("", parts.path.rstrip("/"))
     query = "&".join(sorted(pair for pair in parts.query.split("&") if not _AMP_QUERY.fullmatch(pair)))
     return parts.netloc.removeprefix("www.") + path + (f"?{query}" if query else "")
+
+
+def _without_dot_segments(path: str) -> str:
+    """RFC 3986, section 5.2.4. `urljoin` leaves them in a URL that is already absolute."""
+    if "/." not in path:
+        return path
+    kept: list[str] = []
+    for segment in (segments := path.split("/")[1:]):
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    return "/" + "/".join([*kept, ""] if segments[-1] in (".", "..") else kept)
 
 
 def _escape(part: str) -> str:
