@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import math
 import re
 import shutil
 import tempfile
@@ -202,12 +203,13 @@ class TableFile:
             blocks = iter(lambda: file.read(HEAD_CHARACTERS) + file.readline(MAX_ROW_CHARACTERS), b"")
             sample = next((block for block in blocks if not block.isascii()), b"")
         sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-        ).best()
-        if match is None:
+        matches = charset_normalizer.from_bytes(
+            sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        if not matches:
             raise NewssiftError(f"{self.name} is not CSV, TSV, JSON Lines or Parquet. Save it as UTF-8 CSV.")
-        return match.encoding
+        # The library's own favourite may be cp1252 for valid UTF-8, such as a short file with one "£".
+        return min((match.encoding for match in matches), key=ENCODINGS.index)
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from corpus.errors import NewssiftError as NewssiftError
     from corpus.workspace import Workspace as Workspace
+    from newssift.importing import import_files as import_files
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
     "NewssiftError": "corpus.errors",
     "Workspace": "corpus.workspace",
+    "import_files": "newssift.importing",
 }
 __all__ = list(_HOMES)
 

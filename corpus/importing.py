@@ -1,0 +1,131 @@
+"""Stores the articles of data files, and brings the labels of those already stored into line."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select, update
+
+from corpus.articles import store
+from corpus.database import Database
+from corpus.fingerprints import fingerprint
+from corpus.labelled_files import Labelled, LabelledRows
+from corpus.language import detect_language
+from corpus.records import Arrival, Article, Label, Score
+from corpus.schema import articles, model_versions
+from corpus.text import printable
+from corpus.views import scored_articles
+
+BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
+
+ScoreArticles = Callable[[list[Article]], Sequence[Score]]
+Progress = Callable[[int, int | None], None]
+T = TypeVar("T")
+
+
+@dataclass
+class ImportReport:
+    """What came of an import. Each row is new, a duplicate or skipped."""
+
+    new: int = 0
+    duplicates: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    relabelled: int = 0  # stored articles whose imported label changed
+    conflicts: int = 0  # articles that came under both labels, and so took neither
+    overruled: int = 0  # articles whose review or site's label says otherwise, and ranks higher
+    unreadable_dates: int = 0  # these rows were taken without a date
+
+
+def import_rows(
+    db: Database,
+    tables: Sequence[LabelledRows],
+    origin: str | None = None,
+    score: ScoreArticles | None = None,
+    progress: Progress | None = None,
+) -> ImportReport:
+    report, total = ImportReport(), sum(table.total for table in tables)
+    # Labels are settled at the end, when all that the files say of an article is known. An unnamed
+    # SQLite database holds them in a temporary file.
+    with closing(sqlite3.connect("")) as claims:
+        claims.execute("CREATE TABLE claims (article_id, label, is_new)")
+        for table in tables:
+            for batch in batches(table, BATCH_ROWS):
+                stored = _store(db, batch, _origin(origin or table.name), score)
+                claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
+                new = sum(is_new for *_, is_new in stored)
+                report.new += new
+                report.duplicates += len(batch) - new
+                if progress:
+                    skipped = report.skipped.total() + table.skipped.total()
+                    progress(report.new + report.duplicates + skipped, total)
+            report.skipped += table.skipped
+            report.unreadable_dates += table.unreadable_dates
+        claimed = claims.execute(
+            "SELECT article_id, iif(min(label) = max(label), min(label), NULL), max(is_new) FROM claims "
+            "WHERE label IS NOT NULL GROUP BY article_id"
+        )
+        for some in batches(claimed, 10 * BATCH_ROWS):
+            _settle_labels(db, some, report)
+    return report
+
+
+def has_model(db: Database) -> bool:
+    with db.read() as connection:
+        return connection.scalar(select(model_versions.c.id).where(model_versions.c.active)) is not None
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])
+
+
+def _origin(name: str) -> str:
+    """A file's name, kept apart from the two origins that are not files."""
+    return f"./{name}" if name in ("crawl", "check") else printable(name)
+
+
+def _store(
+    db: Database, batch: list[Labelled], origin: str, score: ScoreArticles | None
+) -> list[tuple[int, Label | None, bool]]:
+    arrivals = [Arrival(article, fingerprint(article.text), origin, None, label) for article, label in batch]
+    hashes = [arrival.fingerprint.text_hash for arrival in arrivals]
+    with db.read() as connection:
+        same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
+        known = set(map(tuple, connection.execute(same)))
+    fresh = [each for each in arrivals if (each.fingerprint.text_hash, each.article.site) not in known]
+    for arrival in fresh:
+        arrival.article.language = detect_language(arrival.article.text)
+    if score and fresh:
+        for arrival, given in zip(fresh, score([each.article for each in fresh]), strict=True):
+            arrival.score = given
+    with db.write() as connection:
+        stored = [(store(connection, arrival), arrival) for arrival in arrivals]
+        if reserved := [result.article_id for result, arrival in stored if arrival.article.opted_out]:
+            connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
+    return [(result.article_id, arrival.import_label, result.outcome == "new") for result, arrival in stored]
+
+
+def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:
+    view = scored_articles.c
+    labels = select(view.id, articles.c.import_label, view.label, view.label_source).where(
+        view.id == articles.c.id, articles.c.id.in_([article_id for article_id, *_ in claimed])
+    )
+    with db.write() as connection:
+        stored = {row.id: row for row in connection.execute(labels)}
+        changes = []
+        for article_id, label, is_new in claimed:
+            if not (old := stored.get(article_id)):  # forgotten meanwhile
+                continue
+            report.conflicts += label is None
+            report.overruled += label not in (None, old.label) and old.label_source in ("review", "list")
+            if label != old.import_label and (label or is_new):
+                report.relabelled += (
+                    not is_new and label != old.label and old.label_source in ("import", None)
+                )
+                changes.append({"changed": article_id, "import_label": label})
+        if changes:
+            connection.execute(update(articles).where(articles.c.id == bindparam("changed")), changes)

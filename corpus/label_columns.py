@@ -1,0 +1,81 @@
+"""Reads a file's labels. What a number means in a column called `label` is never guessed."""
+
+import re
+from collections.abc import Collection
+
+from corpus.errors import NewssiftError
+from corpus.records import Label
+
+FAKE_COLUMNS = ("fake", "isfake", "fakenews", "isfakenews")  # their name says what 1 means
+REPUTABLE_COLUMNS = ("real", "isreal", "reliable", "isreliable", "reputable", "isreputable")
+MAX_VALUES = 1000  # more different values than this are not labels, and are not remembered
+
+_WORDS: dict[str, Label] = {
+    **dict.fromkeys(("fake", "fake news", "unreliable"), "fake"),
+    **dict.fromkeys(("reputable", "real", "real news", "reliable"), "reputable"),
+}
+_YES, _NO = ("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+")  # pandas writes 1.0 in a column with gaps
+
+
+class LabelColumn:
+    """Show it every value with `note`, call `settle`, and then `read` the values."""
+
+    def __init__(
+        self, fake_values: Collection[object] = (), reputable_values: Collection[object] = ()
+    ) -> None:
+        fake, reputable = set(map(_spelling, fake_values)), set(map(_spelling, reputable_values))
+        if both := fake & reputable:
+            raise NewssiftError(f"{min(both)!r} cannot mean both fake and reputable.")
+        self._given: dict[str, Label] = {
+            **dict.fromkeys(fake, "fake"),
+            **dict.fromkeys(reputable, "reputable"),
+        }
+        self._meanings = _WORDS | self._given
+        self._seen: dict[str, int] = {}  # each value's first line
+        self._has_booleans = False
+
+    def note(self, value: object, line: int) -> None:
+        if len(self._seen) < MAX_VALUES and (spelled := _spelling(value)):
+            self._seen.setdefault(spelled, line)
+            self._has_booleans |= isinstance(value, bool)
+
+    def settle(self, file_name: str, column: str) -> None:
+        self._meanings = self._implied(column.replace("_", "")) | self._meanings
+        unknown = [value for value in self._seen if value not in self._meanings]
+        codes = [value for value in unknown if value in _YES + _NO or _NUMBER.fullmatch(value)]
+        sides = set(self._given.values())
+        if len(codes) == len(sides) == 1 and len(self._seen) <= 2:  # one of two was named; this is the other
+            self._meanings[codes[0]] = "reputable" if "fake" in sides else "fake"
+        elif (codes and len(sides) < 2) or (unknown and len(unknown) == len(self._seen) and len(sides) < 2):
+            first = (codes or unknown)[0]
+            values = ", ".join(repr(value[:20]) for value in sorted(self._seen)[:8])
+            fix = (
+                "--fake-value" if len(self._seen) <= 2 and not sides else "--fake-value and --reputable-value"
+            )
+            raise NewssiftError(
+                f"{file_name}, line {self._seen[first]}: sets differ on what {first[:20]!r} means in the column "
+                f"{column!r}, which holds {values}. Say which value is which with {fix}."
+            )
+
+    def read(self, value: object) -> Label | None:
+        return self._meanings.get(_spelling(value))
+
+    def _implied(self, column: str) -> dict[str, Label]:
+        if self._given:
+            return {}
+        if column in FAKE_COLUMNS:
+            return {**dict.fromkeys(_YES, "fake"), **dict.fromkeys(_NO, "reputable")}
+        if column in REPUTABLE_COLUMNS:
+            return {**dict.fromkeys(_YES, "reputable"), **dict.fromkeys(_NO, "fake")}
+        # TRUE and FALSE alone may answer "is it fake?" as well as "is it true?".
+        if self._has_booleans or ("false" in self._seen and "fake" not in self._seen):
+            return {}
+        return {"true": "reputable", "false": "fake"}
+
+
+def _spelling(value: object) -> str:
+    text = "" if value is None else " ".join(str(value).casefold().replace("_", " ").split())
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
