@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from corpus.errors import NewssiftError as NewssiftError
     from corpus.workspace import Workspace as Workspace
+    from newssift.checking import check as check
+    from newssift.digests import digest as digest
     from newssift.importing import import_files as import_files
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
     "NewssiftError": "corpus.errors",
     "Workspace": "corpus.workspace",
+    "check": "newssift.checking",
+    "digest": "newssift.digests",
     "import_files": "newssift.importing",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,162 @@
+"""Tells what kind of input a file is, and reads its items."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from corpus.errors import NewssiftError
+from corpus.labelled_files import KNOWN_COLUMNS
+from corpus.records import Article
+from corpus.sites import Address
+from corpus.table_files import normal_name
+from corpus.urls import clean_url
+from crawler.action_links import is_action_link
+from crawler.extraction import extract
+from crawler.extraction.page import parse_page
+from newssift.checking import reasons
+from newssift.checking.blocks import Newsletter
+from newssift.checking.feeds import read_json_feed, read_xml_feed
+from newssift.checking.html_layout import html_layout
+from newssift.checking.records import Digest, Item
+from newssift.checking.saved_text import SavedText, write_bytes
+from newssift.checking.tables import read_table
+from newssift.checking.text_layout import text_layout
+from newssift.checking.wrapped_links import unwrap
+
+ReadAs = Literal["article", "digest"]
+
+MAX_MEGABYTES = 50  # of any input but a table in a file; mail servers refuse messages half that size
+WORDS_PER_STORY = 100  # a digest's blurbs are shorter; an article cites its sources more sparsely
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_PACKED_STARTS = (b"PAR1", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MAIL_START = re.compile(
+    rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
+)
+_FEED_START = re.compile(r"\s*(?:<\?.*?\?>\s*|<!.*?>\s*){0,9}+<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL)
+_HTML_START = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s>/])", re.IGNORECASE)
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)|Page saved with SingleFile\s+url: (\S+)")
+_MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGNORECASE)
+
+
+def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
+    if not path.exists():
+        raise NewssiftError(
+            f"There is no file {path}. A URL starts with https://, and a text goes to standard input."
+        )
+    if path.is_dir():
+        pages = sorted(page for page in path.iterdir() if page.suffix.lower() in PAGE_SUFFIXES)
+        if not pages:
+            raise NewssiftError(f"The folder {path} holds no saved pages (.html).")
+        return Digest(item for page in pages for item in read_path(page, read_as or "article").items)
+    if path.is_file() and _TABLE_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes[-2:]):
+        return read_table(path, path.name)
+    with path.open("rb") as file:
+        return read_stream(file, path.name, read_as)
+
+
+def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Digest:
+    content = file.read(MAX_MEGABYTES * 2**20 + 1)
+    if len(content) > MAX_MEGABYTES * 2**20:
+        raise NewssiftError(f"{name} is larger than the limit of {MAX_MEGABYTES} MB.")
+    suffix = Path(name).suffix.lower()
+    if content.startswith(_PACKED_STARTS):
+        return read_table(content, name)
+    if suffix == ".eml" or _MAIL_START.match(content[:100_000]):
+        from newssift.checking.mail import read_mail
+
+        return read_mail(content, name)
+    saved = SavedText(content, name)
+    start = saved.text[:20_000].lstrip()
+    if not start:
+        raise NewssiftError(f"{name} is empty.")
+    if _FEED_START.match(start):
+        return read_xml_feed(saved)
+    if start.startswith("{") and re.search(r'"version"\s*:\s*"[^"]*jsonfeed\.org', saved.text):
+        return read_json_feed(saved, name)
+    if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
+        return _read_html(saved, content, name, read_as)
+    if read_as == "article":
+        return Digest([Item(text=saved.text)])
+    if start.startswith(("{", "[{")) or suffix == ".json" or _has_header(start):
+        return read_table(content, name)
+    return _read_url_list(saved) or _read_prose(saved, suffix in _MARKDOWN_SUFFIXES, read_as)
+
+
+def _has_header(text: str) -> bool:
+    """Whether one of the first lines names the columns of a table."""
+    for line in text.splitlines()[:5]:
+        names = [normal_name(cell) for cell in re.split("[,;\t]", line)]
+        if {"url", "link", "text"}.intersection(names) and (
+            len(set(names) & KNOWN_COLUMNS) > 1 or len(line) < 40
+        ):
+            return ":" not in line
+    return False
+
+
+def _read_url_list(saved: SavedText) -> Digest | None:
+    """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
+    lines = saved.text.splitlines(keepends=True)
+    typed = {n: re.split(r"\s+#", line.strip())[0].strip("\"'<>,;") for n, line in enumerate(lines)}
+    typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
+    urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
+    others = [text for number, text in typed.items() if number not in urls]
+    # A title or a mistyped URL may stand among them, but words beside each link make it a newsletter.
+    if not urls or any("://" in text and " " in text for text in others) or sum(" " in t for t in others) > 1:
+        return None
+    if len(urls) == 1 and any(" " in text for text in others):
+        return None
+    urls |= {n: text for n, text in typed.items() if " " not in text and re.search(r"\w[./:]+\w", text)}
+    numbers = [number for number in sorted(urls) if not is_action_link(unwrap(urls[number]))]
+
+    def write(dropped: Collection[int], path: Path) -> None:
+        gone = {numbers[position] for position in dropped}
+        write_bytes(path, saved.encode("".join(line for n, line in enumerate(lines) if n not in gone)))
+
+    return Digest([Item(urls[number]) for number in numbers], write)
+
+
+def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> Digest:
+    if read_as or re.search(r"https?://|www\.", saved.text):
+        newsletter = Newsletter(text_layout(saved.text, markdown))
+        if read_as or _is_mostly_stories(newsletter) or (markdown and len(newsletter.entries) > 1):
+            return _digest_of(newsletter, saved)
+    return Digest([Item(text=saved.text)])
+
+
+def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> Digest:
+    page = parse_page(saved.text, "")
+    noted = _SAVED_FROM.search(saved.text, 0, 2000)
+    url = (noted and clean_url(noted[1] or noted[2])) or ""
+    if read_as != "article":
+        from_web = page and (url or page.canonical or page.first("og:url"))
+        declared = page and (page.article_item or page.first("og:type").lower() == "article")
+        if read_as or not (declared and (from_web or not _MAILED.search(saved.text))):
+            newsletter = Newsletter(html_layout(saved.text))
+            if read_as or (_MAILED.search(saved.text) and not from_web):
+                return _digest_of(newsletter, saved)
+            if newsletter.entries and (
+                not isinstance(extract(content, url, {}), Article)
+                or (not from_web and _is_mostly_stories(newsletter))
+            ):
+                return _digest_of(newsletter, saved)
+    article = extract(content, url, {})
+    url = url or (page and (page.canonical or clean_url(page.first("og:url")))) or ""
+    if isinstance(article, Article):
+        return Digest([Item(url or None, article.title or name, article.text)])
+    return Digest([Item(url or None, (page and page.title) or name, problem=reasons.unread(article))])
+
+
+def _is_mostly_stories(newsletter: Newsletter) -> bool:
+    words = sum(len(line.text.split()) for line in newsletter.lines)
+    return words <= WORDS_PER_STORY * len(newsletter.entries)
+
+
+def _digest_of(newsletter: Newsletter, saved: SavedText) -> Digest:
+    def write(dropped: Collection[int], path: Path) -> None:
+        write_bytes(path, saved.encode(newsletter.without([newsletter.entries[n] for n in dropped])))
+
+    return Digest([newsletter.item_of(entry) for entry in newsletter.entries], write)

@@ -1,0 +1,43 @@
+"""What a check takes and gives."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from corpus.records import Decision, Verdict
+
+Progress = Callable[[int, int | None], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing to decide on. It is fetched if it has a URL and no text."""
+
+    url: str | None = None  # as found, perhaps wrapped or not a URL at all
+    title: str = ""
+    text: str = ""
+    site: str | None = None
+    problem: str | None = None  # why it has no text and is not to be fetched
+
+
+@dataclass(frozen=True)
+class Checked:
+    url: str | None
+    site: str | None
+    title: str
+    article_id: int | None  # if it is in the corpus, where it can be reviewed
+    fake_probability: float | None
+    verdict: Verdict | None
+    decision: Decision
+    reason: str
+
+
+COLUMNS = tuple(field.name for field in fields(Checked))
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """An input's items, and how to write it to a path without those at some positions."""
+
+    items: Iterable[Item]
+    write: Callable[[Collection[int], Path], object] | None = None

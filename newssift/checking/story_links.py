@@ -1,0 +1,215 @@
+"""Tells a newsletter's stories from its other links, and gathers the links of each."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from urllib.parse import urlsplit
+
+from corpus.urls import url_key
+from crawler.action_links import is_action_link
+from crawler.extraction.url_shape import count_words, is_file, is_home, is_index, is_service, looks_like_story
+from newssift.checking.layout import Anchor, Line
+from newssift.checking.wrapped_links import story_url, unwrap
+
+HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus
+PROSE_WORDS = 6  # more than the source and date that may stand beside a headline
+
+_MORE = re.compile(
+    r"(?:(?:click|tap) (?:here )?(?:to|for) )?(?:(?:read|continue|keep|learn|find out|see|view|get|go to)"
+    r"(?: (?:more|on|reading|it|all|the|this|full|whole|rest|original|story|article|post|report|here|now))*"
+    r"(?: (?:at|on|from|in) .{1,30})?|(?:the )?full (?:story|article|text)|more|link|source|story|article"
+    r"|details|(?:click )?here|weiterlesen|mehr(?: lesen| erfahren)?|lire la suite|leer más|lees meer)"
+)
+_MENU = re.compile(
+    r"(?:follow|like|find|join|contact|about|visit|support|e-?mail|connect with|advertise with|work with) us\b.*"
+    r"|(?:visit|download|get|read|see|view) (?:our|the) (?:web ?site|app|home ?page|privacy \w+|archives?)\b.*"
+    r"|(?:our )?(?:privacy|cookie) (?:policy|notice|statement).*|terms (?:of|and|conditions)\b.{0,20}"
+    r"|powered by .*|(?:download on|get it on) .*|(?:see|view|browse) (?:more results|past issues|all \w+)"
+    r"|facebook|twitter|x|linkedin|instagram|youtube|tiktok|.*\blogo|home|about|contact|privacy|terms|advertise"
+)
+_NO_NEWS_HOST = re.compile(
+    r"(?:.+\.)?(?:(?:facebook|twitter|x|instagram|youtube|tiktok|pinterest|calendly)\.com|youtu\.be|zoom\.us"
+    r"|bsky\.app|(?:apps|itunes)\.apple\.com|(?:play|maps|docs|calendar)\.google\.com)/"
+    r"|(?:.+\.)?linkedin\.com/(?!pulse|news)"
+)
+_REDIRECT = re.compile(
+    r"(?:clicks?|links?|lnk|track(?:ing)?|trk|e?mail|url\d+|[a-z])\d*\.[^/]+\.[^/]+/"
+    r"|(?:\w{1,5}\.(?:ly|co|gd|gl|in|it|rs|ms|st|ws|to|me)|tinyurl\.com)/[\w-]+$"
+    r"|[^/]+/(?:\w+/)?(?:clicks?|track|redirect|c|r|l|e|t|CL0|ct)(?:\.php)?(?:/|$)"
+)
+_SMALL_PRINT = re.compile(
+    r"\bto (?:unsubscribe|opt.out|stop (?:receiving|getting))\b(?: from (?:this|these|our|future)|[,:]| ?\W*$| click"
+    r"| here| at any| please| visit| go)|^\W*unsubscribe\b|(?:no longer|n[o'’]t) (?:wish|want) to (?:receive|get)"
+    r"|you(?:.re| are| have|.ve)? (?:receiv(?:ed|ing)|getting) (?:this|these)|(?:e-?mail|message) was sent (?:to|by)"
+    r"|(?:©|\(c\)|copyright)\W*(?:19|20)\d\d|all rights reserved|our mailing address"
+)
+_ASKS_TO_ACT = re.compile(
+    r"(?:confirm|verify|update|manage|change) your (?:e-?mail|subscription|preferences|address|settings)"
+    r"|(?:trouble|problems?) (?:viewing|reading|seeing)|not displaying|can.t see (?:this|images)"
+    r"|(?:in|with) (?:your|a) (?:web )?browser|forwarded this|this (?:\w+ )?forwarded to you|opt.out\W*$"
+    r"|how (?:did you like|was|would you rate) (?:this|today)|(?:share|forward) this (?:e-?mail|newsletter|issue)"
+)
+_SHARING = re.compile(r"share|tweet|intent|flag|feedback|submit", re.IGNORECASE)
+
+
+class Role(Enum):
+    HEADLINE = auto()
+    MENTION = auto()  # some words of a sentence
+    ADDRESS = auto()  # the URL, spelled out
+    MORE = auto()
+    PICTURE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class StoryLink:
+    position: int  # of its line
+    anchor: Anchor
+    url: str
+    role: Role
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One story in a newsletter, with every link to it."""
+
+    links: list[StoryLink] = field(default_factory=list)
+
+    @property
+    def main(self) -> StoryLink:
+        return min(self.links, key=lambda link: link.role.value)
+
+
+def find_entries(lines: list[Line]) -> list[Entry]:
+    """The stories, in order of appearance."""
+    links = [
+        link
+        for position, line in enumerate(lines)
+        for anchor in line.anchors
+        if (link := _story_link(lines, position, anchor))
+    ]
+    footer = _footer_start(lines, links)
+    return _gather(lines, [link for link in links if link.position < footer])
+
+
+def is_small_print(line: Line) -> bool:
+    """Whether a line is about the newsletter or the subscription. A story's share buttons are not."""
+    return bool(_SMALL_PRINT.search(line.text.lower())) or any(
+        is_action_link(unwrap(anchor.url), anchor.text or anchor.alt)
+        and not _SHARING.search(f"{anchor.text} {anchor.alt} {anchor.url.partition('?')[0]}")
+        for anchor in line.anchors
+    )
+
+
+def _story_link(lines: list[Line], position: int, anchor: Anchor) -> StoryLink | None:
+    line, url = lines[position], story_url(anchor.url)
+    words = anchor.text or anchor.alt
+    if not url or is_action_link(unwrap(anchor.url), words) or _NO_NEWS_HOST.match(_address(url)):
+        return None
+    if _MENU.fullmatch(_plain(words)) or is_file(url) or is_service(url):
+        return None
+    role = _role(line, anchor)
+    if role is Role.HEADLINE and _names_story(url, anchor):
+        return StoryLink(position, anchor, url, role)
+    # "Click here" and a spelled-out URL take their meaning from the words before them.
+    before = lines[position - 1].unlinked if position and not count_words(line.unlinked) else ""
+    context = f"{before if role in (Role.ADDRESS, Role.MORE) else ''} {line.unlinked}".strip()
+    if _SMALL_PRINT.search(f"{context} {words}".lower()) or _ASKS_TO_ACT.search(context.lower()):
+        return None
+    if role is not Role.HEADLINE and (is_action_link("", context) or _MENU.fullmatch(_plain(context))):
+        return None
+    if not _names_story(url, anchor):
+        if is_home(url) or is_index(url):
+            return None
+        short = count_words(words) < (2 if line.is_heading or line.box.name == "li" else HEADLINE_WORDS)
+        if role is Role.HEADLINE and short and not any(box.name == "li" for box in line.box.outwards()):
+            return None
+        if role is Role.MENTION and not _is_opaque(url):
+            return None
+    return StoryLink(position, anchor, url, role)
+
+
+def _role(line: Line, anchor: Anchor) -> Role:
+    if not anchor.text:
+        return Role.PICTURE
+    if anchor.text.startswith(("http://", "https://", "www.")):
+        return Role.ADDRESS
+    if _MORE.fullmatch(_plain(anchor.text)):
+        return Role.MORE
+    leads = _plain(line.text).startswith(_plain(anchor.text)) and count_words(anchor.text) >= HEADLINE_WORDS
+    return Role.HEADLINE if leads or count_words(line.unlinked) < PROSE_WORDS else Role.MENTION
+
+
+def _names_story(url: str, anchor: Anchor) -> bool:
+    """Whether the address itself shows a story, as a click tracker's does not."""
+    return not _is_opaque(url) and looks_like_story(url, anchor.text or anchor.alt)
+
+
+def _is_opaque(url: str) -> bool:
+    path = urlsplit(url).path
+    if re.search(r"(?:[a-z]{2,}[-_]){3}[a-z]{2,}", path):
+        return False
+    return bool(_REDIRECT.match(_address(url)) or re.search(r"/(?=\w*[A-Z\d])(?=\w*[a-zA-Z])\w{5,}$", path))
+
+
+def _footer_start(lines: list[Line], links: list[StoryLink]) -> int:
+    """The first line of small print that the stories do not go on after. Headers have small print too."""
+    positions = [link.position for link in links]
+    headlines = [link for link in links if link.role is Role.HEADLINE]
+    in_footer = [
+        any(box.is_footer and box.last >= len(lines) - 5 for box in line.box.outwards()) for line in lines
+    ]
+    sure = [
+        link.position
+        for link in headlines
+        if (_names_story(link.url, link.anchor) or lines[link.position].is_heading)
+        and not in_footer[link.position]
+    ]
+    for position in range(max(sure[-1:] or positions[:1] or [0]) + 1, len(lines)):
+        before = bisect_left(positions, position)
+        if in_footer[position] or (is_small_print(lines[position]) and len(links) - before <= before):
+            return position
+    return len(lines)
+
+
+def _gather(lines: list[Line], links: list[StoryLink]) -> list[Entry]:
+    """Click trackers give a story's picture, headline and "Read more" an address each, so place tells."""
+    headlines = [link for link in links if link.role is Role.HEADLINE]
+    positions = [link.position for link in headlines]
+    entries: dict[str, Entry] = {url_key(link.url): Entry() for link in headlines}
+    continued: set[int] = set()
+    for link in links:
+        key = url_key(link.url)
+        if key not in entries and not _names_story(link.url, link.anchor):
+            following = bisect_right(positions, link.position)
+            if link.role is Role.PICTURE:
+                beside = [h for h in headlines[max(following - 1, 0) : following + 1] if _near(h, link)]
+                if not beside:  # a logo, an icon or an advertisement
+                    continue
+                key = url_key(max(beside, key=lambda headline: _closeness(lines, headline, link)).url)
+            elif link.role is Role.MORE and following and following not in continued:
+                headline = headlines[following - 1]
+                if not any(line.is_heading for line in lines[headline.position + 1 : link.position]):
+                    continued.add(following)
+                    key = url_key(headline.url)
+        entries.setdefault(key, Entry()).links.append(link)
+    return sorted(entries.values(), key=lambda entry: entry.links[0].anchor.span)
+
+
+def _near(headline: StoryLink, picture: StoryLink) -> bool:
+    """A label may stand between a picture and its headline, or a source and a blurb before the picture."""
+    return -2 <= picture.position - headline.position <= 3
+
+
+def _closeness(lines: list[Line], headline: StoryLink, picture: StoryLink) -> tuple[int, int, int]:
+    shared = sum(box.first <= headline.position <= box.last for box in lines[picture.position].box.outwards())
+    return shared, -abs(headline.position - picture.position), headline.position
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.hostname}{parts.path}"
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"[\w-]+", text.lower()))
