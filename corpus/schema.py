@@ -61,7 +61,7 @@ state = Table(
 )
 
 # The list's sites. A watched site has no label.
-sites = Table("sites", metadata, Column("name", Text, primary_key=True), Column("label", Text))
+sites = Table("sites", metadata, Column("name", Text, primary_key=True), Column("label", Text), Column("crawl", Boolean, nullable=False))
 
 # Narrow, so that scans and rescoring do not read or rewrite the texts.
 articles = Table(

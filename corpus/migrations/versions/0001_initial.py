@@ -142,6 +142,7 @@ def upgrade() -> None:
         "sites",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("label", sa.Text()),
+        sa.Column("crawl", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
