@@ -61,7 +61,13 @@ state = Table(
 )
 
 # The list's sites. A watched site has no label.
-sites = Table("sites", metadata, Column("name", Text, primary_key=True), Column("label", Text), Column("crawl", Boolean, nullable=False))
+sites = Table(
+    "sites",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("label", Text),
+    Column("crawl", Boolean, nullable=False),
+)
 
 # Narrow, so that scans and rescoring do not read or rewrite the texts.
 articles = Table(
@@ -86,7 +92,16 @@ articles = Table(
     Column("model_id", Integer, index=True),  # NULL until a model has looked at the article
     Column("scored_at", UtcTime),
     # These two hold all that labels and decisions derive from, so that filters read no rows.
-    Index("ix_articles_site", "site", "fake_probability", "verdict", "review", "import_label", "language"),
+    Index(
+        "ix_articles_site",
+        "site",
+        "fake_probability",
+        "verdict",
+        "review",
+        "import_label",
+        "language",
+        "published_at",
+    ),
     Index(
         "ix_articles_published_at",
         "published_at",
@@ -95,8 +110,16 @@ articles = Table(
         "verdict",
         "review",
         "import_label",
+        "language",
+        "origin",
     ),
     Index("ix_articles_fake_probability", "fake_probability"),
+    Index(
+        "ix_articles_checked",
+        "site",
+        sqlite_where=text("origin = 'check'"),
+        postgresql_where=text("origin = 'check'"),
+    ),
     sqlite_autoincrement=True,  # a forgotten article's id is never given to another
 )
 

@@ -9,11 +9,13 @@ down_revision = None
 INT64 = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 TIME = sa.DateTime(timezone=True)
 
-# Both indexes stem English and keep stop words, so that the two databases find the same articles.
+# Both indexes hold every word as written, in lower case and without the accents of Latin letters, so
+# that the two databases find the same articles.
 FULL_TEXT = {
     "sqlite": [
         """CREATE VIRTUAL TABLE text_index USING fts5(title, text, content=texts, content_rowid=article_id,
-            columnsize=0, tokenize='porter unicode61 remove_diacritics 0')""",
+            columnsize=0, tokenize="unicode61 remove_diacritics 2 categories 'L* M* Nd Nl'
+            separators '\ufe0e\ufe0f\u20e3'")""",  # the marks that follow emoji
         """CREATE TRIGGER texts_inserted AFTER INSERT ON texts BEGIN
             INSERT INTO text_index(rowid, title, text) VALUES (new.article_id, new.title, new.text);
         END""",
@@ -23,12 +25,14 @@ FULL_TEXT = {
         END""",
     ],
     "postgresql": [
-        "CREATE TEXT SEARCH DICTIONARY newssift_stem (TEMPLATE = snowball, LANGUAGE = english)",
-        "CREATE TEXT SEARCH CONFIGURATION newssift (COPY = simple)",
-        "ALTER TEXT SEARCH CONFIGURATION newssift ALTER MAPPING REPLACE simple WITH newssift_stem",
-        # A tsvector holds 1 MB at most. Splitting at punctuation matches SQLite's idea of a word.
-        """ALTER TABLE texts ADD COLUMN words tsvector GENERATED ALWAYS AS (to_tsvector('newssift',
-            regexp_replace(left(title || ' ' || text, 150000), '[[:punct:]]', ' ', 'g'))) STORED""",
+        # Without punctuation, the parser sees no URLs, decimals or hyphenated words, which SQLite splits.
+        r"""CREATE FUNCTION searchable(text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+            SELECT regexp_replace(normalize(regexp_replace(normalize($1, NFD),
+                '(?<=[A-Za-z])[\u0300-\u036f]+', '', 'g'), NFC), '[[:punct:]\u2000-\u206f]', ' ', 'g')
+        $$""",
+        # A tsvector holds 1 MB at most. The made-up word keeps a phrase from running on from the title.
+        """ALTER TABLE texts ADD COLUMN words tsvector GENERATED ALWAYS AS (
+            to_tsvector('simple', searchable(left(title || ' xendoftitlex ' || text, 150000)))) STORED""",
         "CREATE INDEX text_index ON texts USING gin (words)",
     ],
 }
@@ -58,18 +62,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index(
+        "ix_articles_checked",
+        "articles",
+        ["site"],
+        sqlite_where=sa.text("origin = 'check'"),
+        postgresql_where=sa.text("origin = 'check'"),
+    )
     op.create_index("ix_articles_fake_probability", "articles", ["fake_probability"])
     op.create_index("ix_articles_fetched_at", "articles", ["fetched_at"])
     op.create_index("ix_articles_model_id", "articles", ["model_id"])
     op.create_index(
         "ix_articles_published_at",
         "articles",
-        ["published_at", "site", "fake_probability", "verdict", "review", "import_label"],
+        [
+            "published_at",
+            "site",
+            "fake_probability",
+            "verdict",
+            "review",
+            "import_label",
+            "language",
+            "origin",
+        ],
     )
     op.create_index(
         "ix_articles_site",
         "articles",
-        ["site", "fake_probability", "verdict", "review", "import_label", "language"],
+        ["site", "fake_probability", "verdict", "review", "import_label", "language", "published_at"],
     )
     op.create_index("ix_articles_story_id", "articles", ["story_id"])
     op.create_index("ix_articles_text_hash", "articles", ["text_hash"])
