@@ -21,7 +21,8 @@ def apply_list(db: Database, new: SiteList, text: str) -> None:
         connection.execute(delete(sites))
         if new.sites:
             connection.execute(
-                insert(sites), [{"name": s.name, "label": s.label, "crawl": s.crawl} for s in new.sites.values()]
+                insert(sites),
+                [{"name": s.name, "label": s.label, "crawl": s.crawl} for s in new.sites.values()],
             )
         for name in _redrawn(connection, old, new):
             _reassign(connection, name, old, new)

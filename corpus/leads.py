@@ -1,10 +1,10 @@
-"""Leads to sites that are not yet listed: where fake sites link, and where they have moved."""
+"""Leads to sites worth listing: those that were checked, and those that fake sites link or moved to."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, text
 
 from corpus.health import Problem
 from corpus.known_hosts import is_shared, may_be_news
@@ -22,6 +22,20 @@ class Lead:
     linked_from: list[str] = field(default_factory=list)  # fake sites
     articles: int = 0  # that link to it
     example_id: int | None = None  # the newest of them
+
+
+def checked_sites(connection: Connection) -> set[str]:
+    """The sites of the articles that `newssift check` fetched."""
+    # Spelled as in the partial index, which a parameter would not match.
+    query = select(articles.c.site).where(text("origin = 'check'"), articles.c.site.is_not(None))
+    return set(connection.scalars(query.distinct()))
+
+
+def extreme_article(connection: Connection, site: str, highest: bool) -> int | None:
+    """The id of a site's article with the highest score, or the lowest."""
+    score = articles.c.fake_probability
+    scored = select(articles.c.id).where(articles.c.site == site, score.is_not(None))
+    return connection.scalar(scored.order_by(score.desc() if highest else score).limit(1))
 
 
 def find_leads(connection: Connection, site_list: SiteList, limit: int) -> list[Lead]:
@@ -46,8 +60,7 @@ def find_leads(connection: Connection, site_list: SiteList, limit: int) -> list[
         links[host].append(link)
     for host, found in links.items():
         linking, counts, newest = zip(*found, strict=True)
-        if sum(counts) > 1:  # one link in one article is chance
-            leads[host] = Lead(host, [], [], sorted(linking), sum(counts), max(newest))
+        leads[host] = Lead(host, [], [], sorted(linking), sum(counts), max(newest))
     moves = (
         select(site_health.c.detail, site_health.c.site, site_health.c.problem)
         .join(sites, sites.c.name == site_health.c.site)

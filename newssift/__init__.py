@@ -12,14 +12,30 @@ if TYPE_CHECKING:
     from newssift.checking import check as check
     from newssift.digests import digest as digest
     from newssift.importing import import_files as import_files
+    from newssift.lists import add_sites as add_sites
+    from newssift.lists import import_sites as import_sites
+    from newssift.lists import probe_list as probe_list
+    from newssift.lists import read_list as read_list
+    from newssift.lists import remove_sites as remove_sites
+    from newssift.suggestions import suggest_sites as suggest_sites
+    from newssift.workspaces import init as init
+    from newssift.workspaces import status as status
 
 # Imported on first use, so that a command loads only the libraries that it needs.
 _HOMES = {
     "NewssiftError": "corpus.errors",
     "Workspace": "corpus.workspace",
+    "add_sites": "newssift.lists",
+    "import_sites": "newssift.lists",
+    "probe_list": "newssift.lists",
+    "read_list": "newssift.lists",
+    "remove_sites": "newssift.lists",
+    "suggest_sites": "newssift.suggestions",
     "check": "newssift.checking",
     "digest": "newssift.digests",
     "import_files": "newssift.importing",
+    "init": "newssift.workspaces",
+    "status": "newssift.workspaces",
 }
 __all__ = list(_HOMES)
 

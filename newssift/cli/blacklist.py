@@ -1,1 +1,150 @@
-"""Commands."""
+"""`newssift blacklist`: keep the list of sites."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from newssift.cli.group import main
+from newssift.cli.output import format_option, progress_bar, say, show_rows
+
+if TYPE_CHECKING:
+    from corpus.list_editing import Change
+
+SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
+SECTION = click.Choice(["fake", "reputable", "watch"], case_sensitive=False)
+
+crawl_option = click.option(
+    "--no-crawl", "crawl", flag_value=False, default=True, help="Label the sites without visiting them."
+)
+move_option = click.option("--move", is_flag=True, help="Move sites that are in another section.")
+
+
+@main.group()
+def blacklist() -> None:
+    """Keep the list of sites. Edits keep its comments and order."""
+
+
+@blacklist.command()
+@click.argument("sites", nargs=-1, required=True)
+@click.option("--as", "section", type=SECTION, default="fake", help="The section; by default, fake.")
+@click.option("--note", help="Why it is listed, and by whom.")
+@click.option("--only", is_flag=True, help="List only the URL's path, not its whole site.")
+@click.option("--also", multiple=True, metavar="DOMAIN", help="Another domain of the same outlet.")
+@click.option("--feed", "feeds", multiple=True, metavar="URL", help="A feed or sitemap, on any host.")
+@crawl_option
+@move_option
+def add(**options: Any) -> None:
+    """Add sites, given as domains or URLs.
+
+    \b
+    newssift blacklist add spam-daily.example --note "press releases only"
+    newssift blacklist add paper.example --as reputable
+    newssift blacklist add paper.example/sponsored --only
+    """
+    from newssift.lists import add_sites
+
+    _say_changes(add_sites(**options))
+
+
+@blacklist.command()
+@click.argument("sites", nargs=-1, required=True)
+def remove(sites: tuple[str, ...]) -> None:
+    """Remove sites. Their articles stay, without the label."""
+    from newssift.lists import remove_sites
+
+    _say_changes(remove_sites(sites))
+
+
+@blacklist.command("import")
+@click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, exists=True, path_type=Path))
+@click.option("--as", "section", type=SECTION, required=True, help="The section to list the sites in.")
+@click.option(
+    "--where", multiple=True, metavar="FILTER", help="Take only a table's rows that pass. Repeatable."
+)
+@click.option("--column", help="The table's column of sites, if the one found is wrong.")
+@click.option("--all-rows", is_flag=True, help="Take rows whatever the file calls them, even satire.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@crawl_option
+@move_option
+@format_option
+def import_(output_format: str, **options: Any) -> None:
+    """Add the sites of a table, a hosts file, a file of domains or an OPML file.
+
+    Satire is skipped, and so are rows that the file rates against the label. A row with a path lists
+    only that path. A site that is in another section is reported, and left there.
+
+    \b
+    newssift blacklist import tags.csv --as fake --where "type=fake,conspiracy"
+    newssift blacklist import ratings.csv --as fake --where "score<0.2" --no-crawl
+    newssift blacklist import subscriptions.opml --as watch --dry-run
+    """
+    from newssift.lists import import_sites
+
+    changes = import_sites(**options)
+    counts: Counter[str] = Counter()
+    shown = []
+    for change in changes:
+        counts[change.outcome] += 1
+        if output_format != "table" or counts[change.outcome] <= SHOWN_OF_EACH_OUTCOME:
+            shown.append(change)
+    if output_format == "table":
+        shown.sort(key=lambda change: change.outcome)
+    show_rows(map(asdict, shown), ("site", "outcome", "detail"), output_format)
+    summary = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))
+    lines = [f"{summary.replace('conflict', 'in conflict')}."]
+    if len(shown) < len(changes):
+        lines.append("--format csv shows every row.")
+    if counts["conflict"] and not options["move"]:
+        lines.append("--move relabels the sites in conflict.")
+    if options["dry_run"]:
+        lines.append("This was a dry run: the list is unchanged.")
+    say(" ".join(lines), aside=output_format != "table")
+
+
+@blacklist.command()
+@click.argument("sites", nargs=-1)
+@click.option("--probe", is_flag=True, help="Also visit each site, and look for its articles.")
+@format_option
+def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
+    """Check the list for mistakes, and show which entry covers each of SITES.
+
+    With --probe, visit SITES, or else all that are crawled. It exits with 1 if any has a problem.
+    """
+    from newssift.lists import listed_site, probe_list, read_list
+
+    site_list = read_list()
+    counts = Counter(site.section for site in site_list.sites.values())
+    summary = f"{counts['fake']:,} fake, {counts['reputable']:,} reputable, {counts['watch']:,} watched"
+    say(f"The list is valid: {summary}.", aside=output_format != "table")
+    if probe:
+        with progress_bar("Probing") as progress:
+            probes = probe_list(sites, progress=progress)
+        columns = ("site", "articles_found", "problem", "cause", "advice")
+        rows = [{name: getattr(each, name) for name in columns} for each in probes]
+        show_rows(rows, [c for c in columns if c != "problem" or output_format != "table"], output_format)
+        if failing := sum(bool(each.problem) for each in probes):
+            raise click.ClickException(f"Sites with a problem: {failing:,} of {len(probes):,}.")
+    elif sites or output_format != "table":
+        chosen = [listed_site(site_list, typed) for typed in sites] or site_list.sites.values()
+        rows = [asdict(site) | {"site": site.name} for site in chosen]
+        show_rows(rows, ("site", "section", "line", "crawl", "note"), output_format)
+
+
+@blacklist.command()
+@click.option("--limit", type=click.IntRange(1), default=25, help="The most in each group; by default, 25.")
+@format_option
+def suggest(limit: int, output_format: str) -> None:
+    """Suggest sites to label, to watch and to look at again. It never edits the list."""
+    from newssift.suggestions import COLUMNS, find_suggestions
+
+    empty = "Nothing to suggest yet. Suggestions come from crawled and checked articles."
+    show_rows(find_suggestions(limit=limit), COLUMNS, output_format, empty)
+
+
+def _say_changes(changes: "list[Change]") -> None:
+    for change in changes:
+        pause = "," if change.outcome == "unchanged" else ""
+        say(f"{change.site}: {change.outcome}{pause} {change.detail}.")

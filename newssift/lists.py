@@ -1,0 +1,139 @@
+"""Keeps `blacklist.yaml`. Only a probe opens the corpus, which follows the list when it is next opened."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus.blacklist import parse_list, read_list_text
+from corpus.errors import NewssiftError
+from corpus.known_hosts import is_shared
+from corpus.list_editing import Change, editing, parse_address
+from corpus.sites import SECTIONS, Section, Site, SiteList
+from corpus.text import printable
+from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
+
+if TYPE_CHECKING:
+    from crawler.child import Probe
+
+
+def add_sites(
+    sites: str | Sequence[str],
+    section: Section = "fake",
+    *,
+    note: str | None = None,
+    only: bool = False,
+    crawl: bool = True,
+    also: str | Sequence[str] = (),
+    feeds: str | Sequence[str] = (),
+    move: bool = False,
+    workspace: WorkspaceLike = None,
+) -> list[Change]:
+    """List domains or URLs under `fake`, `reputable` or `watch`.
+
+    If one is in another section, nothing is changed, unless `move` is set.
+    """
+    _check_section(section)
+    if (also or feeds) and len(_several(sites)) > 1:
+        raise NewssiftError("Other domains and feeds belong to one site. Add the sites one at a time.")
+    entries = []
+    for start in map(parse_address, _several(sites)):
+        scoped = only or is_shared(start.site_name())  # one page of a platform never stands for all of it
+        if only and "/" not in start.site_name(only):
+            raise NewssiftError(f"To list a part of {start.site_name()}, give its path, such as /sponsored.")
+        site = Site(start.site_name(scoped), section, [start], crawl=crawl)
+        site.note = printable(note or "").strip() or None
+        site.feeds = [parse_address(feed) for feed in _several(feeds)]
+        site.also = [parse_address(other).site_name(scoped) for other in _several(also)]
+        entries.append(site)
+    with editing(_list_path(workspace)) as edit:
+        changes = edit.add(entries, move)
+        if conflicts := [f"{c.site}: {c.detail}." for c in changes if c.outcome == "conflict"]:
+            advice = "" if move else " To change a site's label, give --move."
+            raise NewssiftError(f"{' '.join(conflicts)} Nothing was changed.{advice}")
+    _refresh(workspace)
+    return changes
+
+
+def remove_sites(sites: str | Sequence[str], *, workspace: WorkspaceLike = None) -> list[Change]:
+    """Take sites off the list. Their articles stay in the corpus, without the label."""
+    with editing(_list_path(workspace)) as edit:
+        changes = edit.remove(_several(sites))
+    _refresh(workspace)
+    return changes
+
+
+def import_sites(
+    path: str | Path,
+    section: Section,
+    *,
+    where: str | Sequence[str] = (),
+    column: str | None = None,
+    crawl: bool = True,
+    move: bool = False,
+    all_rows: bool = False,
+    dry_run: bool = False,
+    workspace: WorkspaceLike = None,
+) -> list[Change]:
+    """List the sites of a table, a hosts file, a file of domains or an OPML file.
+
+    `where` holds filters such as "type=fake,hoax" or "score<0.2". Conflicts and skipped rows are
+    returned with the rest. Unless `all_rows`, satire and rows rated against the label are skipped.
+    """
+    from corpus.list_files import read_sites
+
+    _check_section(section)
+    list_path = _list_path(workspace)
+    sites, skipped = read_sites(Path(path), section, _several(where), column, all_rows)
+    for site in sites:
+        site.crawl = crawl
+    with editing(list_path, dry_run) as edit:
+        changes = edit.add(sites, move)
+    _refresh(workspace)
+    return changes + skipped
+
+
+def read_list(*, workspace: WorkspaceLike = None) -> SiteList:
+    """The list as it stands. A mistake in it raises a NewssiftError with its line and cause."""
+    return parse_list(read_list_text(_list_path(workspace)))
+
+
+def probe_list(
+    sites: str | Sequence[str] = (),
+    *,
+    progress: Callable[[int, int | None], None] | None = None,
+    workspace: WorkspaceLike = None,
+) -> "list[Probe]":
+    """Look for articles on these listed sites. By default, on all that are crawled."""
+    from crawler.child import probe_sites
+
+    opened = open_workspace(workspace)
+    opened.refresh()
+    crawled = [site for site in opened.site_list.sites.values() if site.crawl]
+    chosen = [listed_site(opened.site_list, typed) for typed in _several(sites)] or crawled
+    names = list(dict.fromkeys(site.name for site in chosen))
+    return probe_sites(opened, names, progress) if names else []
+
+
+def listed_site(site_list: SiteList, typed: str) -> Site:
+    address = parse_address(typed)
+    if site := site_list.find(address.url):
+        return site
+    raise NewssiftError(f"{address.site_name()} is not on the list.")
+
+
+def _check_section(section: str) -> None:
+    if section not in SECTIONS:
+        raise NewssiftError(f"A section is one of {', '.join(SECTIONS)}, not {section!r}.")
+
+
+def _several(values: str | Sequence[str]) -> Sequence[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def _list_path(workspace: WorkspaceLike) -> Path:
+    return find_list(workspace.folder if isinstance(workspace, Workspace) else workspace)
+
+
+def _refresh(workspace: WorkspaceLike) -> None:
+    if isinstance(workspace, Workspace):
+        workspace.refresh()
