@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.errors import NewssiftError
 from corpus.links import add_alias, article_at, mark_stored
@@ -38,6 +38,10 @@ def store(connection: Connection, arrival: Arrival) -> Stored:
     if article.site and arrival.requested_url:
         mark_stored(connection, arrival.requested_url, article.site, stored.article_id, repeated)
     return stored
+
+
+def article_count(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(articles)).scalar_one()
 
 
 def set_review(connection: Connection, article_id: int, label: Label | None) -> None:
@@ -89,12 +93,15 @@ def _revise(connection: Connection, article_id: int, arrival: Arrival) -> Stored
     old = connection.execute(select(articles, texts.c.title, texts.c.text).join(texts).where(this)).one()
     article = arrival.article
     same = connection.execute(_SAME_TEXT, {"text_hash": arrival.fingerprint.text_hash}).all()
-    if any(site == old.site for _, site in same) or _is_cut_short(article.text, old.text):
+    replaced = select(func.max(revisions.c.replaced_at)).where(revisions.c.article_id == article_id)
+    fetched_at = arrival.fetched_at or now()
+    is_outdated = fetched_at < (connection.scalar(replaced) or old.fetched_at)  # it comes from an archive
+    if is_outdated or any(site == old.site for _, site in same) or _is_cut_short(article.text, old.text):
         if article.opted_out:
             connection.execute(update(articles).where(this).values(opted_out=True))
         return Stored(article_id, "unchanged")
     earlier = {"title": old.title, "text": old.text, "fake_probability": old.fake_probability}
-    connection.execute(insert(revisions).values(article_id=article_id, replaced_at=now(), **earlier))
+    connection.execute(insert(revisions).values(article_id=article_id, replaced_at=fetched_at, **earlier))
     connection.execute(update(articles).where(this).values(_text_columns(arrival)))
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))

@@ -28,6 +28,7 @@ class Database:
         # Without the query, which may hold a password too.
         self.name = str(self.url.database) if self.is_sqlite else str(self.url.set(query={}))
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        self._lock_holders: list[Connection] = []
         upgrade(self)
 
     @contextmanager
@@ -50,8 +51,11 @@ class Database:
             connection.commit()
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Held by one process at a time, and freed when that process dies. Raises Busy if it is taken."""
+    def lock(self, name: str, shared: bool = False) -> Iterator[None]:
+        """Held by one process at a time, and freed when that process dies. Raises Busy if it is taken.
+
+        In PostgreSQL, holders of a `shared` lock exclude only a holder that does not share.
+        """
         busy = Busy(f"Another {name} is running on {self.name}.")
         if self.is_sqlite:
             import filelock
@@ -64,22 +68,36 @@ class Database:
                 yield
             return
         with self._connect() as connection:
-            if not connection.scalar(select(func.pg_try_advisory_lock(_lock_key(name)))):
+            take = func.pg_try_advisory_lock_shared if shared else func.pg_try_advisory_lock
+            if not connection.scalar(select(take(_lock_key(name)))):
                 raise busy
             connection.commit()
+            self._lock_holders.append(connection)
             try:
                 yield
             finally:
+                self._lock_holders.remove(connection)
                 connection.invalidate()  # ending the session frees the lock
+
+    def confirm_locks(self) -> None:
+        """Raises if a lock was lost, as it is when PostgreSQL restarts."""
+        for connection in self._lock_holders:
+            with self._explained():
+                connection.execute(select(1))
+                connection.commit()
 
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
+        with self._explained(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self.engine.connect() as connection:
-                yield connection
+            yield
         except DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
             raise NewssiftError(f"Cannot use the database {self.name}: {cause}.") from error

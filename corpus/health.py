@@ -40,7 +40,7 @@ BACKED_OFF = UNREACHED | {Problem.MOVED, Problem.PARKED}
 # Each problem's cause, and what to do.
 _WORDS = {
     Problem.DEAD: (
-        "dead: {detail}",
+        "dead or down: {detail}",
         "Check the address. If it is gone, set `crawl: false`; its articles still train.",
     ),
     Problem.STRUGGLING: ("struggling: {detail}", "Wait. It is visited less often until it recovers."),
@@ -120,6 +120,14 @@ def load_health(connection: Connection) -> dict[str, Health]:
     """The health of each listed site that has been visited."""
     rows = connection.execute(select(site_health).join(sites, sites.c.name == site_health.c.site))
     return {row.site: Health(**row._asdict()) for row in rows}
+
+
+def ailing_sites(connection: Connection) -> list[Health]:
+    """The sites that are crawled and have a problem, the silent ones last."""
+    query = select(site_health).join(sites, (sites.c.name == site_health.c.site) & sites.c.crawl)
+    query = query.where(site_health.c.problem.is_not(None))
+    order = (site_health.c.problem == Problem.SILENT, site_health.c.problem, site_health.c.site)
+    return [Health(**row._asdict()) for row in connection.execute(query.order_by(*order))]
 
 
 def save_health(connection: Connection, health: Health) -> None:

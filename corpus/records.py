@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Label = Literal["fake", "reputable"]
 Verdict = Literal["fake", "reputable", "unsure"]
@@ -53,6 +53,15 @@ class Arrival:
     fetched_at: datetime | None = None  # by default, now
 
 
+class Found(NamedTuple):
+    """A URL that a feed, sitemap or page names."""
+
+    url: str
+    listed_at: datetime | None  # the date of publication that it gives
+    modified_at: datetime | None  # the latest date that it gives
+    priority: int  # a time in seconds, made up where there is no date
+
+
 class Rejection(StrEnum):
     """Why a URL gave no new article."""
 
@@ -73,6 +82,7 @@ class Rejection(StrEnum):
     BAD_CERTIFICATE = "bad_certificate"
     ROBOTS = "robots"
     OFF_SITE = "off_site"
+    REDIRECT_LOOP = "redirect_loop"
     PRIVATE_ADDRESS = "private_address"
     TOO_LARGE = "too_large"
     EXTRACTION_FAILED = "extraction_failed"
@@ -94,4 +104,6 @@ _PASSING = {
     Rejection.BAD_CERTIFICATE,
     Rejection.ROBOTS,
     Rejection.OFF_SITE,
+    Rejection.REDIRECT_LOOP,
+    Rejection.EXTRACTION_FAILED,
 }

@@ -1,12 +1,13 @@
 """The record of each run, and of its visit to each site."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from corpus.schema import now, runs, visits
+from corpus.schema import articles, now, runs, visits
 
 KEPT_FOR = timedelta(days=30)  # hourly runs over 10,000 sites add a quarter of a million visits a day
 COUNTS = ("found", "stored", "flagged", "rejected", "failed")
@@ -30,6 +31,17 @@ def start_run(connection: Connection) -> int:
 
 def record_visit(connection: Connection, run_id: int, site: str, tally: Tally, problem: str | None) -> None:
     connection.execute(_INSERT_VISIT, {"run_id": run_id, "site": site, "problem": problem} | asdict(tally))
+
+
+def recount_flagged(connection: Connection, run_id: int) -> dict[str, int]:
+    started_at = select(runs.c.started_at).where(runs.c.id == run_id).scalar_subquery()
+    query = select(articles.c.site).where(
+        articles.c.fetched_at >= started_at, articles.c.origin == "crawl", articles.c.verdict == "fake"
+    )
+    flagged = Counter(connection.scalars(query))
+    for site, count in flagged.items():
+        connection.execute(update(visits).filter_by(run_id=run_id, site=site).values(flagged=count))
+    return flagged
 
 
 def finish_run(connection: Connection, run_id: int, outcome: str) -> None:

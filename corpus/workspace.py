@@ -15,8 +15,9 @@ from corpus.sites import SiteList
 class Workspace:
     """The list as it stood on opening, and the corpus that follows it."""
 
-    def __init__(self, folder: str | Path | None = None) -> None:
-        url = os.environ.get(URL_VARIABLE)
+    def __init__(self, folder: str | Path | None = None, database: str | Path | None = None) -> None:
+        """`database` is a URL or an SQLite file; by default NEWSSIFT_DATABASE_URL, or else `corpus.db`."""
+        url = database or os.environ.get(URL_VARIABLE)
         try:
             self.folder = find_list(folder).parent
         except NewssiftError:

@@ -1,1 +1,105 @@
-"""Commands."""
+"""`init`, `demo` and `status`."""
+
+from datetime import UTC, date, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from classifier.figures import SPLIT_NAMES
+from newssift.cli.group import main
+from newssift.cli.output import format_option, say, show_rows
+
+if TYPE_CHECKING:
+    from newssift.workspaces import Status
+
+RUN_COLUMNS = ("run", "started_at", "outcome", "sites", "found", "stored", "flagged", "rejected", "failed")
+SITES_SHOWN = 30
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+def init(folder: Path) -> None:
+    """Make a workspace in FOLDER, by default this one, with the starter list."""
+    import newssift
+
+    written = " and ".join(path.name for path in newssift.init(folder))
+    say(
+        f"Wrote {written} in {folder.absolute()}."
+        if written
+        else f"{folder.absolute()} is a workspace already."
+    )
+    say("Edit blacklist.yaml, then run `scrapy crawl news` in that folder.")
+
+
+@main.command()
+@click.option(
+    "--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep its workspace in this new folder."
+)
+def demo(keep: Path | None) -> None:
+    """Crawl made-up sites on loopback, and show their scored articles."""
+    from corpus.search import Filters, search
+    from newssift.demo.show import run_demo
+
+    columns = ("site", "title", "fake_probability", "verdict", "decision")
+    with TemporaryDirectory() as temporary:
+        workspace = run_demo(keep or Path(temporary), say)
+        with workspace.db.read() as connection:
+            rows = search(connection, Filters(), (*columns, "reason"), limit=10)
+        workspace.db.close()
+    say("\nThe new articles, scored as they arrived:\n")
+    show_rows(rows, columns)
+    say(f"\nThe reason for the first: {rows[0]['reason']}")
+    say("A score says whose writing an article resembles, not whether it is true.")
+    say("These articles are made up, so the figures above say nothing of real ones.")
+    say(
+        f"Look further: cd {keep} && newssift serve"
+        if keep
+        else "To look further: newssift demo --keep FOLDER"
+    )
+
+
+@main.command()
+@format_option
+def status(output_format: str) -> None:
+    """Show the last runs, the active model, and the sites that need attention.
+
+    For scripts, --format gives the sites that need attention.
+    """
+    from newssift.workspaces import ATTENTION_COLUMNS, status
+
+    report = status()
+    sites = report.sites_needing_attention
+    if output_format != "table":
+        show_rows(sites, ATTENTION_COLUMNS, output_format)
+        return
+    say(f"The corpus holds {report.articles:,} articles. {_model_line(report)}\n")
+    show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
+    say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
+    for site in sites[:SITES_SHOWN]:
+        waiting = f", next visit after {site['next_visit']:%Y-%m-%d %H:%M} UTC" if site["next_visit"] else ""
+        say(
+            f"  {site['site']}: {site['cause']} (since {site['since']:%Y-%m-%d}{waiting})\n    {site['advice']}"
+        )
+    if len(sites) > SITES_SHOWN:
+        say("  `newssift status --format csv` lists them all.")
+
+
+def _model_line(report: "Status") -> str:
+    if not (model := report.model):
+        return str(report.no_model_reason)
+    held_out = model.figures["held_out"]
+    line = (
+        f"Model {model.id} ({model.kind}{', pinned' if model.pinned else ''}) was trained on {model.created_at:%Y-%m-%d}."
+        f"\nHeld out ({SPLIT_NAMES[model.figures['split']]}): balanced accuracy {held_out['balanced_accuracy']:.2f},"
+        f" AUC {held_out['auc']:.2f}."
+    )
+    for label in ("fake", "reputable"):
+        data = model.figures[label]
+        line += f"\nIt learned from {data['articles']:,} {label} articles of {data['sites']:,} sites"
+        if data["last"]:
+            age = (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days
+            line += f", published {data['first']} to {data['last']}; the newest is {max(age, 0):,} days old"
+        line += "."
+    return line

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: crawl demo test lint install pins
+
+crawl: $(INSTALLED)
+	$(BIN)/scrapy crawl news $(ARGS)
+
+demo: $(INSTALLED)
+	$(BIN)/newssift demo
+
+test: $(INSTALLED)-dev
+	$(BIN)/pytest --numprocesses=3 $(ARGS)
+
+lint: $(INSTALLED)-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(INSTALLED)
+
+# Rewrites the pinned versions from what is installed.
+pins: $(INSTALLED)-dev
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+$(INSTALLED)-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,workers]"
+	@touch $(INSTALLED) $@

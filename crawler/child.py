@@ -1,0 +1,105 @@
+"""Fetching for everything but the crawl. It runs a spider in a child, since Scrapy's reactor cannot restart."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import Any
+
+from corpus.database import URL_VARIABLE
+from corpus.errors import NewssiftError
+from corpus.links import article_at
+from corpus.records import Rejection
+from corpus.urls import clean_url
+from corpus.workspace import Workspace
+from crawler.selection import named_sites
+
+Progress = Callable[[int, int | None], None]
+
+
+@dataclass(frozen=True)
+class Fetched:
+    url: str  # as it was asked for
+    final_url: str  # as far as its redirects led
+    article_id: int | None = None
+    rejection: Rejection | None = None
+
+
+@dataclass(frozen=True)
+class Probe:
+    site: str
+    articles_found: int
+    problem: str | None
+    cause: str | None
+    advice: str | None
+
+
+def fetch_pages(workspace: Workspace, urls: Sequence[str], progress: Progress | None = None) -> list[Fetched]:
+    """Fetch, score and store those of the URLs that are not stored yet."""
+    cleaned = {url: clean for url in urls if (clean := clean_url(url))}
+    with workspace.db.read() as connection:
+        known = {url: article_at(connection, url) for url in cleaned.values()}
+    results = _run_errands(
+        workspace, "check", [url for url, article in known.items() if not article], progress
+    )
+
+    def fetched(url: str) -> Fetched:
+        if url not in cleaned:
+            return Fetched(url, url, rejection=Rejection.NOT_HTML)
+        if article := known[cleaned[url]]:
+            return Fetched(url, cleaned[url], article.id)
+        result = results[cleaned[url]]
+        rejection = Rejection(result["rejection"]) if "rejection" in result else None
+        return Fetched(url, result["final_url"], result.get("article_id"), rejection)
+
+    return [fetched(url) for url in urls]
+
+
+def probe_sites(workspace: Workspace, names: Sequence[str], progress: Progress | None = None) -> list[Probe]:
+    """Look for each listed site's articles, without fetching any."""
+    sites = [site.name for site in named_sites(workspace.site_list, names)]
+    results = _run_errands(workspace, "probe", sites, progress)
+    return [Probe(site, **results[site]) for site in sites]
+
+
+def start_spider(
+    workspace: Workspace,
+    name: str,
+    *options: str,
+    environment: Mapping[str, str] = os.environ,
+    **streams: Any,
+) -> subprocess.Popen[str]:
+    """Start `scrapy crawl NAME` on the workspace's corpus, with its Scrapy settings if it has any."""
+    environment = dict(environment) | {URL_VARIABLE: workspace.db.url.render_as_string(hide_password=False)}
+    if not (workspace.folder / "scrapy.cfg").exists():
+        environment.setdefault("SCRAPY_SETTINGS_MODULE", "crawler.settings")
+    command = [sys.executable, "-P", "-m", "scrapy", "crawl", name, *options]
+    return subprocess.Popen(command, cwd=workspace.folder, env=environment, text=True, **streams)
+
+
+def _run_errands(
+    workspace: Workspace, spider: str, errands: list[str], progress: Progress | None
+) -> dict[str, Any]:
+    results: dict[str, Any] = {}
+    if not errands:
+        return results
+    with TemporaryFile("w+") as given, TemporaryFile("w+", errors="replace") as log:
+        json.dump(errands, given)
+        given.seek(0)
+        with start_spider(workspace, spider, stdin=given, stdout=subprocess.PIPE, stderr=log) as child:
+            try:
+                for line in child.stdout or ():
+                    results.update([json.loads(line)])
+                    if progress:
+                        progress(len(results), len(errands))
+            except BaseException:
+                child.kill()
+                raise
+        if len(results) < len(errands):
+            log.seek(0)
+            last_words = log.read().strip().rpartition("\n")[2]
+            raise NewssiftError(f"Fetching stopped early. {last_words}")
+    return results

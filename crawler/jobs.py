@@ -1,0 +1,80 @@
+"""What worker processes do. Their libraries are imported on use, so that the parent never loads them."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from corpus.records import Arrival, Found, Rejection
+from crawler.records import Download, Listing
+
+if TYPE_CHECKING:
+    from classifier.scorer import Scorer
+    from crawler.discovery import Link
+
+_scorer: "Scorer | None" = None
+
+
+def prepare(model: tuple[int, bytes] | None) -> None:
+    """Load the libraries and the active model, outside any job's time limit."""
+    global _scorer
+    import_module("crawler.discovery")
+    if model:
+        from classifier.scorer import Scorer
+
+        _scorer = Scorer(*model)
+
+
+def read_article(
+    download: Download, site: str, origin: str, listed_at: datetime | None
+) -> Arrival | Rejection:
+    from corpus.fingerprints import fingerprint
+    from crawler.extraction import extract
+
+    article = extract(download.body, download.url, download.headers, listed_at)
+    if isinstance(article, Rejection):
+        return article
+    article = replace(article, site=site)
+    score = _scorer.score([article])[0] if _scorer else None
+    return Arrival(article, fingerprint(article.text), origin, score, final_url=download.url)
+
+
+def read_listing(download: Download, now: datetime, rank: int) -> Listing | Rejection:
+    """`rank` is the source's place among its site's, which orders the links that have no date."""
+    from crawler.discovery import looks_like_story, read_source
+
+    source = read_source(download.body, download.url, download.headers)
+    if source.rejection:
+        return source.rejection
+    in_order = source.kind in ("feed", "page")
+    # Undated links go behind the day's news, and those of a sitemap behind the month's.
+    start = now - timedelta(days=1 if in_order else 30, seconds=1000 * rank)
+
+    def newest_first(links: list["Link"]) -> list[Found]:
+        last = len(links) - 1
+        # A sitemap may grow at either end.
+        places = [n if in_order else min(2 * n + 1, 2 * (last - n)) for n in range(len(links))]
+        found = (
+            _found(link, source.kind, now, start - timedelta(seconds=place))
+            for link, place in zip(links, places, strict=True)
+        )
+        return sorted(found, key=lambda each: -each.priority)
+
+    articles = newest_first(source.articles)
+    has_stories = any(looks_like_story(found.url) for found in articles[:200])
+    sitemaps = newest_first(source.sitemaps)
+    return Listing(download.url, source.kind, articles, sitemaps, source.feeds, source.sections, has_stories)
+
+
+def _found(link: "Link", kind: str, now: datetime, undated: datetime) -> Found:
+    from crawler.discovery import date_in_url
+
+    dates = [
+        date.replace(microsecond=0)
+        for date in (link.published, link.modified)
+        if date and date < now + timedelta(days=2)
+    ]
+    # A sitemap's lastmod may be years after publication. A feed's one date seldom is.
+    listed_at = dates[0] if dates and (kind == "feed" or link.published) else None
+    place = dates[0] if dates else date_in_url(link.url) or undated
+    return Found(link.url, listed_at, max(dates, default=None), int(place.timestamp()))

@@ -1,0 +1,24 @@
+"""The steps around a worker that the crawl, `check` and archive import share."""
+
+from functools import partial
+
+from corpus.database import Database
+from corpus.records import Arrival
+from corpus.sites import SiteList
+from corpus.versions import active_version, load_arrays
+from crawler import jobs
+from crawler.pool import Pool
+
+
+def scoring_pool(db: Database) -> Pool:
+    """Workers that score with the active model, if there is one."""
+    version = active_version(db)
+    return Pool(partial(jobs.prepare, (version.id, load_arrays(db, version.id)) if version else None))
+
+
+def settle_url(arrival: Arrival, requested_url: str, site_list: SiteList) -> None:
+    """A canonical link counts only within the page's own site."""
+    article = arrival.article
+    arrival.requested_url = requested_url
+    if not article.url or site_list.site_of(article.url) != article.site:
+        article.url = arrival.final_url

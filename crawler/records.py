@@ -1,0 +1,40 @@
+"""What passes between the fetcher, the worker processes and a visit."""
+
+from dataclasses import dataclass, field
+
+from corpus.records import Found, Rejection
+
+MAX_SOURCE_BYTES = 52_428_800  # the sitemap protocol's limit, after decompression
+
+
+@dataclass(slots=True)
+class Download:
+    url: str  # clean, and after redirects
+    status: int
+    headers: dict[str, str]  # by lower-case name
+    body: bytes
+
+
+@dataclass(slots=True)
+class Listing:
+    """What a feed, sitemap or page links to, newest first."""
+
+    url: str
+    kind: str
+    articles: list[Found] = field(default_factory=list)
+    sitemaps: list[Found] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
+    sections: list[str] = field(default_factory=list)
+    has_stories: bool = False  # some links look like stories, which a sitemap of fixed pages lacks
+
+
+class Rejected(Exception):
+    """A URL gave nothing that can be used. `url` is as far as its redirects led."""
+
+    def __init__(self, rejection: Rejection, url: str, detail: str = "") -> None:
+        super().__init__(rejection, url, detail)
+        self.rejection, self.url, self.detail = rejection, url, detail or rejection.replace("_", " ")
+
+
+class OutOfTime(Exception):
+    """The site's next turn would come after the deadline."""

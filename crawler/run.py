@@ -1,0 +1,133 @@
+"""One run: it visits the sites side by side, within a time budget, and keeps the record."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Sequence
+from time import monotonic
+
+from corpus.errors import NewssiftError
+from corpus.health import BACKED_OFF, Health, load_health, save_health
+from corpus.runs import finish_run, record_visit, recount_flagged, start_run
+from corpus.schema import now
+from corpus.sites import Site
+from crawler.recorder import Recorder
+from crawler.tools import Tools
+from crawler.visit import Visit, entry_of
+
+logger = logging.getLogger(__name__)
+
+SITES_AT_ONCE = 256  # at a request a second each, more than one machine can extract
+SITE_SECONDS = 600  # or what its cap needs at our own delay, so that one slow site does not prolong every run
+FLUSH_SECONDS = 0.25
+
+
+class Run:
+    def __init__(self, tools: Tools, sites: Sequence[Site], by_hand: bool) -> None:
+        """A site that was named `by_hand` is explored afresh, whatever is remembered against it."""
+        self._tools = tools
+        self.recorder = Recorder(tools.db)
+        self.visits: list[Visit] = []
+        self.done = 0
+        self.broken: list[str] = []  # sites whose visit met a fault of ours
+        self._unrecorded: list[Visit] = []
+        self._deadline = monotonic() + 60 * tools.settings.run_minutes
+        with tools.db.write() as connection:
+            self.id = start_run(connection)
+            known = load_health(connection)
+        healths = {site.name: known.get(site.name) or Health(site.name) for site in sites}
+        for health in healths.values() if by_hand else ():
+            health.diagnose(None)
+            health.entry = None
+        due = [site for site in sites if not _is_backed_off(site, healths[site.name])]
+        self.backed_off, self.total = len(sites) - len(due), len(due)
+        # Whoever the last run had no time for goes first.
+        due.sort(key=lambda site: ((at := healths[site.name].visited_at) and at.timestamp()) or 0)
+        self._waiting = deque((site, healths[site.name]) for site in due)
+
+    async def visit_all(self, on_progress: Callable[[], None]) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                visitors = {
+                    group.create_task(self._visit_each()) for _ in range(min(SITES_AT_ONCE, self.total))
+                }
+                while visitors:
+                    _, visitors = await asyncio.wait(visitors, timeout=FLUSH_SECONDS)
+                    self._flush()
+                    on_progress()
+        except ExceptionGroup as faults:
+            raise first_fault(faults) from None
+
+    @property
+    def reached_nothing(self) -> bool:
+        return bool(self.visits) and not any(visit.reached for visit in self.visits)
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return bool(self._waiting) or any(visit.cut_short for visit in self.visits)
+
+    @property
+    def outcome(self) -> str:
+        return (
+            "no site reached"
+            if self.reached_nothing
+            else "out of time"
+            if self.ran_out_of_time
+            else "finished"
+        )
+
+    def recount_flagged(self) -> None:
+        """Count again after a new model has scored the articles that arrived without a score."""
+        with self._tools.db.write() as connection:
+            flagged = recount_flagged(connection, self.id)
+        for visit in self.visits:
+            visit.tally.flagged = flagged.get(visit.site.name, 0)
+
+    def finish(self, outcome: str) -> None:
+        self._unrecorded += [visit for visit in self.visits if not visit.is_over]
+        self._flush()
+        with self._tools.db.write() as connection:
+            finish_run(connection, self.id, outcome)
+            if not self.reached_nothing:  # or else the fault is probably with our own network
+                for visit in self.visits:
+                    if visit.is_over and visit.health.problem in BACKED_OFF:
+                        visit.health.back_off()
+                        save_health(connection, visit.health)
+
+    async def _visit_each(self) -> None:
+        while self._waiting and monotonic() < self._deadline:
+            share = (self._deadline - monotonic()) * min(1, SITES_AT_ONCE / len(self._waiting))
+            most = max(SITE_SECONDS, 2 * self._tools.settings.articles_per_site * self._tools.delay)
+            visit = Visit(
+                self._tools, self.recorder, *self._waiting.popleft(), monotonic() + min(share, most)
+            )
+            self.visits.append(visit)
+            try:
+                await visit.run()
+            except Exception as fault:
+                if isinstance(first_fault(fault), NewssiftError | OSError):
+                    raise
+                # One site that trips a bug must not stop all the others, run after run.
+                logger.exception("The visit to %s failed", visit.site.name)
+                self.broken.append(visit.site.name)
+            else:
+                self._unrecorded.append(visit)
+            self.done += 1
+
+    def _flush(self) -> None:
+        self._tools.db.confirm_locks()
+        self.recorder.flush()
+        visits, self._unrecorded = self._unrecorded, []
+        if visits:
+            with self._tools.db.write() as connection:
+                for visit in visits:
+                    record_visit(connection, self.id, visit.site.name, visit.tally, visit.health.problem)
+                    save_health(connection, visit.health)
+
+
+def _is_backed_off(site: Site, health: Health) -> bool:
+    return bool(health.retry_at and health.retry_at > now() and health.entry == entry_of(site))
+
+
+def first_fault(fault: Exception) -> Exception:
+    return first_fault(fault.exceptions[0]) if isinstance(fault, ExceptionGroup) else fault

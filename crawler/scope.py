@@ -1,0 +1,98 @@
+"""Keeps requests away from private addresses, but for those that the list itself names."""
+
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import IPv6Address, ip_address, ip_network
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
+from zope.interface import implementer
+
+from corpus.sites import SiteList
+from corpus.urls import DEFAULT_PORTS
+
+_NAT64 = ip_network("64:ff9b::/96")  # its last 32 bits are an IPv4 address
+
+
+@lru_cache(maxsize=4096)
+def is_private(host: str) -> bool:
+    """Whether a host is, as it is written, anything but a public name or address."""
+    if host == "localhost" or host.endswith(".localhost"):
+        return True
+    with suppress(OSError):
+        host = socket.inet_ntoa(socket.inet_aton(host))  # as resolvers read 0x7f.1 and 2130706433
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return False
+    if isinstance(address, IPv6Address):
+        if address.is_site_local:
+            return True
+        translated = ip_address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    return not address.is_global or address.is_multicast
+
+
+class Scope:
+    def __init__(self, site_list: SiteList) -> None:
+        self.named: set[tuple[str, int]] = set()  # the private hosts and ports of the list
+        for site in site_list.sites.values():
+            for address in (*site.starts, *site.feeds):
+                host, port = _endpoint(address.url)
+                if is_private(host):
+                    ports = DEFAULT_PORTS.values() if port in DEFAULT_PORTS.values() else [port]
+                    self.named.update((host, each) for each in ports)
+        proxies = (url for scheme, url in getproxies().items() if scheme in DEFAULT_PORTS)
+        self.proxies = {urlsplit(url if "://" in url else f"//{url}").hostname for url in proxies}
+        self.refused: set[str] = set()  # names that DNS gave a private address
+
+    def allows(self, url: str) -> bool:
+        host, port = _endpoint(url)
+        # The resolver lets a proxy's name through, so no link may use that name.
+        return (host, port) in self.named or not (is_private(host) or host in self.proxies)
+
+    def allows_answer(self, host: str, address: str, port: int) -> bool:
+        trusted = host in self.proxies or (host, port) in self.named or (address, port) in self.named
+        return trusted or not is_private(address)
+
+    def guard_dns(self) -> None:
+        """Filter the answers that connections use, so that a name cannot be checked and then rebound."""
+        from twisted.internet import reactor
+
+        reactor.installNameResolver(_Resolver(reactor.nameResolver, self))
+
+
+def _endpoint(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]
+
+
+@implementer(IHostnameResolver)
+class _Resolver:
+    def __init__(self, resolver: Any, scope: Scope) -> None:
+        self.resolver, self.scope = resolver, scope
+
+    def resolveHostName(self, resolutionReceiver: Any, hostName: str, *args: Any, **options: Any) -> Any:
+        receiver = _Receiver(resolutionReceiver, hostName, self.scope)
+        return self.resolver.resolveHostName(receiver, hostName, *args, **options)
+
+
+@implementer(IResolutionReceiver)
+class _Receiver:
+    def __init__(self, receiver: Any, host: str, scope: Scope) -> None:
+        self.receiver, self.host, self.scope = receiver, host, scope
+
+    def resolutionBegan(self, resolutionInProgress: Any) -> None:
+        self.receiver.resolutionBegan(resolutionInProgress)
+
+    def addressResolved(self, address: Any) -> None:
+        if self.scope.allows_answer(self.host, address.host, address.port):
+            self.receiver.addressResolved(address)
+        else:
+            self.scope.refused.add(self.host)
+
+    def resolutionComplete(self) -> None:
+        self.receiver.resolutionComplete()

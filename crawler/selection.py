@@ -1,0 +1,26 @@
+"""Which of the list's sites a spider is to visit."""
+
+import re
+from collections.abc import Iterable
+from zlib import crc32
+
+from corpus.errors import NewssiftError
+from corpus.sites import Site, SiteList
+
+
+def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:
+    sites = {}
+    for name in names:
+        if not (site := site_list.named(name)):
+            raise NewssiftError(f"{name!r} is not on the list. `newssift blacklist add` lists a site.")
+        sites[site.name] = site
+    return list(sites.values())
+
+
+def sites_of_shard(sites: Iterable[Site], shard: str) -> list[Site]:
+    """A shard such as `2/8`. A site keeps its shard when the list changes, and shares it with its host's parts."""
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise NewssiftError(f"A shard is written like 2/8, not {shard!r}.")
+    number, count = int(parts[1]), int(parts[2])
+    return [site for site in sites if crc32(site.name.partition("/")[0].encode()) % count == number - 1]

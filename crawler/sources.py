@@ -1,0 +1,147 @@
+"""Reads one site's feeds, sitemaps and pages, and queues the articles that they list."""
+
+from contextlib import suppress
+from datetime import timedelta
+from itertools import islice
+from urllib.parse import urlsplit
+
+from corpus.links import link_key
+from corpus.queue import enqueue, stock
+from corpus.records import Found, Rejection
+from corpus.schema import now
+from corpus.sites import Site, related
+from corpus.sources import KnownSource
+from corpus.urls import host_of, url_key
+from crawler import jobs
+from crawler.fetcher import Terms
+from crawler.records import MAX_SOURCE_BYTES, Listing, Rejected
+from crawler.source_memory import SourceMemory
+from crawler.tools import Tools
+
+SITEMAPS_A_RUN = 12  # of those that indexes name; the rest wait for later runs
+UNDATED_LINKS = 5000  # of one source, since no horizon bounds them
+FEWEST_ARTICLES = 100  # a site that has fewer within the backlog's days is followed further back
+FRESH = timedelta(days=30)
+
+
+class Sources:
+    def __init__(self, tools: Tools, site: Site, known: list[KnownSource], deadline: float) -> None:
+        self.tools, self.site, self.deadline = tools, site, deadline
+        self._started = now()
+        self.horizon = self._started - timedelta(days=tools.settings.backlog_days)
+        self.memory = SourceMemory(known, self._started, self.horizon)
+        self.tried: set[str] = set()  # by url_key
+        self.listed: set[int] = set()  # the keys of each source's newest links
+        self.new_links = 0
+        self.fresh = False  # some feed or sitemap is being kept up
+        self.elsewhere: str | None = None  # where a feed's items are, if not on the site
+        self._old: list[Found] = []
+
+    def owns(self, url: str) -> bool:
+        return self.tools.site_list.find(url) is self.site
+
+    async def read(self, source: KnownSource) -> Listing | None:
+        """What a source lists, or None if that has not changed. Raises Rejected.
+
+        A source of the kind `start` may turn out to be anything. A page's links wait for `take_page`.
+        """
+        self.tried.add(url_key(source.url))
+        # A feed may be handed to a feed service, but a page that leaves the site has moved.
+        is_home = urlsplit(source.url)[2:4] == ("/", "")
+        may_follow = self._is_near if source.kind == "page" or is_home else lambda url: True
+        terms = Terms(self.deadline, may_follow, self.memory.validators(source), MAX_SOURCE_BYTES)
+        download = await self.tools.fetcher.get(source.url, terms)
+        if download.status == 304:
+            source.times_unchanged += 1
+            return None
+        listing: Listing = await self.tools.read(jobs.read_listing, download, self._started, source.rank)
+        self.tried.add(url_key(listing.url))
+        if listing.kind == "unknown" or (listing.kind == "page" and source.kind not in ("page", "start")):
+            raise Rejected(Rejection.GONE, listing.url, "it is no feed, sitemap or page of links")
+        if listing.kind == "page" and not self._is_near(listing.url):
+            raise Rejected(Rejection.OFF_SITE, listing.url)
+        if listing.kind != "page" and listing.articles:
+            await self._take_articles(listing)
+        self.memory.remember(source, listing, download)
+        return listing
+
+    async def read_sitemaps(self, in_full: bool = False) -> None:
+        """Read the sitemaps that indexes name, as far as they are new or may have changed."""
+        live = self.memory.live_sitemaps(in_full)
+        for _ in range(SITEMAPS_A_RUN):
+            sitemap = next((s for s in live + self.memory.unread_sitemaps() if self._is_wanted(s)), None)
+            if not sitemap:
+                return
+            try:
+                await self.read(sitemap)
+            except Rejected as rejected:
+                if not rejected.rejection.may_pass:
+                    self.memory.set_aside(sitemap)
+
+    def take_page(self, page: Listing) -> bool:
+        """Queue a page's story links. True if it has any that no source before it had."""
+        links = [found for found in page.articles if self.owns(found.url)]
+        adds = any(link_key(found.url) not in self.listed for found in links)
+        self._queue(links)
+        return adds
+
+    def take_old_articles(self) -> None:
+        """Make up a thin site's numbers from the newest of its older articles."""
+        if self._old:
+            newest = sorted(self._old, key=lambda found: -found.priority)[:FEWEST_ARTICLES]
+            self._queue(newest, self._room_for_old())
+
+    def _is_near(self, url: str) -> bool:
+        """On the site, or on the host that it is a part of."""
+        return self.owns(url) or host_of(url) == self.site.name.partition("/")[0]
+
+    def _is_wanted(self, sitemap: KnownSource) -> bool:
+        if url_key(sitemap.url) in self.tried:
+            return False
+        if self.memory.is_old(sitemap) and len(self._old) >= self._room_for_old():
+            self.memory.set_aside(sitemap)
+            return False
+        return True
+
+    async def _take_articles(self, listing: Listing) -> None:
+        relay = (
+            None if any(self.owns(found.url) for found in listing.articles) else await self._relay_of(listing)
+        )
+        recent: list[Found] = []
+        undated: list[Found] = []
+        old: list[Found] = []
+        for found in listing.articles:
+            date = found.listed_at or found.modified_at
+            (undated if not date else recent if date >= self.horizon else old).append(found)
+
+        def own(links: list[Found], limit: int | None = None) -> list[Found]:
+            return list(islice((f for f in links if self.owns(f.url) or host_of(f.url) == relay), limit))
+
+        recent, undated = own(recent), own(undated, UNDATED_LINKS)
+        self._old += own(old, FEWEST_ARTICLES)
+        lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
+        self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_stories)
+        self._queue(recent + undated)
+
+    async def _relay_of(self, listing: Listing) -> str | None:
+        """The feed service whose links count readers and redirect to the site, if that is what they are."""
+        first = listing.articles[0].url
+        host = host_of(first)
+        if listing.kind == "feed" and (not self._is_near(listing.url) or host.startswith("feed")):
+            with suppress(Rejected):
+                if self.owns((await self.tools.fetcher.get(first, Terms(self.deadline))).url):
+                    return host
+        if not related(host, self.site.name.partition("/")[0]):
+            self.elsewhere = host
+            raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
+        return None  # a part of a host may have nothing in the host's feed today
+
+    def _queue(self, links: list[Found], limit: int | None = None) -> None:
+        self.listed.update(link_key(found.url) for found in links[:1000])
+        if links:
+            with self.tools.db.write() as connection:
+                self.new_links += enqueue(connection, self.site.name, links, limit)
+
+    def _room_for_old(self) -> int:
+        with self.tools.db.read() as connection:
+            return FEWEST_ARTICLES - stock(connection, self.site.name, FEWEST_ARTICLES)

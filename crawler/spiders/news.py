@@ -1,0 +1,138 @@
+"""`scrapy crawl news`: find, fetch, extract, score and store, then retrain if that is due."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from time import monotonic
+
+from scrapy import Spider
+from scrapy.exceptions import CloseSpider
+
+from classifier.retraining import retrain_if_due
+from corpus.errors import Busy, NewssiftError
+from corpus.search import Row, rows_by_id
+from corpus.sites import Site
+from corpus.versions import active_version
+from corpus.workspace import Workspace
+from crawler import report
+from crawler.run import Run
+from crawler.selection import named_sites, sites_of_shard
+from crawler.tools import open_tools
+
+ITEMS_AT_ONCE = 100
+
+
+class NewsSpider(Spider):
+    """Its items are the rows of `scored_articles` that the run added or revised."""
+
+    name = "news"
+    site: str | None = None  # -a site=NAME, or several with commas between
+    shard: str | None = None  # -a shard=2/8, which is a worker's job
+
+    _run: Run | None = None
+    _job: asyncio.Task[bool] | None = None
+    _items_wait = False
+    _close_reason = ""
+
+    async def start(self) -> AsyncIterator[Row]:
+        self._job = asyncio.create_task(self._succeeds())
+        while (items := self._take_items()) or not self._job.done():
+            if not items:
+                await asyncio.wait([self._job], timeout=0.2)
+            for item in items:
+                yield item
+        if not self._job.result():
+            raise CloseSpider("failed", error=True)
+
+    async def closed(self, reason: str) -> None:
+        self._close_reason = reason
+        if self._job and self._job.cancel():
+            await asyncio.wait([self._job])
+
+    async def _succeeds(self) -> bool:
+        try:
+            await self._do_job()
+        except Busy as busy:
+            report.say(f"{busy} This one leaves.")
+            return not self.shard  # a worker's job has still to be done
+        except (NewssiftError, OSError) as error:
+            report.say(f"Error: {error}")
+            self._run = None  # its items may be out of reach
+            return False
+        self._items_wait = False
+        return True
+
+    async def _do_job(self) -> None:
+        started = monotonic()
+        self._workspace = workspace = Workspace()
+        sites = self._chosen_sites()
+        with ExitStack() as locks:
+            locks.enter_context(workspace.db.lock("crawl", shared=bool(self.shard)))
+            if self.shard:
+                locks.enter_context(workspace.db.lock(f"crawl of shard {self.shard}"))
+            # A first crawl's articles get their scores at its end, and an export should have them.
+            self._items_wait = bool(self.settings.getdict("FEEDS")) and not active_version(workspace.db)
+            run = await self._crawl(sites)
+            # A round of workers trains once, after its last job.
+            model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
+        report.say("\n".join(filter(None, [report.summary(run, monotonic() - started), model])))
+        if run.reached_nothing and not self.shard:
+            raise NewssiftError("No site could be reached. Check this machine's network and proxy.")
+        if run.broken:
+            raise NewssiftError(f"A fault in newssift ended the visit to {', '.join(run.broken)}.")
+
+    def _chosen_sites(self) -> list[Site]:
+        site_list = self._workspace.site_list
+        if self.site is not None:
+            return named_sites(site_list, self.site.split(","))
+        if not site_list.sites:
+            report.say(f"The list has no sites yet. Add some to {self._workspace.list_path}.")
+        sites = [site for site in site_list.sites.values() if site.crawl]
+        return sites_of_shard(sites, self.shard) if self.shard else sites
+
+    async def _crawl(self, sites: list[Site]) -> Run:
+        with open_tools(self.crawler, self._workspace) as tools, report.progress("Sites") as show:
+            self._run = run = Run(tools, sites, by_hand=self.site is not None)
+            try:
+                await run.visit_all(lambda: show(run.done, run.total, report.totals(run)))
+            except asyncio.CancelledError:  # by a signal, or a CLOSESPIDER setting
+                run.finish("interrupted")
+            except (NewssiftError, OSError):
+                with suppress(NewssiftError):  # the database may be what failed
+                    run.finish("failed")
+                raise
+            else:
+                run.finish(run.outcome)
+        return run
+
+    def _retrain(self, run: Run) -> str:
+        """Retrain if that is due, and say which model is active."""
+        with _signals_end_the_process(), report.progress("Training") as show:
+            outcome = retrain_if_due(self._workspace, lambda done, total: show(done, total, ""))
+        if outcome and outcome.promoted:
+            run.recount_flagged()
+        if outcome:
+            return outcome.summary
+        version = active_version(self._workspace.db)
+        return (
+            f"Model {version.id} ({version.kind}) is still active." if version else "There is no model yet."
+        )
+
+    def _take_items(self) -> list[Row]:
+        if not self._run or self._items_wait or not (waiting := self._run.recorder.stored_ids):
+            return []
+        ids = [waiting.popleft() for _ in range(min(ITEMS_AT_ONCE, len(waiting)))]
+        with self._workspace.db.read() as connection:
+            return rows_by_id(connection, ids)
+
+
+@contextmanager
+def _signals_end_the_process() -> Iterator[None]:
+    """Training holds the event loop, so Scrapy could not act on a signal. Dying at any point is safe."""
+    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

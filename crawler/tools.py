@@ -1,0 +1,89 @@
+"""The fetcher and the workers, set up for one spider."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from scrapy.crawler import Crawler
+
+from corpus.records import Arrival, Rejection
+from corpus.workspace import Workspace
+from crawler import jobs
+from crawler.fetcher import Fetcher, Terms
+from crawler.pacing import Traffic
+from crawler.pipeline import scoring_pool, settle_url
+from crawler.pool import JobFailed, Pool
+from crawler.records import Download, Rejected
+from crawler.warc_writer import LISTED_DATE, Archive
+
+logger = logging.getLogger(__name__)
+
+BACKLOG_BYTES = 24 * 2**20  # of pages that wait for a worker; past it, downloads wait
+
+T = TypeVar("T")
+
+
+class Tools:
+    def __init__(self, crawler: Crawler, workspace: Workspace, pool: Pool, archive: Archive | None) -> None:
+        self.db, self.site_list, self.settings = workspace.db, workspace.site_list, workspace.settings
+        self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
+        self._room.set()
+        self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
+        self.pages_in_hand = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        if not self.delay:  # so that the workers are kept busy even by one site
+            self.pages_in_hand += 2
+        traffic = Traffic(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
+        self.fetcher = Fetcher(crawler, self.site_list, traffic, archive)
+
+    async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
+        """Run a job on a download in a worker. Raises Rejected."""
+        self._add_backlog(len(download.body))
+        try:
+            result = await asyncio.wrap_future(self._pool.submit(job, download, *args))
+        except JobFailed as failure:
+            logger.warning("Could not read %s: %s", download.url, failure)
+            result = Rejection.EXTRACTION_FAILED
+        finally:
+            self._add_backlog(-len(download.body))
+        if isinstance(result, Rejection):
+            raise Rejected(result, download.url)
+        return result
+
+    async def fetch_article(
+        self,
+        url: str,
+        origin: str,
+        deadline: float,
+        may_follow: Callable[[str], bool],
+        may_end_at: Callable[[str], bool] = lambda url: True,
+        listed_at: datetime | None = None,
+    ) -> Arrival:
+        """Download, extract and score one article. Raises Rejected or OutOfTime."""
+        notes = {LISTED_DATE: listed_at.isoformat()} if listed_at else {}
+        download = await self.fetcher.get(url, Terms(deadline, may_follow, archive_notes=notes))
+        if not may_end_at(download.url):
+            raise Rejected(Rejection.OFF_SITE, download.url)
+        site = self.site_list.site_of(download.url)
+        arrival: Arrival = await self.read(jobs.read_article, download, site, origin, listed_at)
+        settle_url(arrival, url, self.site_list)
+        return arrival
+
+    def _add_backlog(self, size: int) -> None:
+        self._backlog += size
+        (self._room.set if self._backlog < BACKLOG_BYTES else self._room.clear)()
+
+
+@contextmanager
+def open_tools(crawler: Crawler, workspace: Workspace) -> Iterator[Tools]:
+    with ExitStack() as stack:
+        folder = workspace.settings.warc_folder
+        archive = (
+            stack.enter_context(closing(Archive(workspace.folder / Path(folder).expanduser())))
+            if folder
+            else None
+        )
+        yield Tools(crawler, workspace, stack.enter_context(scoring_pool(workspace.db)), archive)

@@ -1,0 +1,165 @@
+"""One site's part of a run: discover, fetch what is due, and note how the site is faring."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from math import ceil
+from time import monotonic
+
+from corpus.health import BACKED_OFF, UNREACHED, Health, Problem
+from corpus.queue import Due, due_links, expire, latest_article
+from corpus.records import Rejection
+from corpus.runs import Tally
+from corpus.schema import now
+from corpus.sites import Site
+from corpus.sources import load_sources, save_sources
+from corpus.stories import find_story
+from corpus.urls import host_of
+from crawler import diagnosis
+from crawler.diagnosis import Finding
+from crawler.exploring import Exploration, poll
+from crawler.recorder import FAILURES, Recorder, Result
+from crawler.records import OutOfTime, Rejected
+from crawler.sources import Sources
+from crawler.tools import Tools
+
+EXPLORE_EVERY = timedelta(days=7)
+SILENT_AFTER = timedelta(days=30)
+FAILURES_IN_A_ROW = 8  # then the site is left in peace until the next run
+
+
+def entry_of(site: Site) -> str:
+    """All that exploration depends on."""
+    return " ".join([*(f"{each.url} {each.scheme_given:d}" for each in site.starts + site.feeds), *site.also])
+
+
+class Visit:
+    def __init__(self, tools: Tools, recorder: Recorder, site: Site, health: Health, deadline: float) -> None:
+        self.site, self.health, self.tally = site, health, Tally()
+        self.reached = self.is_over = self.cut_short = False
+        self._tools, self._recorder, self._deadline = tools, recorder, deadline
+        self.listed = self._tried = self._failures_in_a_row = 0
+        self._rejections: list[Rejected] = []
+
+    async def run(self) -> None:
+        health = self.health
+        was_parked = health.problem == Problem.PARKED
+        problem, detail = await self.discover()
+        self.reached = problem not in UNREACHED
+        if was_parked and (problem or not await self._has_same_owner()):
+            problem, detail = Problem.PARKED, None
+        if problem not in BACKED_OFF:
+            await self._fetch_due()
+        if not problem:
+            problem, detail = self._judge()
+        wait = self._tools.fetcher.held_for(self.site.name)
+        health.retry_at = now() + timedelta(seconds=ceil(wait)) if wait else None
+        health.diagnose(problem, detail)
+        health.visited_at = now()
+        self._tools.fetcher.leave(self.site.name)
+        self._rejections.clear()
+        self.is_over = True
+
+    async def discover(self) -> Finding:
+        site, health, db = self.site, self.health, self._tools.db
+        with db.read() as connection:
+            known = load_sources(connection, site.name)
+        halfway = (monotonic() + self._deadline) / 2  # leaves time to fetch what is found
+        sources = Sources(self._tools, site, known, halfway)
+        is_current = (
+            health.entry == entry_of(site)
+            and health.explored_at
+            and health.explored_at > now() - EXPLORE_EVERY
+        )
+        finding: Finding = (None, None)
+        try:
+            if not (is_current and known and await poll(sources)):
+                health.entry, health.explored_at = entry_of(site), None
+                await Exploration(sources).run()
+                health.explored_at = now()
+        except Rejected as rejected:
+            return diagnosis.of_discovery(rejected)
+        except OutOfTime:
+            self.cut_short = True
+            if any(source.kind != "page" for source in sources.memory.roots()):
+                health.explored_at = health.explored_at or now()  # a slow site would never finish
+        sources.take_old_articles()
+        self.tally.found, self.listed = sources.new_links, len(sources.listed)
+        if sources.elsewhere and not sources.listed:
+            finding = Problem.FEED_ELSEWHERE, sources.elsewhere
+        # Last, so that after a kill no source counts as read whose links were not queued.
+        with db.write() as connection:
+            save_sources(connection, site.name, sources.memory.all())
+            expire(connection, site.name, sources.horizon)
+        return finding
+
+    async def _has_same_owner(self) -> bool:
+        """A domain that was parked has usually been sold. Its old owner would still serve the old articles."""
+        with self._tools.db.read() as connection:
+            known = latest_article(connection, self.site.name)
+        with suppress(Rejected, OutOfTime):
+            if known:
+                arrival = await self._tools.fetch_article(known.url, "crawl", self._deadline, self._owns)
+                with self._tools.db.read() as connection:
+                    return find_story(connection, arrival.fingerprint.signature) == known.story_id
+        return False
+
+    async def _fetch_due(self) -> None:
+        with self._tools.db.read() as connection:
+            due = due_links(connection, self.site.name, self._tools.settings.articles_per_site)
+        waiting = iter(due)
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(len(due), self._tools.pages_in_hand)):
+                group.create_task(self._fetch_each(waiting))
+
+    async def _fetch_each(self, waiting: Iterator[Due]) -> None:
+        try:
+            while self._failures_in_a_row < FAILURES_IN_A_ROW and (link := next(waiting, None)):
+                await self._fetch(link)
+        except OutOfTime:
+            self.cut_short = True
+
+    async def _fetch(self, link: Due) -> None:
+        def may_follow(url: str) -> bool:  # a feed service's link may take a few hops to leave the service
+            return self._owns(url) or (
+                host_of(url) == host_of(link.url) and not self._tools.site_list.find(url)
+            )
+
+        try:
+            if not may_follow(link.url):  # the list has changed since it was queued
+                raise Rejected(Rejection.OFF_SITE, link.url)
+            arrival = await self._tools.fetch_article(
+                link.url, "crawl", self._deadline, may_follow, self._owns, link.listed_at
+            )
+        except Rejected as rejected:
+            self._rejections.append(rejected.with_traceback(None))  # its frames hold the page
+            self._failures_in_a_row = self._failures_in_a_row + 1 if rejected.rejection in FAILURES else 0
+            self._recorder.waiting.append(Result(link.url, self.site.name, rejected.rejection, self.tally))
+        else:
+            self._failures_in_a_row = 0
+            published_at = arrival.article.published_at or now()
+            self.health.last_article_at = max(published_at, self.health.last_article_at or published_at)
+            self._recorder.waiting.append(Result(link.url, self.site.name, arrival, self.tally))
+        self._tried += 1
+
+    def _judge(self) -> Finding:
+        health = self.health
+        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+            return diagnosis.of_articles(self._rejections[-FAILURES_IN_A_ROW:], 0)
+        if (finding := diagnosis.of_articles(self._rejections, self._tried))[0]:
+            return finding
+        if health.problem == Problem.WALLED and len(self._rejections) == self._tried:  # no sign of a change
+            return Problem.WALLED, health.detail
+        if self._tools.fetcher.held_for(self.site.name):
+            return Problem.STRUGGLING, "it asked us to come back later"
+        if self.cut_short:
+            return None, None
+        if not health.last_article_at:
+            return Problem.SILENT, "no article has been found"
+        if health.last_article_at < now() - SILENT_AFTER:
+            return Problem.SILENT, f"no article since {health.last_article_at:%Y-%m-%d}"
+        return None, None
+
+    def _owns(self, url: str) -> bool:
+        return self._tools.site_list.find(url) is self.site

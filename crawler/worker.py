@@ -1,0 +1,47 @@
+"""A worker process: it runs the jobs on its standard input, and ends when that closes, as when its parent dies."""
+
+import gc
+import logging
+import os
+import pickle
+import signal
+import sys
+import warnings
+from contextlib import suppress
+
+from crawler.pool import JobFailed
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
+    logging.disable()  # libraries remark on every odd page
+    warnings.simplefilter("ignore")
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a service manager sends it to all; the parent decides
+
+    def reply(result: object) -> None:
+        pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    prepare, job_seconds = pickle.load(sys.stdin.buffer)
+    gc.disable()  # imports make only objects that stay
+    prepare()
+    gc.freeze()
+    gc.enable()
+    reply("ready")
+    while True:
+        for function, args, options in pickle.load(sys.stdin.buffer):
+            # Unhandled, the alarm ends the process even inside C code, and even if it is an orphan by then.
+            signal.setitimer(signal.ITIMER_REAL, job_seconds)
+            try:
+                result = function(*args, **options)
+            except Exception as error:
+                result = JobFailed(repr(error))
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            reply(result)
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        serve()
+    os._exit(0)  # there is nothing to save, and a last flush would complain of the broken pipe

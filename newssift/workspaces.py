@@ -1,0 +1,55 @@
+"""Making a workspace, and asking how it is doing."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from corpus.articles import article_count
+from corpus.blacklist import FILE_NAME
+from corpus.health import ailing_sites
+from corpus.runs import recent_runs
+from corpus.versions import Version, active_version, no_model_reason
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+
+RUNS_SHOWN = 5
+ATTENTION_COLUMNS = ("site", "problem", "cause", "since", "next_visit", "advice")
+
+
+@dataclass(frozen=True)
+class Status:
+    articles: int
+    runs: list[dict[str, Any]]  # newest first
+    model: Version | None
+    no_model_reason: str | None
+    sites_needing_attention: list[dict[str, Any]]
+
+
+def init(folder: str | Path = ".") -> list[Path]:
+    """Make a workspace with the starter list. Files that exist are kept; returns those that were written."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    written = [path for name in ("scrapy.cfg", FILE_NAME) if not (path := Path(folder, name)).exists()]
+    for path in written:
+        path.write_bytes(files("newssift").joinpath("starter", path.name).read_bytes())
+    Workspace(folder).db.close()  # so that the tables can be queried before the first crawl
+    return written
+
+
+def status(*, workspace: WorkspaceLike = None) -> Status:
+    """The last runs, the active model, and the sites that need attention."""
+    db = open_workspace(workspace).db
+    model = active_version(db)
+    with db.read() as connection:
+        ailing = ailing_sites(connection)
+        articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
+    attention = [
+        dict(
+            zip(
+                ATTENTION_COLUMNS,
+                (h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice),
+                strict=True,
+            )
+        )
+        for h in ailing
+    ]
+    return Status(articles, runs, model, None if model else no_model_reason(db), attention)
