@@ -23,7 +23,8 @@ _MONTHS = {start: number for number, starts in enumerate(_MONTH_STARTS, 1) for s
 
 _TIME = re.compile(
     r"(?:t|(?<![\d:+-]))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>[a-z]+)? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>[a-z]+)?"
+    r" ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 _NAME = r"(?P<name>[^\W\d]{3,})"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -45,7 +46,7 @@ _UNIX_TIME = re.compile(r"([12][0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")  # seconds or m
 def parse_date(text: str) -> datetime | None:
     """The moment in UTC, or None if it is not a date or is ambiguous. No time zone means UTC."""
     text = text.strip()
-    if len(text) > MAX_DATE_LENGTH:
+    if not 0 < len(text) <= MAX_DATE_LENGTH:
         return None
     try:
         moment = _iso(text) or _unix(text) or _spelled(" ".join(text.lower().split()))

@@ -16,11 +16,11 @@ from crawler.extraction.url_shape import (
     is_service,
     looks_like_story,
 )
-from crawler.extraction.walls import find_wall, visible_lines
+from crawler.extraction.walls import find_wall, titled_wall, visible_lines
 
 MAX_ANCHORS = 10_000  # the largest home pages have about 2,000
 MIN_STORIES = 3  # a wall links to its policies, whose addresses can look like stories
-MIN_SECTIONS = 5  # a menu
+MIN_MENU_LINKS = 2  # beside those to policies and accounts
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
 _FEED_URL = re.compile(
@@ -60,11 +60,9 @@ def _wall(page: Page, source: Source) -> Rejection | None:
     stories = [link for link in source.articles if host_of(link.url) == host and "?" not in link.url]
     if source.feeds or len(stories) >= MIN_STORIES:
         return None
-    wall = find_wall(page, visible_lines(page))
-    if (
-        wall is Rejection.CONSENT_WALL
-        and sum(host_of(url) == host for url in source.sections) >= MIN_SECTIONS
-    ):
+    wall = find_wall(page, visible_lines(page)) or titled_wall(page)
+    ways_on = len(stories) + sum(host_of(url) == host for url in source.sections)
+    if wall is Rejection.CONSENT_WALL and ways_on >= MIN_MENU_LINKS:
         return None
     return None if wall is Rejection.SOFT_404 else wall
 

@@ -9,10 +9,13 @@ from crawler.extraction import metadata, walls
 from crawler.extraction.body import find_lines, linked_hosts
 from crawler.extraction.dates import declared_date, publication_date, shown_date
 from crawler.extraction.genre import is_article
-from crawler.extraction.page import MAX_ELEMENTS, decode, parse_page
+from crawler.extraction.page import decode, parse_page
 from crawler.extraction.region import find_region
-from crawler.extraction.url_shape import count_words, date_in_url
+from crawler.extraction.url_shape import count_words, date_in_url, is_service
 
+# Each is about ten times what a long live blog has. Together they bound the time that a page can take.
+MAX_ELEMENTS = 100_000
+MAX_PROSE = 2_000_000  # characters
 MIN_WORDS = 40  # a news brief has more; a caption or a video's blurb, fewer
 
 
@@ -29,19 +32,22 @@ def extract(
     page = parse_page(decode(body, url, headers), url)
     if not page:
         return Rejection.NOT_HTML
-    if page.size > MAX_ELEMENTS:
+    if page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
         return Rejection.TOO_LARGE
 
     title = metadata.find_title(page)
     headline = title if metadata.is_shown(page, title) else ""
     region = find_region(page.tree)
+    if region.prose[page.tree] > MAX_PROSE:
+        return Rejection.TOO_LARGE
     lines = find_lines(page, region, title)
     text = "\n".join(lines)
     too_short = count_words(text[:1000]) < MIN_WORDS
     # Walls come first: most say noindex, but unlike the article's own noindex they may pass.
-    if wall := walls.find_wall(page, lines, headline) or (
-        too_short and walls.find_wall(page, walls.visible_lines(page), headline)
-    ):
+    wall = walls.find_wall(page, lines, headline)
+    if not wall and too_short:
+        wall = walls.find_wall(page, walls.visible_lines(page), headline)
+    if wall and not is_service(url):  # a privacy policy speaks as a consent wall does
         return wall
     if metadata.robots_directives(page, headers) & {"noindex", "none"}:
         return walls.titled_wall(page) or Rejection.NOINDEX

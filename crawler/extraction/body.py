@@ -2,7 +2,7 @@
 
 import re
 from copy import deepcopy
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -28,7 +28,7 @@ _SHARING = re.compile(r"[/.](?:share\w*|intent|submit|send|pin/create)\b[^?]*\?|
 
 def find_lines(page: Page, region: Region, title: str) -> list[str]:
     """The article's paragraphs, without its headline."""
-    lines = _extract(_bare_copy(region))
+    lines = _extract(_bare_copy(region), all_article=True)
     expected = min(region.prose[region.element], region.weighted[region.element])
     if _length(lines) < max(ENOUGH_LENGTH, ENOUGH_SHARE * expected):
         lines = max(lines, _extract(page.tree), key=_length)
@@ -52,14 +52,26 @@ def linked_hosts(page: Page, region: Region, text: str) -> tuple[str, ...]:
     """The other hosts that the links within `text` lead to."""
     own = host_of(page.url or page.canonical or "")
     external = (
-        link for link in region.element.iter("a") if link.get("href", "").lstrip().startswith(("http", "//"))
+        link
+        for link in region.element.iter("a")
+        if link.get("href", "").lstrip().startswith(("http://", "https://", "//"))
     )
     hosts: dict[str, None] = {}
     for link in islice(external, MAX_LINKS):
         href = link.get("href")
-        if _is_in(text, link) and not _SHARING.search(href[:200]) and (url := clean_url(href, "https:")):
-            hosts[host_of(url)] = None
+        if (
+            _is_in(text, link)
+            and not _SHARING.search(href[:200])
+            and (host := _host(href.strip().split("/")[2]))
+        ):
+            hosts[host] = None
     return tuple(host for host in hosts if host != own)
+
+
+@lru_cache(maxsize=1024)
+def _host(authority: str) -> str | None:
+    url = clean_url(f"https://{authority}")
+    return url and host_of(url)
 
 
 def _is_in(text: str, link: HtmlElement) -> bool:
@@ -75,10 +87,13 @@ def _bare_copy(region: Region) -> HtmlElement:
     copy = deepcopy(region.element)
     copy.tail = None
     main_amount = MAIN_SHARE * region.weighted[region.element]
+    main = {element for element, amount in region.weighted.items() if amount > main_amount}
+    # A body that comes in chunks has the same classes on each.
+    main_classes = {element.get("class") for element in main if len(element)} - {None, ""}
     # Children come before their parents, so that a wrapper of nothing but junk is seen to be empty.
     for source, element in reversed(list(zip(region.element.iter(), copy.iter(), strict=True))):
         tag = element.tag
-        if region.weighted.get(source, 0) > main_amount:
+        if source in main or (source in region.prose and source.get("class") in main_classes):
             element.attrib.clear()
             if tag in ("body", "form") or is_furniture(element):
                 element.tag = "div"
@@ -91,12 +106,22 @@ def _bare_copy(region: Region) -> HtmlElement:
             or (tag in _LINES and _is_a_link(element))
         ):
             element.tag = "junk"
+        elif tag == "p" and source in region.prose:
+            _make_plain(element)
     copy.tag = "div"
     copy.set("itemprop", "articleBody")  # or trafilatura may take one part of the body for the whole
     etree.strip_elements(copy, "junk", with_tail=False)
     root = copy.makeelement("html")
     etree.SubElement(root, "body").append(copy)
     return root
+
+
+def _make_plain(paragraph: HtmlElement) -> None:
+    """A paragraph of prose that is not furniture stays, so trafilatura need not weigh its names and links."""
+    for name in ("class", "id"):
+        paragraph.attrib.pop(name, None)
+    if len(paragraph):
+        etree.strip_tags(paragraph, *_INLINE)
 
 
 def _declared_body(page: Page) -> str:
@@ -123,24 +148,25 @@ def _standfirst(page: Page, region: Region) -> str:
     """The summary under the headline. It often stands outside the body, and doubles as the description."""
     start = tidy(page.first("og:description", "description"))[:30]
     for holder, passage in region.passages if len(start) == 30 else ():
-        if start in passage and holder.tag != "h1" and region.weighted[holder] >= region.prose[holder]:
+        if start in passage and holder.tag not in ("title", "h1", "a", "figcaption"):
             line = text_of(holder)
             return line if len(line) < MAX_STANDFIRST_LENGTH else ""
     return ""
 
 
-def _extract(tree: HtmlElement | str) -> list[str]:
+def _extract(tree: HtmlElement | str, all_article: bool = False) -> list[str]:
     from trafilatura import bare_extraction  # slow to import, and discovery does without
 
-    document: Any = bare_extraction(tree, options=_options())
+    document: Any = bare_extraction(tree, options=_options(all_article))
     return [line for line in map(tidy, document.text.split("\n")) if line] if document else []
 
 
 @cache
-def _options() -> Any:
+def _options(all_article: bool) -> Any:
     from trafilatura.settings import Extractor
 
-    return Extractor(output_format="python", fast=True, comments=False)
+    # Favouring recall skips its searches for teasers and for text that it missed.
+    return Extractor(output_format="python", fast=True, comments=False, recall=all_article)
 
 
 def _length(lines: list[str]) -> int:

@@ -5,7 +5,6 @@ No one sign will do: sections claim to be articles, and old articles claim nothi
 
 import re
 
-from corpus.urls import clean_url
 from crawler.extraction.page import Page, text_of, type_of
 from crawler.extraction.region import Region
 from crawler.extraction.url_shape import (
@@ -42,7 +41,7 @@ def is_article(page: Page, region: Region, lines: list[str], headline: str, date
     in_paragraphs = sum(len(line) for line in lines if len(line) > PARAGRAPH_LENGTH) > length / 2
     running = _longest_run(region) if in_paragraphs else 0
     teasers = sum(1 for teaser in region.teasers if region.element in teaser.iterancestors())
-    scattered = running < RUNNING_LENGTH and not 0.5 < length / (len(text_of(region.element)) or 1) < 2
+    scattered = running < RUNNING_LENGTH and _is_gleaned(page, region, length)
     typed = bool(page.article_item) or "schema.org/NewsArticle" in page.html
     points = (
         (1.5 * looks_like_story(url) if page.url else 1)
@@ -71,6 +70,13 @@ def _longest_run(region: Region) -> float:
     return max(runs.values())
 
 
+def _is_gleaned(page: Page, region: Region, length: int) -> bool:
+    """Whether the text is a small part of the region's, or mostly from outside it."""
+    return (
+        "articleBody" not in page.article_item and not 0.5 < length / (len(text_of(region.element)) or 1) < 2
+    )
+
+
 def _is_mostly_teasers(region: Region) -> bool:
     in_teasers = sum(region.prose[element] for element in region.element.iter() if element in region.teasers)
     return in_teasers > region.prose[region.element] / 2
@@ -84,4 +90,4 @@ def _says_it_is_another_page(page: Page) -> bool:
 
 def _points_home(page: Page) -> bool:
     """Only a weak sign, since sloppy sites do so on every page."""
-    return any(url and is_home(url) for url in (page.canonical, clean_url(page.first("og:url"))))
+    return any(url and is_home(url) for url in (page.canonical, page.first("og:url")))

@@ -9,11 +9,10 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from corpus.urls import host_of, url_key
-from crawler.extraction.page import Page, as_list, strings, text_of, tidy
+from crawler.extraction.page import MAX_TITLE_LENGTH, Page, as_list, strings, text_of, tidy
 from crawler.extraction.url_shape import is_file, is_home, is_index, is_service, looks_like_story
 
 ROBOT_NAME = "newssift"
-MAX_TITLE_LENGTH = 500  # longer ones are an unclosed tag's doing
 MAX_NAME_LENGTH = 80  # longer bylines are biographies
 MAX_AUTHORS = 20
 MAX_HEADINGS = 20  # menus put some before the headline
@@ -22,11 +21,12 @@ _WORD = re.compile(r"\w{4,}")
 _EDITION = re.compile(r"^(?:amp|m|mobile)\.(?=.+\.)")
 TITLE_SEPARATOR = re.compile(r" (?:[-|–—·•»«/~]|::) |\s?[|｜]\s?")
 _VALUED_DIRECTIVE = re.compile(r"max-[\w-]+|unavailable_after")
-_BYLINE_START = re.compile(
-    r"^(?:(?:written|posted|story) )?(?:by|von|par|por|door|av|af|autor|author|text)[: ] ?", re.IGNORECASE
+_AUTHOR_TAGS = ("author", "article:author", "parsely-author", "sailthru.author", "dc.creator", "byl")
+_BYLINE_EXTRAS = re.compile(
+    r"^(?:(?:\w+ )?by |(?:von|par|por|door|av|af) |\w{3,8}: )|\([^()]*\)", re.IGNORECASE
 )
 _NAME_SEPARATOR = re.compile(r" ?[,;|] ?| (?:and|und|et|&|/) ")
-_NOT_A_NAME = re.compile(r"https?:|www\.|@|\d{4}|\d:\d|^\W*$|^\d+$|[{<]")
+_NOT_A_NAME = re.compile(r"https?:|www\.|@|\d{4}|\d:\d| \d+$|^[\W\d]*$|[{<!]|(?: \S+){6}")
 _BYLINES = etree.XPath(
     "(descendant::*/@rel[.='author'] | descendant::*/@itemprop[contains(., 'author')]"
     " | descendant::*/@class[contains(., 'author') or contains(., 'byline')])[position() <= 8]/.."
@@ -35,7 +35,7 @@ _BYLINES = etree.XPath(
 
 def robots_directives(page: Page, headers: Mapping[str, str]) -> set[str]:
     """The rules of robots meta tags and X-Robots-Tag that address all robots, or this one."""
-    directives = set()
+    directives: set[str] = set()
     for value in (
         *page.meta.get("robots", ()),
         *page.meta.get(ROBOT_NAME, ()),
@@ -72,10 +72,9 @@ def article_url(page: Page) -> str | None:
         return url
     if looks_like_story(canonical):
         return canonical
-    lost_its_name = urlsplit(url).path.startswith(urlsplit(canonical).path.rstrip("/")) and looks_like_story(
-        url
-    )
-    return url if lost_its_name or urlsplit(canonical).path.strip("/").isalpha() else canonical
+    path = urlsplit(canonical).path.rstrip("/")
+    is_section = path[1:].isalpha() or (urlsplit(url).path.startswith(path) and looks_like_story(url))
+    return url if is_section else canonical
 
 
 def find_title(page: Page) -> str:
@@ -89,25 +88,22 @@ def find_title(page: Page) -> str:
     ]
     titles = [tidy(unescape(title[:MAX_TITLE_LENGTH])) for title in declared]
     titles = [title for title in titles if title and _letters(title) not in site_names]
-    headings = [text_of(heading)[:MAX_TITLE_LENGTH] for heading in islice(page.tree.iter("h1"), 5)]
+    headings = [text_of(heading)[:MAX_TITLE_LENGTH] for heading in islice(page.tree.iter("h1"), MAX_HEADINGS)]
     headings = [heading for heading in headings if heading and _letters(heading) not in site_names]
     for heading in headings:
-        for title in titles:
-            if (
-                _letters(heading) in _letters(title)
-                and len(heading) >= max(map(len, TITLE_SEPARATOR.split(title))) * 0.8
-            ):
-                return _without_site_name(heading, site_names)
-    if titles and titles[0] != page.title:
-        return _without_site_name(titles[0], site_names)
+        if any(_is_most_of(title, heading) for title in titles):
+            return _without_site_name(heading, site_names)
     if titles:
-        title = _without_site_name(page.title, site_names)
-        return title if title != page.title else max(TITLE_SEPARATOR.split(title), key=len)
-    return headings[0] if headings else page.title[:MAX_TITLE_LENGTH]
+        title = _without_site_name(titles[0], site_names)
+        # A dash may be the headline's own, but not a bar, and hardly the one in an uncut <title>.
+        return max(
+            TITLE_SEPARATOR.split(title) if title == page.title else re.split(" ?[|｜] ?", title), key=len
+        )
+    return headings[0] if headings else page.title
 
 
 def is_shown(page: Page, title: str) -> bool:
-    """Whether the page displays the title as a heading, or one of a headline's length in its own words."""
+    """Whether the page displays the title as a heading, or a heading that shares words with it."""
     for heading in islice(page.tree.iter("h1", "h2"), MAX_HEADINGS):
         words = text_of(heading)[:MAX_TITLE_LENGTH]
         shared = set(_WORD.findall(words.casefold())) & set(_WORD.findall(title.casefold()))
@@ -121,7 +117,7 @@ def find_authors(page: Page) -> str | None:
         parts = (
             part
             for line in bylines[:MAX_AUTHORS]
-            for part in _NAME_SEPARATOR.split(_BYLINE_START.sub("", tidy(line)))
+            for part in _NAME_SEPARATOR.split(_BYLINE_EXTRAS.sub("", tidy(line[:MAX_TITLE_LENGTH])).strip())
         )
         names = [name for name in parts if 1 < len(name) <= MAX_NAME_LENGTH and not _NOT_A_NAME.search(name)]
         if names:
@@ -138,19 +134,16 @@ def _bylines(page: Page) -> Iterator[list[str]]:
         for author in authors
     ]
     yield [name for value in names for name in strings(value)]
-    for name in (
-        "author",
-        "article:author",
-        "parsely-author",
-        "sailthru.author",
-        "dc.creator",
-        "dcterms.creator",
-        "byl",
-    ):
+    for name in _AUTHOR_TAGS:
         yield page.meta.get(name, [])
     for element in _BYLINES(page.tree):
         if not any(element.iterdescendants("div", "p")) and len(line := text_of(element)) <= MAX_NAME_LENGTH:
             yield [line]
+
+
+def _is_most_of(title: str, heading: str) -> bool:
+    longest_part = max(map(len, TITLE_SEPARATOR.split(title)))
+    return _letters(heading) in _letters(title) and len(heading) >= 0.8 * longest_part
 
 
 def _site_names(page: Page) -> Iterator[str]:
@@ -163,7 +156,7 @@ def _site_names(page: Page) -> Iterator[str]:
 
 def _without_site_name(title: str, site_names: set[str]) -> str:
     def names_the_site(part: str) -> bool:
-        letters = _letters(part)
+        letters = _letters(part)  # may add a few to the name, as in "The Paper Online"
         return len(part) < len(title) * 0.7 and any(
             letters == name or (len(name) > 3 and name in letters and len(letters) < len(name) + 10)
             for name in site_names

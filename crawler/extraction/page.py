@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
 
@@ -14,7 +14,11 @@ from w3lib.encoding import html_to_unicode
 
 from corpus.urls import clean_url
 
-MAX_ELEMENTS = 200_000  # twenty times a long live blog; bounds the time and memory of extraction
+MAX_TITLE_LENGTH = 500  # longer ones are an unclosed tag's doing
+MAX_DEPTH = 50  # only unclosed tags go deeper
+
+SNIFF_LENGTH = 20_000  # some pages open with long comments or blank lines
+MAX_STRAY_NULS = 20  # more mean a binary file
 
 Item = dict[str, Any]  # a schema.org object
 
@@ -31,42 +35,29 @@ _HTML_START = re.compile(
 _OTHER_START = re.compile(
     r"\s*(?:[{\[]|%PDF|(?:<[?!][^>]*>\s*){0,9}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg)\b)"
 )
-_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
+
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _ARTICLE_TYPE = re.compile(r"article|blogposting|\breport\b")
-_NEVER_TEXT = ("script", "style", "svg", "template", "iframe", "img", "source", "link", "meta", "select")
+_TOO_DEEP = etree.XPath("/".join("*" * MAX_DEPTH))
+_NEVER_TEXT = ("script", "style", "svg", "template", "iframe", "img", "source", "meta", "select")
 
 
 @dataclass(slots=True)
 class Page:
     url: str  # empty if unknown
-    tree: HtmlElement  # without scripts, styles and media
-    title: str  # of the <title> element
-    meta: dict[str, list[str]]  # contents, by name, property or itemprop in lower case
-    links: list[dict[str, str]]  # the attributes of <link> elements
-    items: list[Item]  # from JSON-LD, outermost first
     html: str
+    tree: HtmlElement  # without scripts, styles and media
     base: str  # for relative links
+    title: str = ""  # of the <title> element
+    canonical: str | None = None  # as declared, believable or not
+    meta: dict[str, list[str]] = field(default_factory=dict)  # by name or property, in lower case
+    links: list[HtmlElement] = field(default_factory=list)  # the <link> elements
+    items: list[Item] = field(default_factory=list)  # from JSON-LD, outermost first
+    article_item: Item = field(default_factory=dict)  # the one that is an article, if any
 
     def first(self, *names: str) -> str:
         """The content of the first of these meta tags that the page has."""
         return next((self.meta[name][0] for name in names if name in self.meta), "")
-
-    @property
-    def size(self) -> int:
-        return int(self.tree.xpath("count(descendant::*)"))
-
-    @property
-    def article_item(self) -> Item:
-        """The schema.org article that the page is, or an empty one."""
-        return next((item for item in self.items if _ARTICLE_TYPE.search(type_of(item))), {})
-
-    @property
-    def canonical(self) -> str | None:
-        """The canonical link as declared, believable or not."""
-        hrefs = (link.get("href") for link in self.links if link.get("rel", "").lower() == "canonical")
-        href = next(filter(None, hrefs), None)
-        return clean_url(href, self.base) if href else None
 
 
 def decode(body: bytes, url: str, headers: Mapping[str, str]) -> str:
@@ -75,16 +66,18 @@ def decode(body: bytes, url: str, headers: Mapping[str, str]) -> str:
 
 def parse_page(html: str, url: str) -> Page | None:
     """None if this is not HTML. The content decides, since servers often mislabel it."""
-    start = html[:20_000]
-    if _OTHER_START.match(start) or not _HTML_START.search(start) or start.count("\0") > 20:
+    start = html[:SNIFF_LENGTH]
+    if _OTHER_START.match(start) or not _HTML_START.search(start) or start.count("\0") > MAX_STRAY_NULS:
         return None
-    tree = etree.fromstring(html.encode(errors="replace").translate(None, _CONTROL_BYTES), _PARSER)
+    tree = etree.fromstring(html.encode(errors="replace"), _PARSER)
     if tree is None:
         return None
-    page = Page(url, tree, "", {}, [], [], html, url)
+    page = Page(url, html, tree, base=url)
     _read_declarations(page)
     etree.strip_elements(tree, *_NEVER_TEXT, with_tail=False)
-    page.title = text_of(title) if (title := next(tree.iter("title"), None)) is not None else ""
+    _flatten(tree)
+    titles = map(text_of, tree.iter("title"))  # SVG's own are gone by now
+    page.title = next(titles, "")[:MAX_TITLE_LENGTH]
     return page
 
 
@@ -99,12 +92,9 @@ def text_of(element: HtmlElement) -> str:
 
 
 def raw_text_of(element: HtmlElement) -> str:
-    text: str = (
-        etree.tostring(element, method="text", encoding=str, with_tail=False)
-        if len(element)
-        else element.text or ""
-    )
-    return text
+    if len(element) == 0:
+        return element.text or ""
+    return str(etree.tostring(element, method="text", encoding=str, with_tail=False))
 
 
 def type_of(item: Item) -> str:
@@ -128,19 +118,32 @@ def _read_declarations(page: Page) -> None:
                 for name in filter(None, {get("property"), get("name"), get("itemprop"), get("http-equiv")}):
                     page.meta.setdefault(name.strip().lower(), []).append(content)
         elif tag == "link":
-            page.links.append(dict(element.items()))
+            page.links.append(element)
         elif tag == "base":
             page.base = clean_url(get("href", ""), page.url) or page.url
         elif "ld+json" in get("type", ""):
             page.items.extend(_json_ld(element.text or ""))
+    page.article_item = next((item for item in page.items if _ARTICLE_TYPE.search(type_of(item))), {})
+    hrefs = (link.get("href") for link in page.links if link.get("rel", "").lower() == "canonical")
+    if href := next(filter(None, hrefs), None):
+        page.canonical = clean_url(href, page.base)
+
+
+def _flatten(tree: HtmlElement) -> None:
+    """Unwrap what is nested too deeply. trafilatura's time grows with the square of the depth."""
+    for top in _TOO_DEEP(tree):
+        for element in top.iterdescendants():
+            is_paragraph = element.tag == "p" and next(element.iterdescendants("p", "div"), None) is None
+            if not is_paragraph and any(map(len, element)):
+                element.tag = "unwrap"
+        etree.strip_tags(top, "unwrap")
 
 
 def _json_ld(script: str) -> Iterator[Item]:
     try:
         # Line breaks within strings, and a CDATA wrapper or semicolon around the data, are common.
-        data, _ = json.JSONDecoder(strict=False).raw_decode(
-            script.rpartition("<![CDATA[")[2].lstrip("\t\r\n */")
-        )
+        unwrapped = script.rpartition("<![CDATA[")[2].lstrip("\t\r\n */")
+        data, _ = json.JSONDecoder(strict=False).raw_decode(unwrapped)
     except (ValueError, RecursionError):
         return
     waiting = deque(as_list(data))

@@ -17,6 +17,7 @@ SIBLING_SHARE = 0.1  # of the region's prose; this much in like siblings is the 
 FURNITURE_WEIGHT = 0.1  # not zero, since a wrapper's class may mislead
 BODY_WEIGHT = 5.0  # for what the markup calls the article's body
 TEASER_LENGTH = 400  # the most prose that goes with a linked heading in a list of other articles
+MIN_BODY_LENGTH = 200  # captions and summaries borrow the body's class
 MAX_CLIMB = 6  # levels from a teaser's heading to its card
 
 # Menu items, dates and labels are shorter. The first test is the cheaper.
@@ -53,7 +54,7 @@ _FURNITURE_TAGS = {
 }
 _FURNITURE_NAME = re.compile(
     r"comment(?!ary)|disqus|related|recommend|recirc|read-?(?:more|also|next)|more-(?:on|from|stories)|popular"
-    r"|trending|sidebar|footer|newsletter|cookie|consent|modal|popup|promo|teaser|outbrain|taboola|caption"
+    r"|trending|(?<!has-)(?<!with-)(?<!no-)sidebar(?![_-]+(?:grid|layout))|footer|newsletter|cookie|consent|modal|popup|promo|teaser|outbrain|taboola|caption"
     r"|credit|breadcrumb|author|byline|shar(?:e|ing)|subscribe(?!r)|sign-?up|advert"
     r"|(?<![a-z])(?:ads?|nav|menu|bio|cta|tags)(?![a-z])"
 )
@@ -148,23 +149,26 @@ def _weights(
     around_headline: set[HtmlElement],
     teasers: set[HtmlElement],
 ) -> Amounts:
-    main_articles = {
+    """How much each element's own prose counts."""
+    in_main_article = {
         element
         for element in around_headline
         if element.tag == "article" and prose.get(element, 0) > TEASER_LENGTH
     }
-    in_main_article = set(main_articles)
     weights = {tree: 1.0}
     for element, parent in parents.items():
         weight, tag = weights[parent], element.tag
         if parent in in_main_article:
             in_main_article.add(element)
-        another_article = tag == "article" and main_articles and element not in in_main_article
+        another_article = tag == "article" and in_main_article and element not in in_main_article
+        # Within the headline's own <article>, a body is believed even below a misleading name.
+        may_be_body = weight == 1 or (weight < 1 and element in in_main_article)
+        is_body = may_be_body and prose[element] > MIN_BODY_LENGTH and _is_called_body(element)
         if element not in around_headline and (
             tag == "a" or another_article or element in teasers or is_furniture(element)
         ):
             weight *= FURNITURE_WEIGHT
-        elif weight == 1 and tag != "p" and prose[element] > TEASER_LENGTH / 2 and _is_called_body(element):
+        elif is_body:
             weight = BODY_WEIGHT
         weights[element] = weight
     return weights
@@ -178,7 +182,13 @@ def _narrowest(element: HtmlElement, weighted: Amounts) -> HtmlElement:
         children.remove(best)
         kind = (best.tag, best.get("class"))
         alike = (child for child in children if child.tag == "p" or (child.tag, child.get("class")) == kind)
-        if best.tag != "article" and sum(weighted[child] for child in alike) > SIBLING_SHARE * weighted[best]:
+        beside = sum(weighted[child] for child in alike)
+        # If each paragraph opens a wrapper that is never closed, the text runs on from parent to child.
+        unclosed = kind == (element.tag, element.get("class")) and None not in (
+            element.find("p"),
+            best.find("p"),
+        )
+        if best.tag != "article" and beside > (0 if unclosed else SIBLING_SHARE * weighted[best]):
             break
         element = best
     return element

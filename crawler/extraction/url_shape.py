@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from corpus.dates import parse_date
@@ -133,6 +134,7 @@ def count_words(text: str) -> int:
     return len(_WORD.findall(text)) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
 
 
+@lru_cache(maxsize=16)  # each URL is asked several questions in a row
 def _path_and_query(url: str) -> tuple[str, str]:
     """In lower case, the path without a final slash or `.html`."""
     try:

@@ -12,12 +12,14 @@ from itertools import islice
 from corpus.records import Rejection
 from crawler.extraction import phrases
 from crawler.extraction.metadata import TITLE_SEPARATOR
-from crawler.extraction.page import Page, raw_text_of, strings, text_of
+from crawler.extraction.page import Page, text_of
 from crawler.extraction.region import Region
-from crawler.extraction.url_shape import HEADLINE_WORDS, count_words
+from crawler.extraction.url_shape import count_words
 
-MAX_NOTICE_LENGTH = 1500  # of a challenge, parked page or error page, or of a paywall's teaser
-MAX_LOCKED_TEASER_LENGTH = 600  # a locked page with less is a teaser even if nothing says so
+MAX_NOTICE_LENGTH = 1500  # of a challenge, parked page or error page
+MAX_TEASER_WORDS = 250  # a longer part of an article is worth having
+OFFER_REACH = 400  # characters from a teaser's end to the offer of a subscription
+MIN_LOCKED_WORDS = 100  # a locked page with fewer is a teaser even if nothing says so
 BARE_LENGTH = 600  # a page with less text has nothing to say beyond its notice
 SAMPLE_LENGTH = 3000  # consent walls can run on for pages, but show what they are at once
 MAX_EXTRA_WORDS = 3  # beside the stock phrase in a wall's title, as in "Oops! That page can't be found"
@@ -78,17 +80,24 @@ def visible_lines(page: Page) -> list[str]:
 
 def is_teaser(page: Page, region: Region, text: str) -> bool:
     """Whether a paywall holds back the rest. Many locked pages carry their whole text, and are articles."""
+    words = count_words(text[:SAMPLE_LENGTH])
+    if words > MAX_TEASER_WORDS:
+        return False
     locked = _is_locked(page)
-    words = count_words(text) if locked else 0
-    declared_words = str(page.article_item.get("wordCount", ""))
-    if locked and re.fullmatch("[0-9]{1,6}", declared_words):
-        return words < int(declared_words) / 2
-    if len(text) > MAX_NOTICE_LENGTH:
-        return bool(locked and len(text) < SAMPLE_LENGTH and phrases.PAYWALL.search(_spoken(text[-300:])))
-    if locked and (len(text) < MAX_LOCKED_TEASER_LENGTH or text.endswith(("…", "..."))):
+    if locked and (
+        words < MIN_LOCKED_WORDS or words < _declared_words(page) / 2 or text.endswith(("…", "..."))
+    ):
         return True
-    around = next(islice(region.element.iterancestors(), 1 if locked else 0, None), region.element)
-    return bool(phrases.PAYWALL.search(_spoken(text_of(around)[: 2 * SAMPLE_LENGTH])))
+    # The offer stands where the text breaks off, in it or just after. Any page may have one elsewhere.
+    parent = region.element.getparent()
+    around = text_of(region.element if parent is None else parent)
+    end = max(0, around.rfind(text.rpartition("\n")[2][-30:]))
+    return bool(phrases.PAYWALL.search(_spoken(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
+
+
+def _declared_words(page: Page) -> int:
+    count = str(page.article_item.get("wordCount"))
+    return int(count) if re.fullmatch("[0-9]{1,6}", count) else 0
 
 
 def _is_locked(page: Page) -> bool:
@@ -105,17 +114,15 @@ def _speaks_as(wall: _Wall, sample: list[str], headline: str) -> bool:
     said = _share(sample, wall.says)
     if wall is _CONSENT:  # only its first lines are stock phrases, and the word "cookie" is international
         on_topic = _share(sample, wall.topic)
-        return said >= 0.5 or (said > 0 and on_topic >= 0.6) or (not headline and on_topic >= 0.75)
+        if headline:
+            return said > 0 and on_topic >= 0.6
+        return said >= 0.5 or (said > 0 and on_topic >= 0.3) or on_topic >= 0.75
     return said >= 0.5 or (said > 0 and not headline and sum(map(len, sample)) < BARE_LENGTH)
 
 
 def _is_titled_as(wall: _Wall, page: Page) -> bool:
     headings = map(text_of, islice(page.tree.iter("h1"), 3))
-    for title in (
-        max(TITLE_SEPARATOR.split(page.title)[:2], key=count_words),
-        TITLE_SEPARATOR.split(page.title)[0],
-        *headings,
-    ):
+    for title in (*TITLE_SEPARATOR.split(page.title)[:2], *headings):
         spoken = _spoken(title[:200])
         if (found := wall.says.search(spoken)) and count_words(spoken) - count_words(
             found[0]
