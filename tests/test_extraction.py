@@ -88,7 +88,7 @@ def test_an_article_needs_no_metadata(url):
         + "<figure><figcaption>The wall, seen from the end of the pier last winter.</figcaption></figure>",
         paragraphs(LINES) + teasers(20),
         paragraphs(LINES)
-        + f'<div id="comments">{paragraphs(["I never liked that wall, and I have told them so."] * 60)}</div>',
+        + f'<div id="comments">{paragraphs(["I never liked that wall, and I told them so."] * 60)}</div>',
         paragraphs(line.replace("council", "coun\x01\u200bcil") for line in LINES),
     ],
     ids=[
