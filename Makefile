@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 	$(BIN)/newssift demo
 
 test: $(INSTALLED)-dev
-	$(BIN)/pytest --numprocesses=3 $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile $(ARGS)
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check .

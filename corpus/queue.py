@@ -39,7 +39,7 @@ class Due(NamedTuple):
 
 
 def enqueue(connection: Connection, site: str, found: Sequence[Found], limit: int | None = None) -> int:
-    """Queue the links that are new, up to `limit`, and those whose article has changed. Returns how many are new."""
+    """Queue the links that are new, up to `limit`, and those that changed. Returns how many are new."""
     unseen = {link_key(each.url): each for each in reversed(found)}
     keys, moment = list(unseen), now()
     for start in range(0, len(keys), CHUNK):

@@ -49,7 +49,7 @@ def finish_run(connection: Connection, run_id: int, outcome: str) -> None:
 
 
 def recent_runs(connection: Connection, limit: int) -> list[dict[str, Any]]:
-    """Newest first, with the totals of their visits. A run that is going on, or was killed, is `unfinished`."""
+    """Newest first, with their visits' totals. A run that is going on, or was killed, is `unfinished`."""
     latest = select(runs).order_by(runs.c.id.desc()).limit(limit).subquery()
     query = select(
         latest.c.id.label("run"),

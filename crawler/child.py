@@ -1,4 +1,4 @@
-"""Fetching for everything but the crawl. It runs a spider in a child, since Scrapy's reactor cannot restart."""
+"""Runs a spider in a child process, since Scrapy's reactor cannot restart."""
 
 import json
 import os

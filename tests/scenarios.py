@@ -1,0 +1,106 @@
+"""Lets many tests share a few real crawls. Each has a site of its own, and `yield`s to wait for the next crawl."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+from support import CRAWL, list_text, rows
+
+from corpus.database import URL_VARIABLE
+from corpus.health import load_health
+from corpus.views import rejections
+from corpus.workspace import Workspace
+from newssift.demo import pages
+from newssift.demo.server import SiteServer
+from newssift.demo.writing import make_articles
+
+
+class MadeUpSite:
+    def __init__(self, name, web, workspace):
+        self.name, self.origin, self.web, self.workspace = name, f"http://{name}", web, workspace
+        self.articles = make_articles(name, "reputable", 4)
+        self.entries = [self.origin]
+
+    def publish(self, found_by="feed", count=None):
+        self.articles = make_articles(self.name, "reputable", count) if count else self.articles
+        pages.publish(self.web, self.origin, self.articles, found_by)
+
+    def serve(self, path, body="", **options):
+        self.web.serve(self.origin + path, body, **options)
+
+    def answer(self, path, function):
+        self.web.answers[self.origin + path] = function
+
+    def asked(self, prefix="/"):
+        return [asked for asked in self.web.asked if asked.url.startswith(self.origin + prefix)]
+
+    def paths_asked(self):
+        """Since this was last called."""
+        paths = [asked.url.removeprefix(self.origin) for asked in self.asked()]
+        self.web.asked[:] = [asked for asked in self.web.asked if not asked.url.startswith(self.origin + "/")]
+        return paths
+
+    @property
+    def rows(self):
+        return rows(self.workspace, site=self.name)
+
+    def holds(self, articles):
+        return sorted(row["text"] for row in self.rows) == sorted(article.text for article in articles)
+
+    @property
+    def rejections(self):
+        with self.workspace.db.read() as connection:
+            return connection.execute(select(rejections).where(rejections.c.site == self.name)).all()
+
+    @property
+    def health(self):
+        with self.workspace.db.read() as connection:
+            return load_health(connection)[self.name]
+
+
+class Scenarios:
+    def __init__(self, settings=""):
+        self.settings, self.functions, self.faults = settings, [], None
+
+    def __call__(self, function):
+        self.functions.append(function)
+
+        def test(tmp_path):
+            if self.faults is None:
+                self.faults = self._play(tmp_path)
+            if fault := self.faults.get(function):
+                raise fault
+
+        return test
+
+    def _play(self, folder):
+        faults = {}
+        with SiteServer() as web:
+            workspace = Workspace(folder)
+            names = {f: f"{f.__name__[5:65].strip('_').replace('_', '-')}.test" for f in self.functions}
+            sites = {function: MadeUpSite(name, web, workspace) for function, name in names.items()}
+            playing = {function: function(site) for function, site in sites.items()}
+            while True:
+                for function, steps in list(playing.items()):
+                    try:
+                        next(steps)
+                    except (Exception, pytest.fail.Exception) as end:
+                        faults[function] = None if isinstance(end, StopIteration) else end
+                        del playing[function]
+                if not playing:
+                    return faults
+                self._crawl(folder, web, [entry for function in playing for entry in sites[function].entries])
+
+    def _crawl(self, folder: Path, web, entries):
+        # One sound site, so that the run as a whole does not fail.
+        pages.publish(web, "http://sound.test", make_articles("sound.test", "reputable", 1))
+        (folder / "blacklist.yaml").write_text(
+            list_text(watch=[*entries, "http://sound.test"]) + self.settings
+        )
+        assert URL_VARIABLE not in os.environ
+        done = subprocess.run(
+            CRAWL, cwd=folder, env=web.environment(), capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr

@@ -1,0 +1,274 @@
+"""Given only its entry, the crawl finds a site's articles, and later fetches only what is new."""
+
+import gzip
+from dataclasses import replace
+from datetime import timedelta
+
+from scenarios import Scenarios
+
+from newssift.demo import pages
+from newssift.demo.server import Answer
+from newssift.demo.writing import make_articles
+
+scenario = Scenarios("settings: {articles_per_site: 60, contact: desk@corp.example}")
+
+
+def index(*children):
+    items = "".join(
+        f"<sitemap><loc>{url}</loc>{f'<lastmod>{date}</lastmod>' if date else ''}</sitemap>"
+        for url, date in children
+    )
+    return f'<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</sitemapindex>'
+
+
+def aged(articles, days):
+    return [
+        replace(article, published_at=article.published_at - timedelta(days=days)) for article in articles
+    ]
+
+
+def later_runs_fetch_only_the_new(site, found_by, source):
+    site.publish(found_by)
+    yield
+    assert site.holds(site.articles) and site.paths_asked()
+    yield
+    assert site.asked(source)[-1].headers["If-None-Match"]
+    assert site.paths_asked() == ["/robots.txt", source]
+    site.publish(found_by, count=5)
+    yield
+    assert site.paths_asked() == ["/robots.txt", source, site.articles[-1].path]
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_by_feed(site):
+    yield from later_runs_fetch_only_the_new(site, "feed", "/news.rss")
+
+
+@scenario
+def test_by_sitemap(site):
+    yield from later_runs_fetch_only_the_new(site, "sitemap", "/news-map.xml")
+
+
+@scenario
+def test_by_links(site):
+    yield from later_runs_fetch_only_the_new(site, "links", "/")
+
+
+@scenario
+def test_it_says_who_it_is(site):
+    site.publish()
+    yield
+    (agent,) = {asked.headers["User-Agent"] for asked in site.asked()}
+    assert agent.startswith("newssift/") and agent.endswith("(+desk@corp.example)")
+
+
+@scenario
+def test_a_bare_domain_falls_back_to_http(site):
+    site.publish()
+    site.entries = [f"WWW.{site.name.upper()}"]
+    pages.publish(site.web, f"http://www.{site.name}", site.articles)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_an_entry_may_be_a_feed(site):
+    site.publish("nothing")
+    site.serve("/x/all", pages.feed(site.origin, site.articles))
+    site.entries = [f"{site.origin}/x/all"]
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_customary_paths_are_tried(site):
+    site.publish("nothing")
+    site.serve("/atom.xml", pages.feed(site.origin, site.articles[:2]))
+    site.serve(
+        "/sitemap.xml", gzip.compress(pages.sitemap(site.origin, aged(site.articles[2:], 40)).encode())
+    )
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_blocked_home_page_does_not_hide_the_feed(site):
+    site.publish("nothing")
+    site.serve("/", "Forbidden", status=403)
+    site.serve("/feed/", pages.feed(site.origin, site.articles))
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_feeds_and_other_domains_can_be_named(site):
+    other = f"http://news-{site.name}"
+    pages.publish(site.web, other, site.articles, "nothing")
+    site.publish("nothing")
+    site.web.serve("http://feeds.test/one", pages.feed(other, site.articles))
+    site.entries = [f"{{site: '{site.origin}', also: ['{other}'], feeds: ['http://feeds.test/one']}}"]
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_feed_service_s_counting_links_are_followed(site):
+    site.publish()
+    site.web.redirect(f"{site.origin}/news.rss", "http://burner.test/paper")
+    site.web.serve("http://burner.test/paper", pages.feed("http://burner.test/~r", site.articles))
+    for article in site.articles:
+        site.web.redirect(
+            f"http://burner.test/~r{article.path}", f"{site.origin}{article.path}?utm_source=feed"
+        )
+        site.serve(f"{article.path}?utm_source=feed", pages.article_page(article))
+    yield
+    assert {row["url"] for row in site.rows} == {site.origin + article.path for article in site.articles}
+
+
+@scenario
+def test_an_advert_in_the_feed_is_not_fetched(site):
+    site.publish()
+    advert = "<item><link>http://shop.test/news/buy-this-fine-thing-today</link></item></channel>"
+    site.serve("/news.rss", pages.feed(site.origin, site.articles).replace("</channel>", advert))
+    yield
+    assert site.holds(site.articles) and not site.web.urls_asked("http://shop.test")
+
+
+@scenario
+def test_a_part_of_a_site_takes_only_its_own(site):
+    site.articles[0].path = "/sponsored" + site.articles[0].path
+    site.publish()
+    site.serve("/sponsored", pages.front_page([]))
+    site.entries = [f"{{site: '{site.origin}/sponsored', only: true}}"]
+    site.name += "/sponsored"
+    yield
+    assert site.holds(site.articles[:1]) and not site.asked("/news/")
+
+
+@scenario
+def test_newest_first_then_the_backlog_to_ninety_days(site):
+    site.publish("sitemap", count=130)
+    recent, old = site.articles[20:], aged(site.articles[:20], 91)
+    site.serve("/news-map.xml", pages.sitemap(site.origin, old + recent))
+    yield
+    assert site.holds(recent[-60:])
+    yield
+    yield
+    assert site.holds(recent)
+
+
+@scenario
+def test_a_thin_site_is_followed_back_to_a_hundred(site):
+    site.publish("sitemap", count=130)
+    site.serve(
+        "/news-map.xml", pages.sitemap(site.origin, aged(site.articles[:-5], 400) + site.articles[-5:])
+    )
+    yield
+    yield
+    yield
+    assert site.holds(site.articles[-100:])
+
+
+@scenario
+def test_only_changed_sitemaps_of_an_index_are_read(site):
+    def publish():
+        parts = {"/a.xml": site.articles[:2], "/b.xml": site.articles[2:]}
+        for path, part in parts.items():
+            site.serve(path, pages.sitemap(site.origin, part))
+        dated = [(site.origin + path, part[-1].published_at.isoformat()) for path, part in parts.items()]
+        site.serve("/news-map.xml", index(*dated))
+
+    site.publish("sitemap")
+    publish()
+    yield
+    site.paths_asked()
+    site.publish("sitemap", count=5)
+    publish()
+    yield
+    assert site.paths_asked() == ["/robots.txt", "/news-map.xml", "/b.xml", site.articles[-1].path]
+
+
+@scenario
+def test_an_undated_index_that_never_changes_hides_nothing(site):
+    for count in (4, 5):
+        site.publish("sitemap", count)
+        site.serve("/news-map.xml", index((f"{site.origin}/posts.xml", None)))
+        site.serve("/posts.xml", pages.sitemap(site.origin, site.articles))
+        yield
+        assert site.holds(site.articles)
+
+
+@scenario
+def test_indexes_are_followed_only_so_deep(site):
+    site.publish("sitemap")
+    site.serve("/news-map.xml", index((f"{site.origin}/1.xml", None), (f"{site.origin}/news-map.xml", None)))
+    for depth in range(1, 9):
+        site.serve(f"/{depth}.xml", index((f"{site.origin}/{depth + 1}.xml", None)))
+    yield
+    assert site.asked("/2.xml") and not site.asked("/3.xml") and len(site.asked("/news-map.xml")) == 1
+
+
+@scenario
+def test_a_stale_etag_is_not_believed_for_ever(site):
+    for count in (4, 5, 5, 5, 5, 5):
+        site.publish(count=count)
+        site.serve("/news.rss", pages.feed(site.origin, site.articles), headers={"ETag": '"stuck"'})
+        yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_feed_that_has_gone_is_looked_for_anew(site):
+    site.publish()
+    yield
+    site.publish("sitemap", count=5)
+    site.serve("/news.rss", status=404)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_an_abandoned_feed_gives_way_to_links(site):
+    site.publish("nothing")
+    site.serve("/feed/", pages.feed(site.origin, aged(site.articles[:1], 900)))
+    site.serve("/", pages.html_page("Home", '<nav><a href="/politics/">Politics</a></nav>'))
+    site.serve("/politics/", pages.front_page(site.articles))
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_endless_pages_cost_a_bounded_number_of_requests(site):
+    site.publish("nothing")
+    for n in range(100):
+        (teaser,) = make_articles(site.name, "fake", 1, first=n)
+        more = f'<a href="/page/{n + 1}">Older posts</a><footer>'
+        site.answer(f"/page/{n}" if n else "/", Answer(pages.front_page([teaser]).replace("<footer>", more)))
+    yield
+    assert 5 < len(site.asked("/page/")) <= 25
+
+
+@scenario
+def test_a_changed_article_is_fetched_again_a_few_times(site):
+    article = site.articles[0]
+    for edit in range(6):
+        site.articles[0] = replace(
+            article, text=f"{article.text}\nThis report was updated {edit} times today."
+        )
+        site.publish("sitemap")
+        listed = replace(article, published_at=article.published_at + timedelta(minutes=edit))
+        site.serve("/news-map.xml", pages.sitemap(site.origin, [listed]))
+        yield
+    assert len(site.asked(article.path)) == 4
+    assert [row["text"][-24:] for row in site.rows] == ["s updated 3 times today."]
+
+
+@scenario
+def test_a_change_after_the_first_week_is_left(site):
+    site.articles = aged(site.articles, 8)
+    site.publish("sitemap")
+    yield
+    site.serve("/news-map.xml", pages.sitemap(site.origin, aged(site.articles, -8)))
+    yield
+    assert len(site.asked("/news/")) == len(site.articles)

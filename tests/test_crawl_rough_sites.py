@@ -1,0 +1,285 @@
+"""Sites that are sloppy, dying or hostile: what is stored, what is asked of them, and what `status` knows."""
+
+import gzip
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from itertools import pairwise
+
+from scenarios import Scenarios
+
+from newssift.demo import pages
+from newssift.demo.server import Answer
+from newssift.demo.writing import make_articles
+
+scenario = Scenarios()
+
+CONSENT = pages.html_page(
+    "Your privacy choices",
+    "<p>This site and its partners use cookies to measure visits and to personalise advertising. Select Accept all"
+    " to give your consent, or Manage preferences to refuse.</p><button>Accept all</button>",
+)
+PARKED = pages.html_page(
+    "This domain is for sale", "<h1>This domain is for sale</h1><p>Buy this domain today.</p>"
+)
+
+
+def reasons(site):
+    return sorted(rejection.reason for rejection in site.rejections)
+
+
+def park(site):
+    for url in [url for url in site.web.answers if url.startswith(f"{site.origin}/") and "robots" not in url]:
+        site.web.serve(url, PARKED)
+
+
+@scenario
+def test_one_article_under_many_urls_is_one_row(site):
+    article = site.articles[0]
+    tails = ("", "?utm_source=rss", "#comments", "/", "/amp", "-and-another-slug")
+    site.articles = [replace(article, path=article.path + tail) for tail in tails]
+    site.publish()
+    yield
+    assert site.holds([article]) and reasons(site) == ["duplicate"]
+
+
+@scenario
+def test_articles_told_apart_by_their_query_are_each_a_row(site):
+    site.articles = [replace(article, path=f"/?p={n}") for n, article in enumerate(site.articles)]
+    site.publish()
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_an_impossible_date_gives_way_to_the_feed_s(site):
+    site.publish()
+    article = site.articles[0]
+    site.serve(
+        article.path, pages.article_page(replace(article, published_at=datetime(9999, 1, 1, tzinfo=UTC)))
+    )
+    yield
+    assert {row["published_at"] for row in site.rows} == {article.published_at for article in site.articles}
+
+
+@scenario
+def test_lasting_rejections_are_named_and_not_fetched_again(site):
+    site.publish(count=5)
+    gone, listing, private, bomb, good = site.articles
+    site.serve(gone.path, status=410)
+    site.serve(listing.path, pages.front_page(site.articles))
+    site.serve(private.path, pages.article_page(private, '<meta name="robots" content="noindex">'))
+    site.serve(bomb.path, gzip.compress(b" " * 11 * 2**20), headers={"Content-Encoding": "gzip"})
+    yield
+    yield
+    assert site.holds([good]) and len(site.asked("/news/")) == 5
+    assert reasons(site) == ["gone", "noindex", "not_an_article", "too_large"]
+
+
+@scenario
+def test_an_outage_or_a_wall_is_tried_again(site):
+    site.publish()
+    site.serve(site.articles[0].path, status=500)
+    site.serve(site.articles[1].path, CONSENT)
+    yield
+    assert reasons(site) == ["consent_wall", "server_error"]
+    site.publish()
+    yield
+    assert site.holds(site.articles) and not site.rejections
+
+
+@scenario
+def test_retries_wait_longer_and_longer(site):
+    site.publish()
+    site.serve(site.articles[0].path, CONSENT)
+    for _ in range(4):
+        yield
+    (rejection,) = site.rejections
+    assert rejection.attempts == len(site.asked(site.articles[0].path)) == 3
+    assert rejection.retry_at > datetime.now(UTC) + timedelta(hours=5)
+
+
+@scenario
+def test_a_wall_never_replaces_stored_text(site):
+    site.publish("sitemap")
+    yield
+    changed = [replace(a, published_at=a.published_at + timedelta(hours=1)) for a in site.articles]
+    site.serve("/news-map.xml", pages.sitemap(site.origin, changed))
+    site.serve(site.articles[0].path, CONSENT)
+    yield
+    assert len(site.asked(site.articles[0].path)) == 2 and site.holds(site.articles) and not site.rejections
+
+
+@scenario
+def test_an_opt_out_is_recorded(site):
+    site.publish(count=1)
+    site.serve(site.articles[0].path, pages.article_page(site.articles[0]), headers={"TDM-Reservation": "1"})
+    yield
+    assert [row["opted_out"] for row in site.rows] == [True]
+
+
+@scenario
+def test_only_http_links_and_redirects_are_followed(site):
+    secret = site.workspace.folder / "secret.html"
+    secret.write_text(pages.article_page(site.articles.pop()))
+    site.publish()
+    local = f"file://{site.name}{secret}"
+    site.web.redirect(site.origin + site.articles[0].path, local)
+    feed = pages.feed(site.origin, site.articles).replace(
+        "</channel>", f"<item><link>{local}</link></item></channel>"
+    )
+    site.serve("/news.rss", feed)
+    yield
+    assert site.holds(site.articles[1:])
+
+
+@scenario
+def test_a_redirect_loop_ends(site):
+    site.publish()
+    url = site.origin + site.articles[0].path
+    site.web.redirect(url, url)
+    yield
+    assert reasons(site) == ["redirect_loop"] and site.holds(site.articles[1:])
+
+
+@scenario
+def test_robots_rules_hold_across_redirects(site):
+    site.articles[0].path = "/private" + site.articles[0].path
+    site.publish()
+    site.web.redirect(site.origin + site.articles[1].path, site.articles[0].path)
+    yield
+    assert site.holds(site.articles[2:]) and not site.asked("/private/")
+
+
+@scenario
+def test_no_robots_file_allows_everything(site):
+    site.publish()
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /", status=404)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_failing_robots_file_allows_nothing(site):
+    site.publish()
+    site.serve("/robots.txt", status=503)
+    yield
+    assert set(site.paths_asked()) == {"/robots.txt"}
+    site.publish()
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_a_site_that_disallows_us_is_reported(site):
+    site.publish()
+    site.serve("/robots.txt", "User-agent: *\nAllow: /\n\nUser-agent: NewsSift\nDisallow: /")
+    yield
+    assert site.paths_asked() == ["/robots.txt"] and site.health.problem == "disallowed"
+
+
+@scenario
+def test_crawl_delay_spaces_every_request(site):
+    site.publish()
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.3")
+    yield
+    assert site.holds(site.articles) and all(b.at - a.at >= 0.3 for a, b in pairwise(site.asked()))
+
+
+@scenario
+def test_a_short_retry_after_is_waited_out(site):
+    site.publish(count=1)
+    (article,) = site.articles
+    answers = iter([Answer(status=429, headers={"Retry-After": "1"}), Answer(pages.article_page(article))])
+    site.answer(article.path, lambda _: next(answers))
+    yield
+    first, second = site.asked(article.path)
+    assert site.holds([article]) and second.at - first.at >= 1
+
+
+@scenario
+def test_a_long_retry_after_is_remembered(site):
+    site.publish()
+    tomorrow = format_datetime(datetime.now(UTC) + timedelta(days=1), usegmt=True)
+    site.serve("/news.rss", status=503, headers={"Retry-After": tomorrow})
+    yield
+    assert site.paths_asked()[-1] == "/news.rss"
+    yield
+    assert not site.asked() and site.health.problem == "struggling"
+
+
+@scenario
+def test_a_dead_site_is_backed_off_until_its_entry_changes(site):
+    site.serve("/robots.txt", status=502)
+    for _ in range(3):
+        yield
+        assert site.paths_asked() and site.health.problem == "dead"
+    site.publish()
+    yield
+    assert not site.asked()
+    site.entries = [f"{site.origin}/news.rss"]
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_site_that_refuses_its_articles_is_left_alone(site):
+    site.publish(count=40)
+    for article in site.articles:
+        site.serve(article.path, status=403)
+    yield
+    assert len(site.asked("/news/")) < 15 and site.health.cause == "blocking us: HTTP 403"
+
+
+@scenario
+def test_a_sold_domain_is_reported_as_moved(site):
+    site.publish()
+    yield
+    pages.publish(site.web, "http://buyer.test", make_articles("buyer.test", "fake", 3))
+    for path in ("/", "/news.rss", "/robots.txt"):
+        site.web.redirect(site.origin + path, f"http://buyer.test{path}")
+    yield
+    assert site.holds(site.articles) and site.health.cause == "moved to buyer.test"
+    assert "also: [buyer.test]" in site.health.advice
+
+
+@scenario
+def test_a_parked_domain_s_next_owner_is_not_stored(site):
+    site.publish()
+    earlier = site.articles
+    yield
+    park(site)
+    yield
+    assert site.health.problem == "parked"
+    site.articles = make_articles("casino.test", "fake", 3, first=50)
+    site.publish()
+    yield
+    assert site.holds(earlier) and site.health.problem == "parked"
+
+
+@scenario
+def test_a_parked_domain_that_its_owner_renews_is_crawled_again(site):
+    site.publish()
+    yield
+    park(site)
+    yield
+    site.publish(count=6)
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_a_feed_whose_items_live_elsewhere_is_reported(site):
+    site.publish()
+    site.serve("/news.rss", pages.feed("http://rebranded.test", site.articles))
+    yield
+    assert site.health.cause == "its feed's items live on rebranded.test"
+    assert not site.web.urls_asked("http://rebranded.test")
+
+
+@scenario
+def test_a_site_that_stopped_publishing_is_silent(site):
+    site.articles = [replace(a, published_at=datetime(2021, 5, 4, 12, tzinfo=UTC)) for a in site.articles]
+    site.publish()
+    yield
+    assert site.holds(site.articles) and site.health.cause == "silent: no article since 2021-05-04"

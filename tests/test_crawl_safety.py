@@ -1,0 +1,117 @@
+"""Certificates, private addresses and listening ports, against servers of the test's own."""
+
+import ssl
+import subprocess
+from contextlib import ExitStack
+
+import psutil
+import pytest
+import trustme
+from hypothesis import given
+from hypothesis import strategies as st
+from support import CRAWL, crawl, rows, wait_for, write_list
+
+import newssift
+from crawler.robots import PARSED_BYTES, Robots
+from crawler.scope import is_private
+from newssift.demo import pages
+from newssift.demo.server import SiteServer
+from newssift.demo.writing import make_articles
+
+ARTICLES = make_articles("direct.test", "reputable", 3)
+# Every name resolves to loopback, without a DNS query.
+LOOPBACK_DNS = """
+from scrapy.resolver import CachingHostnameResolver
+
+class LoopbackResolver(CachingHostnameResolver):
+    def resolveHostName(self, receiver, hostName, *args, **options):
+        return super().resolveHostName(receiver, "127.0.0.1", *args, **options)
+
+TWISTED_DNS_RESOLVER = "no_delay.LoopbackResolver"
+"""
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts servers that are reached directly, with no proxy."""
+    monkeypatch.setenv("no_proxy", "*")
+    with ExitStack() as stack:
+        yield lambda tls=None: stack.enter_context(SiteServer(tls))
+
+
+def problems():
+    return {site["site"]: site["problem"] for site in newssift.status().sites_needing_attention}
+
+
+def test_only_the_private_address_that_the_list_names_is_asked(serve, workspace, folder):
+    listed, inner = serve(), serve()
+    with (folder / "no_delay.py").open("a") as settings:
+        settings.write(LOOPBACK_DNS)
+    pages.publish(listed, listed.origin, ARTICLES, "sitemap")
+    hosts = ("127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "rebound.test")
+    sitemaps = "".join(f"Sitemap: http://{host}:{inner.server_port}/map.xml\n" for host in hosts)
+    listed.serve(f"{listed.origin}/robots.txt", f"Sitemap: {listed.origin}/news-map.xml\n{sitemaps}")
+    listed.redirect(listed.origin + ARTICLES[0].path, inner.origin + ARTICLES[0].path)
+    write_list(watch=[listed.origin, f"http://intranet.test:{inner.server_port}"])
+    crawl()
+    assert len(rows(workspace)) == 2 and not inner.asked
+    assert problems() == {"intranet.test": "private_address"}
+
+
+@pytest.mark.parametrize("fault", [None, "issuer", "name"])
+def test_certificates_are_verified(fault, serve, workspace, folder, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("other.test" if fault == "name" else "localhost").configure_cert(context)
+    (trustme.CA() if fault == "issuer" else authority).cert_pem.write_to_path(folder / "trusted.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(folder / "trusted.pem"))
+    server = serve(context)
+    pages.publish(server, f"https://localhost:{server.server_port}", ARTICLES)
+    write_list(watch=[f"localhost:{server.server_port}"])
+    crawl(exit_code=1 if fault else 0)
+    assert problems() == ({"localhost": "bad_certificate"} if fault else {})
+    assert len(rows(workspace)) == (0 if fault else 3)
+
+
+def test_a_port_that_speaks_plain_http_needs_no_scheme(serve, workspace):
+    server = serve()
+    pages.publish(server, server.origin, ARTICLES)
+    write_list(watch=[f"127.0.0.1:{server.server_port}"])
+    crawl()
+    assert len(rows(workspace)) == 3
+
+
+def test_a_crawl_listens_on_no_port(web):
+    web.latency = 0.3
+    write_list(watch=["http://slow.test"])
+    with subprocess.Popen(CRAWL, stderr=subprocess.DEVNULL) as process:
+        wait_for(lambda: web.asked)
+        sockets = psutil.Process(process.pid).net_connections()
+        process.kill()
+    assert not [socket for socket in sockets if socket.status == psutil.CONN_LISTEN]
+
+
+@given(st.ip_addresses(v=4))
+def test_every_spelling_of_an_address_is_judged_alike(address):
+    spellings = [str(int(address)), hex(int(address)), f"::ffff:{address}", f"64:ff9b::{address}"]
+    assert set(map(is_private, spellings)) == {not address.is_global or address.is_multicast}
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("\ufeffUser-agent: *\rDisallow: /news", False),
+        ("User-agent: *\nDisallow: /\nAllow: /news/", True),
+        ("User-agent: *\nDisallow: /news/a\nAllow: /news/a", True),
+        ("User-agent: *\nDisallow: /*a$", False),
+        ("User-agent: *\nDisallow: /\nUser-agent: news\nAllow: /", False),
+        ("User-agent: *\nAllow: /\nUser-agent: newssift/1.0\nDisallow: /", False),
+        ("User-agent: newssift\nDisallow: /x\n\nUser-agent: NEWSSIFT\nDisallow: /news", False),
+        (
+            "User-agent: *\n" + "# padding\n" * (PARSED_BYTES // 11) + "Disallow: /news\n" + "#\n" * 99999,
+            False,
+        ),
+    ],
+    ids=lambda value: repr(value)[:60],
+)
+def test_robots_rules_follow_the_standard(text, allowed):
+    assert Robots(text.encode()).allows("http://a.test/news/a") is allowed

@@ -1,0 +1,28 @@
+"""A job that hangs, raises or kills its worker costs only that job."""
+
+import os
+import re
+import sys
+from functools import partial
+
+import pytest
+
+from corpus.errors import NewssiftError
+from crawler.pool import JobFailed, Pool
+
+
+@pytest.mark.parametrize(
+    "bad_job", [(os._exit, 1), (re.match, "(a*)*b", "a" * 99), (int, "x")], ids=["dies", "hangs", "raises"]
+)
+def test_the_other_jobs_are_done(bad_job):
+    with Pool(os.getpid, job_seconds=1) as pool:
+        before = [pool.submit(abs, -n) for n in range(20)]
+        bad = pool.submit(*bad_job)
+        after = [pool.submit(abs, -n) for n in range(20, 40)]
+        assert [job.result() for job in before + after] == list(range(40))
+        assert isinstance(bad.exception(), JobFailed)
+
+
+def test_a_worker_that_cannot_start_is_not_blamed_on_the_page():
+    with Pool(partial(sys.exit, 1)) as pool, pytest.raises(NewssiftError, match="could not start"):
+        pool.submit(abs, 1).result()
