@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 REDIRECTS = (301, 302, 303, 307, 308)
 REFRESH_PAGE_BYTES = 2000  # a larger page with a meta refresh has content of its own
 CONSENT_HOSTS = ("consent.", "guce.", "myprivacy.", "cookiewall.")
+_TOO_LARGE = (DownloadCancelledError, IgnoreRequest)  # before and after decompression
 _CAUSES: dict[type[Exception], str] = {
     CannotResolveHostError: "its name is not in DNS",
     DownloadConnectionRefusedError: "connection refused",
@@ -176,7 +177,7 @@ class Fetcher:
         return site.name.partition("/")[0] if site else host_of(url)
 
     def _rejected_for_error(self, url: str, error: Exception) -> Rejected:
-        if isinstance(error, DownloadCancelledError | IgnoreRequest):  # before or after decompression
+        if isinstance(error, _TOO_LARGE):
             return Rejected(Rejection.TOO_LARGE, url)
         if _is_bad_certificate(error):
             return Rejected(Rejection.BAD_CERTIFICATE, url)
@@ -221,8 +222,7 @@ def _is_bad_certificate(error: Exception) -> bool:
 def _is_worth_retrying(outcome: Download | Exception) -> bool:
     if isinstance(outcome, Download):
         return _is_struggling(outcome.status)
-    lasting = (DownloadCancelledError, IgnoreRequest, *_CAUSES)
-    return not isinstance(outcome, lasting) and not _is_bad_certificate(outcome)
+    return not (isinstance(outcome, _TOO_LARGE) or type(outcome) in _CAUSES or _is_bad_certificate(outcome))
 
 
 def _rejected_for_status(download: Download) -> Rejected:

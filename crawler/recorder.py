@@ -1,7 +1,7 @@
 """Stores what came of each link, many to a transaction."""
 
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from corpus.articles import store
 from corpus.database import Database
@@ -19,8 +19,7 @@ FAILURES = {
 }
 
 
-@dataclass(slots=True)
-class Result:
+class Result(NamedTuple):
     url: str
     site: str
     outcome: Arrival | Rejection
@@ -39,21 +38,18 @@ class Recorder:
         results, self.waiting = self.waiting, []
         if not results:
             return
+        stored = []
         with self._db.write() as connection:
-            outcomes = [
-                store(connection, result.outcome)
-                if isinstance(result.outcome, Arrival)
-                else mark_rejected(connection, result.url, result.site, result.outcome)
-                for result in results
-            ]
-        for result, stored in zip(results, outcomes, strict=True):
-            tally, outcome = result.tally, result.outcome
-            if isinstance(outcome, Rejection):
-                tally.failed += outcome in FAILURES
-                tally.rejected += outcome not in FAILURES
-            elif stored and stored.outcome in ("new", "revised"):
-                tally.stored += stored.outcome == "new"
-                tally.flagged += bool(outcome.score and outcome.score.verdict == "fake")
-                self.stored_ids.append(stored.article_id)
-            elif stored:
-                tally.rejected += stored.outcome == "duplicate"
+            for url, site, outcome, tally in results:
+                if isinstance(outcome, Arrival):
+                    stored.append((store(connection, outcome), outcome.score, tally))
+                else:
+                    mark_rejected(connection, url, site, outcome)
+                    tally.failed += outcome in FAILURES
+                    tally.rejected += outcome not in FAILURES
+        for (article_id, fate), score, tally in stored:  # only once they are committed
+            tally.stored += fate == "new"
+            tally.rejected += fate == "duplicate"
+            tally.flagged += fate == "new" and score is not None and score.verdict == "fake"
+            if fate in ("new", "revised"):
+                self.stored_ids.append(article_id)

@@ -18,7 +18,7 @@ def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:
 
 
 def sites_of_shard(sites: Iterable[Site], shard: str) -> list[Site]:
-    """A shard such as `2/8`. A site keeps its shard when the list changes, and shares it with its host's parts."""
+    """A shard such as `2/8`. A host's sites share one, and keep it when the list changes."""
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise NewssiftError(f"A shard is written like 2/8, not {shard!r}.")

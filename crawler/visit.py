@@ -95,14 +95,14 @@ class Visit:
         return finding
 
     async def _has_same_owner(self) -> bool:
-        """A domain that was parked has usually been sold. Its old owner would still serve the old articles."""
+        """A parked domain has usually been sold. Only its old owner would serve the old articles."""
         with self._tools.db.read() as connection:
             known = latest_article(connection, self.site.name)
         with suppress(Rejected, OutOfTime):
             if known:
                 arrival = await self._tools.fetch_article(known.url, "crawl", self._deadline, self._owns)
                 with self._tools.db.read() as connection:
-                    return find_story(connection, arrival.fingerprint.signature) == known.story_id
+                    return bool(find_story(connection, arrival.fingerprint.signature) == known.story_id)
         return False
 
     async def _fetch_due(self) -> None:

@@ -1,4 +1,4 @@
-"""A worker process: it runs the jobs on its standard input, and ends when that closes, as when its parent dies."""
+"""A worker process: it runs the jobs on its standard input, which closes when its parent ends."""
 
 import gc
 import logging

@@ -1,4 +1,4 @@
-"""Lets many tests share a few real crawls. Each has a site of its own, and `yield`s to wait for the next crawl."""
+"""Lets many tests share a few real crawls. Each has its own site, and `yield`s to wait for a crawl."""
 
 import os
 import subprocess

@@ -100,7 +100,10 @@ def test_times_are_utc_and_compare_with_sql_s_own(workspace):
     add(workspace, [replace(made_up("a.test")[0], published_at=tokyo)])
     assert rows(workspace)[0]["published_at"] == datetime(2025, 3, 1, 23, 30, tzinfo=UTC)
     moment = "datetime('2025-03-01T23:30Z')" if workspace.db.is_sqlite else "timestamptz '2025-03-01T23:30Z'"
-    query = f"SELECT count(*) FROM scored_articles WHERE published_at = {moment} AND fetched_at <= CURRENT_TIMESTAMP"
+    query = (
+        "SELECT count(*) FROM scored_articles WHERE fetched_at <= CURRENT_TIMESTAMP AND published_at = "
+        + moment
+    )
     with workspace.db.read() as connection:
         assert connection.scalar(text(query)) == 1
 

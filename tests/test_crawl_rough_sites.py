@@ -16,8 +16,8 @@ scenario = Scenarios()
 
 CONSENT = pages.html_page(
     "Your privacy choices",
-    "<p>This site and its partners use cookies to measure visits and to personalise advertising. Select Accept all"
-    " to give your consent, or Manage preferences to refuse.</p><button>Accept all</button>",
+    "<p>This site and its partners use cookies to measure visits and to personalise advertising. Select"
+    " Accept all to give your consent, or Manage preferences to refuse.</p><button>Accept all</button>",
 )
 PARKED = pages.html_page(
     "This domain is for sale", "<h1>This domain is for sale</h1><p>Buy this domain today.</p>"

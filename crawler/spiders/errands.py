@@ -43,8 +43,8 @@ class Errands(Spider):
         except* (NewssiftError, OSError) as faults:
             print(first_fault(faults), file=sys.stderr)
             raise CloseSpider("failed", error=True) from None
-        for nothing in ():  # Scrapy wants a generator
-            yield nothing
+        return
+        yield  # Scrapy wants a generator
 
     async def _do_each(self, tools: Tools, waiting: Iterator[str]) -> None:
         for errand in waiting:

@@ -1,5 +1,6 @@
 """`init`, `demo` and `status`."""
 
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,32 +75,29 @@ def status(output_format: str) -> None:
     if output_format != "table":
         show_rows(sites, ATTENTION_COLUMNS, output_format)
         return
-    say(f"The corpus holds {report.articles:,} articles. {_model_line(report)}\n")
+    say("\n".join([f"The corpus holds {report.articles:,} articles.", *_model_lines(report), ""]))
     show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
     say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
     for site in sites[:SITES_SHOWN]:
         waiting = f", next visit after {site['next_visit']:%Y-%m-%d %H:%M} UTC" if site["next_visit"] else ""
-        say(
-            f"  {site['site']}: {site['cause']} (since {site['since']:%Y-%m-%d}{waiting})\n    {site['advice']}"
-        )
+        say(f"  {site['site']}: {site['cause']} (since {site['since']:%Y-%m-%d}{waiting})")
+        say(f"    {site['advice']}")
     if len(sites) > SITES_SHOWN:
         say("  `newssift status --format csv` lists them all.")
 
 
-def _model_line(report: "Status") -> str:
+def _model_lines(report: "Status") -> Iterator[str]:
     if not (model := report.model):
-        return str(report.no_model_reason)
-    held_out = model.figures["held_out"]
-    line = (
-        f"Model {model.id} ({model.kind}{', pinned' if model.pinned else ''}) was trained on {model.created_at:%Y-%m-%d}."
-        f"\nHeld out ({SPLIT_NAMES[model.figures['split']]}): balanced accuracy {held_out['balanced_accuracy']:.2f},"
-        f" AUC {held_out['auc']:.2f}."
-    )
+        yield str(report.no_model_reason)
+        return
+    figures, pin = model.figures, ", pinned" if model.pinned else ""
+    yield f"Model {model.id} ({model.kind}{pin}) was trained on {model.created_at:%Y-%m-%d}."
+    quality = "balanced accuracy {balanced_accuracy:.2f}, AUC {auc:.2f}".format(**figures["held_out"])
+    yield f"  Held out ({SPLIT_NAMES[figures['split']]}): {quality}"
     for label in ("fake", "reputable"):
-        data = model.figures[label]
-        line += f"\nIt learned from {data['articles']:,} {label} articles of {data['sites']:,} sites"
+        data = figures[label]
+        line = f"  Learned as {label}: {data['articles']:,} articles of {data['sites']:,} sites"
         if data["last"]:
-            age = (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days
-            line += f", published {data['first']} to {data['last']}; the newest is {max(age, 0):,} days old"
-        line += "."
-    return line
+            days = max(0, (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days)
+            line += f", {data['first']} to {data['last']} (the newest is {days:,} days old)"
+        yield line

@@ -59,7 +59,7 @@ def feed(origin: str, articles: Sequence[MadeUpArticle]) -> str:
 
 def sitemap(origin: str, articles: Sequence[MadeUpArticle]) -> str:
     urls = [
-        f"<url><loc>{escape(origin + article.path)}</loc><lastmod>{article.published_at.isoformat()}</lastmod></url>"
-        for article in articles
+        f"<url><loc>{escape(origin + a.path)}</loc><lastmod>{a.published_at.isoformat()}</lastmod></url>"
+        for a in articles
     ]
     return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{"".join(urls)}</urlset>'

@@ -8,9 +8,9 @@ from random import Random
 from corpus.records import Label
 
 _SLOTS = {
-    "body": "council|water board|transport authority|health service|port authority|school board|fire service"
-    "|planning committee|audit office|energy regulator|housing agency|university|farmers' union|museum trust",
-    "thing": "bridge|reservoir|tram line|clinic|harbour wall|library|wind farm|vaccine store|flood barrier|ferry"
+    "body": "council|water board|transport authority|health service|port authority|school board"
+    "|audit office|energy regulator|housing agency|university|farmers' union|museum trust",
+    "thing": "bridge|reservoir|tram line|clinic|harbour wall|library|wind farm|vaccine store|ferry"
     "|power cable|market hall|bypass|sewage works|phone mast|seed bank|stadium|recycling plant",
     "place": "Norwick|Ashby Vale|Port Ellery|Dunmarsh|Kelford|Upper Tarn|Wexcombe|Saltney Bay|Harrowmere|Oxcliff",
     "day": "Monday|Tuesday|Wednesday|Thursday|Friday",
@@ -43,7 +43,7 @@ _SENTENCES = {
         "According to a {paper} published on {day}, the {place} {thing} will need {n} weeks of work.",
         '"We expect {measure} to settle by {month}," a spokeswoman for the {body} {said} in a {paper}.',
         "The {body} in {place} did not respond to a request for comment on the {paper}.",
-        "Officials {said} that {n} of {n} sites near {place} were inspected in {month}, although {measure} {changed}.",
+        "Officials {said} that {n} sites near {place} were inspected in {month}, as {measure} {changed}.",
         "A separate {paper} by the {body} {said} that the figures for the {thing} were provisional.",
     ],
     "fake": [
