@@ -1,28 +1,22 @@
 """Finds rows of `scored_articles` by their words and by filters."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, column, func, literal_column, select, table
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from corpus.errors import NewssiftError
-from corpus.schema import texts
+from corpus.full_text import word_match
 from corpus.sites import Address
 from corpus.views import scored_articles
 
 Row = dict[str, Any]
 COLUMNS = tuple(scored_articles.c.keys())
-MAX_TERMS = 100
 # Sorting every match of a common word by date would take seconds in a large corpus.
 SORTED_MATCHES = 5000
 
 _view = scored_articles.c
-_text_index = table("text_index", column("rowid"), column("text_index"))
-_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]?|(\S+))')
-_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ def search(
     offset: int = 0,
 ) -> list[Row]:
     """The most recently published articles that match."""
-    matches = _matching_ids(connection, filters)
+    matches = matching_ids(connection, filters)
     if filters.words:
         newest_stored = matches.order_by(matches.selected_columns[0].desc())
         kept = newest_stored.limit(max(SORTED_MATCHES, offset + limit)).correlate(None)
@@ -71,7 +65,7 @@ def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str
 
 def stream(connection: Connection, filters: Filters, columns: Sequence[str] = COLUMNS) -> Iterator[Row]:
     """Every match in the order stored, in constant memory."""
-    matches = _matching_ids(connection, filters)
+    matches = matching_ids(connection, filters)
     query = matches.order_by(matches.selected_columns[0]).with_only_columns(
         *(_view[name] for name in columns)
     )
@@ -80,21 +74,15 @@ def stream(connection: Connection, filters: Filters, columns: Sequence[str] = CO
 
 
 def count(connection: Connection, filters: Filters) -> int:
-    query = select(func.count()).select_from(_matching_ids(connection, filters).subquery())
+    query = select(func.count()).select_from(matching_ids(connection, filters).subquery())
     return connection.execute(query).scalar_one()
 
 
-def _matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
+def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     conditions = _conditions(filters)
     if not filters.words:
         return select(_view.id).where(*conditions)
-    if connection.dialect.name == "sqlite":
-        query = _full_text_query(filters.words, phrase='"{}"', both=" AND ", either=" OR ", without=" NOT ")
-        ids, match = _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
-    else:
-        query = _full_text_query(filters.words, phrase="'{}'", both=" & ", either=" | ", without=" & !")
-        ids = texts.c.article_id
-        match = literal_column("texts.words").op("@@")(func.to_tsquery(literal_column("'newssift'"), query))
+    ids, match = word_match(connection.dialect.name, filters.words)
     return select(ids).join_from(ids.table, scored_articles, _view.id == ids).where(match, *conditions)
 
 
@@ -113,23 +101,3 @@ def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
     if filters.until:
         conditions.append(_view.published_at < filters.until)
     return conditions
-
-
-def _full_text_query(typed: str, *, phrase: str, both: str, either: str, without: str) -> str:
-    """The search in a database's own syntax. Only letters and digits of what was typed reach it."""
-    wanted: list[list[str]] = []
-    unwanted: list[str] = []
-    alternative = False
-    if len(_WORD.findall(typed)) > MAX_TERMS:
-        raise NewssiftError(f"A search can have {MAX_TERMS} words at most.")
-    for minus, quoted, bare in _TERM.findall(typed):
-        if bare in ("OR", "AND"):
-            alternative = bare == "OR" and bool(wanted)
-        elif words := _WORD.findall(quoted or bare):
-            if not minus and not alternative:
-                wanted.append([])
-            (unwanted if minus else wanted[-1]).append(phrase.format(" ".join(words)))
-            alternative = False
-    if not wanted:
-        raise NewssiftError("A search needs at least one word to look for.")
-    return without.join([f"({both.join(f'({either.join(terms)})' for terms in wanted)})", *unwanted])

@@ -16,7 +16,7 @@ FULL_TEXT = {
         """CREATE VIRTUAL TABLE text_index USING fts5(title, text, content=texts, content_rowid=article_id,
             columnsize=0,
             tokenize="unicode61 remove_diacritics 2 categories 'L* M* Nd Nl' separators '\ufe0e\ufe0f\u20e3'"
-        )""",  # the separators are the marks that follow emoji
+        )""",  # the separators are marks that follow emoji
         """CREATE TRIGGER texts_inserted AFTER INSERT ON texts BEGIN
             INSERT INTO text_index(rowid, title, text) VALUES (new.article_id, new.title, new.text);
         END""",
