@@ -41,24 +41,27 @@ _COMMAND_KEYS = ("action", "a", "do", "cmd", "op", "p", "na", "task", "mode")
 _MAIL = r"(?:e-?mails?|newsletters?|messages?|mailings?|alerts?|lists?|subscriptions?|issue|digest|updates)"
 _OWN = r"(?:(?:your|my|this|these|our|the|all|all your|future|another|an?) )"
 _NETWORK = r"(?:facebook|twitter|x|linkedin|whatsapp|bluesky|threads|reddit|telegram|mastodon|e-?mail)"
+_ACTION_PHRASES = (
+    r"(?:\w+ )?unsubscribe|unsubscribe (?:from|me|here|now|instantly|at|with|or|in)\b.*|safeunsubscribe.*",
+    rf"(?:\w+ ){{0,2}}(?:{_LEAVE})(?: here)?|opt[ -]out (?:of|from) (?:\w+ ){{0,3}}{_MAIL}",
+    r"dar(?:se|me|te) de baja.*|(?:remove|subscribe) me\b.*|take me off.*",
+    rf"(?:stop(?: receiving| getting| sending me)?|leave|pause|turn off) {_OWN}?(?:\w+ )?{_MAIL}",
+    rf"(?:confirm|verify|activate)(?: {_OWN}?(?:{_MAIL}|account|address|sign-?up)(?: \w+)?| now| here)?",
+    rf"(?:(?:manage|update|change|edit|cancel|adjust|create|delete|see) {_OWN}?)?(?:{_MAIL} |notification )?"
+    r"(?:preferences?(?: cent(?:er|re))?|settings|profile|subscriptions?|alerts?|account)(?: here)?",
+    rf"(?:manage|update|change) {_OWN}?{_MAIL}|change how you receive.*",
+    rf"(?:share|tweet|forward|e-?mail|send)(?: {_OWN}?(?:this|it|story|article|post|{_MAIL}))?"
+    rf"(?: (?:on|via|to|with|by) (?:{_NETWORK}|(?:a|your) (?:friend|colleague|team|network)s?|friends))?",
+    rf"(?:view|read|open|see) (?:{_OWN}?(?:this|it|{_MAIL}) )?(?:in|as|on) {_OWN}?(?:web ?)?(?:browser|page)",
+    rf"view (?:{_OWN}?(?:this|it|{_MAIL}) )?(?:online|on the web)|(?:view )?(?:web|online|browser) version",
+    r"im browser (?:ansehen|anzeigen|öffnen)|voir (?:la version )?en ligne",
+    r"(?:(?:send|give|leave|share) (?:us )?(?:your )?)?feedback|(?:tell|let) us (?:know )?what you think",
+    r"flag as irrelevant|report (?:as )?(?:spam|abuse)|(?:sign|log) in|rsvp",
+    rf"(?:subscribe|sign up)(?: here| now| for free| (?:to|for) {_OWN}(?:\w+ )?{_MAIL})?",
+    r"why did i get this|add us to your address book|receive this alert as rss feed",
+)
 _ACTION_TEXT = re.compile(
-    r"(?:(?:please|yes|you can|or) )?(?:(?:click|tap) (?:here )?to )?(?:"
-    rf"(?:\w+ )?unsubscribe|unsubscribe (?:from|me|here|now|instantly|at|with|or|in)\b.*|safeunsubscribe.*"
-    rf"|(?:\w+ ){{0,2}}(?:{_LEAVE})(?: here)?|opt[ -]out (?:of|from) (?:\w+ ){{0,3}}{_MAIL}|dar(?:se|me|te) de baja.*"
-    rf"|(?:remove|subscribe) me\b.*|(?:stop (?:receiving|getting)|leave|pause|turn off) {_OWN}?(?:\w+ )?{_MAIL}"
-    rf"|(?:confirm|verify|activate)(?: {_OWN}?(?:{_MAIL}|account|address|sign-?up|attendance)(?: \w+)?| now| here)?"
-    rf"|(?:(?:manage|update|change|edit|cancel|adjust|create|delete|see) {_OWN}?)?(?:{_MAIL} |notification )?"
-    r"(?:preferences?(?: cent(?:er|re))?|settings|profile|subscriptions?|alerts?|account)(?: here)?"
-    rf"|(?:manage|update|change) {_OWN}?{_MAIL}|change how you receive.*"
-    rf"|(?:share|tweet|forward|e-?mail|send)(?: {_OWN}?(?:this|it|story|article|post|{_MAIL}))?"
-    rf"(?: (?:on|via|to|with|by) (?:{_NETWORK}|an? (?:friend|colleague)|friends))?"
-    rf"|(?:view|read|open|see) (?:{_OWN}?(?:this|it|{_MAIL}) )?(?:(?:in|as|on) {_OWN}?(?:web )?(?:browser|web ?page))"
-    rf"|view (?:{_OWN}?(?:this|it|{_MAIL}) )?(?:online|on the web)|(?:view )?(?:web|online|browser) version"
-    r"|im browser (?:ansehen|anzeigen|öffnen)|voir (?:la version )?en ligne"
-    r"|(?:(?:send|give|leave) (?:us )?(?:your )?)?feedback|flag as irrelevant|report (?:as )?(?:spam|abuse)"
-    rf"|(?:subscribe|sign up)(?: here| now| for free| (?:to|for) {_OWN}(?:\w+ )?{_MAIL})?|(?:sign|log) in|rsvp"
-    r"|why did i get this|add us to your address book|receive this alert as rss feed"
-    r")"
+    rf"(?:(?:please|yes|you can|or) )?(?:(?:click|tap) (?:here )?to )?(?:{'|'.join(_ACTION_PHRASES)})"
 )
 _MAX_ACTION_TEXT = 120  # anything longer is a headline or a sentence
 

@@ -15,7 +15,7 @@ from corpus.digest import digest_rows
 from corpus.errors import NewssiftError
 from corpus.files import replacing
 from corpus.schema import now
-from corpus.search import Filters, Row
+from corpus.search import Row
 from corpus.text import printable
 from corpus.urls import clean_url
 from corpus.workspace import WorkspaceLike, open_workspace
@@ -23,6 +23,7 @@ from corpus.workspace import WorkspaceLike, open_workspace
 Format = Literal["markdown", "html", "atom"]
 
 MAX_DAYS = 36_500
+MAX_STORIES = 10_000  # far more than anyone reads; `export` has no limit
 BLURB_CHARACTERS = 280  # enough to choose by, and no more than may be quoted
 NOTHING_NEW = "No articles to keep were published in this period."
 
@@ -62,14 +63,12 @@ def digest(
     format = format or _SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
     if format not in _WRITERS:
         raise NewssiftError(f"A digest's format is markdown, html or atom, not {format!r}.")
-    if not 0 < days <= MAX_DAYS or limit < 1:
-        raise NewssiftError(
-            f"A digest covers more than 0 days and up to {MAX_DAYS:,}, and at least one story."
-        )
+    if not 0 < days <= MAX_DAYS or not 0 < limit <= MAX_STORIES:
+        raise NewssiftError(f"A digest covers up to {MAX_DAYS:,} days, and 1 to {MAX_STORIES:,} stories.")
     # A date further ahead than any time zone is a mistake, and would head every digest until then.
-    filters = Filters(words=topic, since=now() - timedelta(days), until=now() + timedelta(days=1))
+    since, until = now() - timedelta(days), now() + timedelta(days=1)
     with open_workspace(workspace).db.read() as connection:
-        entries = list(filter(None, map(_entry, digest_rows(connection, filters, limit))))
+        entries = list(filter(None, map(_entry, digest_rows(connection, topic, since, until, limit))))
     text = _WRITERS[format](_line(title or (f"News digest: {topic}" if topic else "News digest")), entries)
     if output:
         with replacing(Path(output)) as draft:
@@ -109,7 +108,7 @@ def _html(title: str, entries: list[_Entry]) -> str:
     # Styles are inline, since mail programs drop style sheets.
     blocks = [
         f"""<div style="margin:0 0 28px">
-<h2 style="margin:0;font-size:19px;line-height:1.3"><a href="{escape(entry.url)}">{escape(entry.title)}</a></h2>
+<h2 style="margin:0;font-size:19px"><a href="{escape(entry.url)}">{escape(entry.title)}</a></h2>
 <p style="margin:4px 0;font-size:14px;color:#595959">{escape(entry.byline)}</p>
 <p style="margin:0">{escape(entry.blurb)}</p>
 </div>"""

@@ -22,7 +22,7 @@ Source = str | Path | BinaryIO
 
 
 def check(
-    *sources: Source | Sequence[Source],
+    *sources: Source | list[Source],
     text: str | None = None,
     title: str = "",
     output: str | Path | None = None,
@@ -39,7 +39,7 @@ def check(
 
     if text is not None and (sources or output):
         raise NewssiftError("Give either a text, or URLs and files.")
-    flat = [each for given in sources for each in (given if isinstance(given, list | tuple) else [given])]
+    flat = [each for given in sources for each in (given if isinstance(given, list) else [given])]
     results: Iterable[Checked] = (
         check_sources(flat, output=output, read_as=read_as, progress=progress, workspace=workspace)
         if text is None
@@ -69,7 +69,7 @@ def check_sources(
 ) -> Iterator[Checked]:
     """The results as they come. Bad input is refused at once; `output` is written after the last result."""
     opened = open_workspace(workspace)
-    digests = [_read(source, read_as) for source in sources]
+    digests = [_read(source, read_as or ("digest" if output else None)) for source in sources]
     if output and not (len(digests) == 1 and digests[0].write):
         raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
     if output and not Path(output).resolve().parent.is_dir():

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, get_args
 
 from corpus.importing import batches
 from corpus.labelled_files import MAX_FIELD_CHARACTERS, MAX_TEXT_CHARACTERS
-from corpus.language import detect_language
 from corpus.links import article_at
 from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
 from corpus.search import Row, rows_by_id
@@ -109,7 +108,7 @@ class _Checker:
         for item, url in texts:
             text = printable(item.text[:MAX_TEXT_CHARACTERS])
             site = self._site_name(item, url, self._listed(url, item.site))
-            articles.append(Article(_title(item.title), text, url, site, language=detect_language(text)))
+            articles.append(Article(_title(item.title), text, url, site))
         return self.scorer.score(articles)
 
     def _from_corpus(self, item: Item, url: str, row: Row) -> Checked:

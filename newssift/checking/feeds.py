@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Collection
 from html import unescape
+from itertools import zip_longest
 from pathlib import Path
 
-from corpus.errors import NewssiftError
 from crawler.action_links import is_action_link
-from crawler.discovery.feeds import json_feed_links, xml_feed_links
+from crawler.discovery.feeds import xml_feed_links
 from newssift.checking.layout import Span, cut
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText, write_bytes
@@ -16,15 +16,20 @@ from newssift.checking.wrapped_links import unwrap
 
 # No XML parser tells where an element stands, and the rest of the feed is to stay byte for byte.
 _ENTRY_TAG = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<(?P<end>/?)(?:\w+:)?(?:item|entry)(?:\s[^<>]*)?(?<!/)>",
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|<(?P<end>/?)(?:atom:|rss:)?(?:(?P<entry>item|entry)|(?<=/)(?:channel|feed))(?:\s[^<>]*)?(?<!/)>",
     re.DOTALL,
 )
 _TITLE = re.compile(r"<(?:atom:|dc:)?title\b[^<>]*>(.{0,4000}?)</(?:\w+:)?title>", re.DOTALL)
+# A saved feed has no address of its own, so relative links start from the first that its head gives.
+_BASE = re.compile(r"(?:xml:base=[\"']|<link\b[^<>]*?(?:href=[\"']|>))(https?://[^\s\"'<>]+)")
 _RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*/>")
 
 
 def read_xml_feed(saved: SavedText) -> Digest:
-    entries = [(span, _xml_item(saved.text[slice(*span)])) for span in _entry_spans(saved.text)]
+    spans = _entry_spans(saved.text)
+    base = _BASE.search(saved.text, 0, spans[0][0] if spans else 0)
+    entries = [(span, _xml_item(saved.text[slice(*span)], base[1] if base else "")) for span in spans]
     entries = [(span, item) for span, item in entries if _is_story(item)]
 
     def write(dropped: Collection[int], path: Path) -> None:
@@ -38,9 +43,7 @@ def read_xml_feed(saved: SavedText) -> Digest:
     return Digest([item for _, item in entries], write)
 
 
-def read_json_feed(saved: SavedText, name: str) -> Digest:
-    if json_feed_links(saved.text, "") is None:
-        raise NewssiftError(f"{name} is not a valid JSON Feed.")
+def read_json_feed(saved: SavedText) -> Digest:
     feed = json.loads(saved.text, strict=False)
     items = [
         (number, _json_item(entry)) for number, entry in enumerate(feed["items"]) if isinstance(entry, dict)
@@ -56,18 +59,20 @@ def read_json_feed(saved: SavedText, name: str) -> Digest:
 
 
 def _entry_spans(xml: str) -> list[Span]:
-    spans, start = [], None
-    for tag in _ENTRY_TAG.finditer(xml):
-        if tag["end"] == "" and start is None:
-            start = tag.start()
-        elif tag["end"] and start is not None:
-            spans.append((start, tag.end()))
-            start = None
+    """An entry that is never closed ends where the next one starts, or where the feed ends."""
+    tags = [tag for tag in _ENTRY_TAG.finditer(xml) if tag["end"] is not None]
+    spans = []
+    for tag, following in zip_longest(tags, tags[1:]):
+        if not tag["end"]:
+            closes = following and following["end"] and following["entry"]
+            spans += [
+                (tag.start(), following.end() if closes else following.start() if following else len(xml))
+            ]
     return spans
 
 
-def _xml_item(entry: str) -> Item:
-    link = next(xml_feed_links(entry, ""), None)
+def _xml_item(entry: str, base: str) -> Item:
+    link = next(xml_feed_links(entry, base), None)
     title = _TITLE.search(entry)
     markup = unescape(re.sub(r"<!\[CDATA\[|\]\]>", "", title[1])) if title else ""
     return Item(link.url if link else None, unescape(re.sub(r"</?\w+[^<>]*>", "", markup)))

@@ -64,7 +64,9 @@ class _Parser(HTMLParser):
             self.end_line(start)
         if tag in _IMPLIED_ENDS:
             self.end_open(*_IMPLIED_ENDS[tag], start)
-        if tag == "br":
+        if tag == "br" and not self.line:
+            self.layout.spacers[start] = end
+        elif tag == "br":
             self.end_line(end)
         elif tag == "hr":
             self.layout.add(Line(self.boxes[-1], (start, end), is_rule=True))
@@ -152,6 +154,8 @@ class _Parser(HTMLParser):
             box.end = end or content_end
             if box.name in _BLOCKS:
                 self.end_line(content_end)
+                if box.first < 0 and box.name in ("p", "div", "tr"):
+                    self.layout.spacers[box.start] = box.end
             elif self.line and self.line.box is box and box.parent:
                 # The line goes on outside the inline element that it began in.
                 self.line.box, self.line.span = box.parent, (box.start, box.end)

@@ -12,12 +12,13 @@ from corpus.sites import Address
 from corpus.table_files import normal_name
 from corpus.urls import clean_url
 from crawler.action_links import is_action_link
+from crawler.discovery.feeds import json_feed_links
 from crawler.extraction import extract
 from crawler.extraction.page import parse_page
 from newssift.checking import reasons
-from newssift.checking.blocks import Newsletter
 from newssift.checking.feeds import read_json_feed, read_xml_feed
 from newssift.checking.html_layout import html_layout
+from newssift.checking.newsletter import Newsletter
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText, write_bytes
 from newssift.checking.tables import read_table
@@ -39,6 +40,7 @@ _MAIL_START = re.compile(
 _FEED_START = re.compile(r"\s*(?:<\?.*?\?>\s*|<!.*?>\s*){0,9}+<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL)
 _HTML_START = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s>/])", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)|Page saved with SingleFile\s+url: (\S+)")
+_SCRIPTED = re.compile(r"<script\b[^<>]*\bsrc=", re.IGNORECASE)  # mail has no scripts
 _MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGNORECASE)
 
 
@@ -75,8 +77,8 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Dig
         raise NewssiftError(f"{name} is empty.")
     if _FEED_START.match(start):
         return read_xml_feed(saved)
-    if start.startswith("{") and re.search(r'"version"\s*:\s*"[^"]*jsonfeed\.org', saved.text):
-        return read_json_feed(saved, name)
+    if start.startswith("{") and json_feed_links(saved.text, "") is not None:
+        return read_json_feed(saved)
     if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
         return _read_html(saved, content, name, read_as)
     if read_as == "article":
@@ -130,24 +132,24 @@ def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> Dig
 def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> Digest:
     page = parse_page(saved.text, "")
     noted = _SAVED_FROM.search(saved.text, 0, 2000)
-    url = (noted and clean_url(noted[1] or noted[2])) or ""
-    if read_as != "article":
-        from_web = page and (url or page.canonical or page.first("og:url"))
-        declared = page and (page.article_item or page.first("og:type").lower() == "article")
-        if read_as or not (declared and (from_web or not _MAILED.search(saved.text))):
-            newsletter = Newsletter(html_layout(saved.text))
-            if read_as or (_MAILED.search(saved.text) and not from_web):
-                return _digest_of(newsletter, saved)
-            if newsletter.entries and (
-                not isinstance(extract(content, url, {}), Article)
-                or (not from_web and _is_mostly_stories(newsletter))
-            ):
-                return _digest_of(newsletter, saved)
-    article = extract(content, url, {})
-    url = url or (page and (page.canonical or clean_url(page.first("og:url")))) or ""
+    given = [noted[1] or noted[2] if noted else "", *((page.canonical, page.first("og:url")) if page else ())]
+    url = next(filter(None, (clean_url(each) for each in given if each)), None)
+    is_mailed = bool(_MAILED.search(saved.text))
+    is_declared = bool(page and (page.article_item or page.first("og:type").lower() == "article"))
+    if not read_as and is_mailed:
+        read_as = "article" if url and is_declared else "digest"
+    elif not read_as and (url or is_declared or _SCRIPTED.search(saved.text)):
+        read_as = "article"
+    if read_as == "digest":
+        return _digest_of(Newsletter(html_layout(saved.text)), saved)
+    article = extract(content, url or "", {})
+    if not read_as:
+        newsletter = Newsletter(html_layout(saved.text))
+        if newsletter.entries and (_is_mostly_stories(newsletter) or not isinstance(article, Article)):
+            return _digest_of(newsletter, saved)
     if isinstance(article, Article):
-        return Digest([Item(url or None, article.title or name, article.text)])
-    return Digest([Item(url or None, (page and page.title) or name, problem=reasons.unread(article))])
+        return Digest([Item(url, article.title or name, article.text)])
+    return Digest([Item(url, (page and page.title) or name, problem=reasons.unread(article))])
 
 
 def _is_mostly_stories(newsletter: Newsletter) -> bool:

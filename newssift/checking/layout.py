@@ -55,6 +55,7 @@ class Layout:
     source: str
     lines: list[Line] = field(default_factory=list)
     definitions: list[tuple[str, Span]] = field(default_factory=list)  # of Markdown's reference links
+    spacers: dict[int, int] = field(default_factory=dict)  # where each empty paragraph or row starts and ends
 
     def add(self, line: Line) -> None:
         line.text = " ".join(line.text.split())

@@ -8,8 +8,8 @@ from typing import cast
 
 from corpus.errors import NewssiftError
 from corpus.urls import url_key
-from newssift.checking.blocks import Newsletter
 from newssift.checking.html_layout import html_layout
+from newssift.checking.newsletter import Newsletter
 from newssift.checking.records import Digest
 from newssift.checking.saved_text import SavedText, write_bytes
 from newssift.checking.story_links import Entry
@@ -20,7 +20,7 @@ def read_mail(content: bytes, name: str) -> Digest:
     line_end = "\r\n" if b"\r\n" in content[:1000] else "\n"
     message = message_from_bytes(content, policy=policy.default.clone(linesep=line_end, refold_source="none"))
     kinds = ("text/html", "text/plain")  # the HTML comes first, since its links have words
-    parts = [cast(EmailMessage, p) for kind in kinds for p in message.walk() if p.get_content_type() == kind]
+    parts = [p for kind in kinds for p in message.walk() if p.get_content_type() == kind]
     if not parts:
         raise NewssiftError(f"{name} is a message without any text.")
     newsletters = [_read_part(part, name) for part in parts]
@@ -31,7 +31,7 @@ def read_mail(content: bytes, name: str) -> Digest:
         only_repeats = bool(stories) and part.get_content_type() == "text/plain"
         earlier = dict(known)
         for entry in newsletter.entries:
-            names = [*(url_key(link.url) for link in entry.links), newsletter.title_of(entry).casefold()]
+            names = [*(url_key(link.url) for link in entry.links), newsletter.item_of(entry).title.casefold()]
             position = next((earlier[name] for name in names if name and name in earlier), None)
             if position is not None:
                 stories[position].append((newsletter, entry))

@@ -12,9 +12,9 @@ _REVIEWS = {
 }
 _LISTS = {"fake": "fake-news and spam sites", "reputable": "reputable outlets"}
 _VERDICTS = {
-    "fake": "Its writing resembles that of the fake-news and spam sites we list, which does not show it is untrue",
-    "reputable": "Its writing resembles that of the reputable outlets we list",
-    "unsure": "Its writing is not clearly like that of either the fake-news sites or the reputable outlets we list",
+    "fake": "Its writing resembles that of fake-news and spam sites, which does not show that it is untrue",
+    "reputable": "Its writing resembles that of reputable outlets",
+    "unsure": "Its writing is not clearly like that of either fake-news sites or reputable outlets",
 }
 _REJECTIONS = {
     Rejection.NOT_AN_ARTICLE: "it is not an article",
@@ -50,6 +50,5 @@ def explain(site: str | None, label: Label | None, score: Score, review: Label |
     listed = f"{site} is on our list of {_LISTS[label]}." if label else ""
     if label == "fake":
         return listed
-    detail = score.reason[:1].upper() + score.reason[1:].rstrip(".") + "." if score.reason else ""
     verdict = f"{_VERDICTS[score.verdict]}." if score.verdict else ""
-    return " ".join(filter(None, (listed, verdict, detail)))
+    return " ".join(filter(None, (listed, verdict, score.reason)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from corpus.urls import url_key
+from corpus.urls import host_of, url_key
 from crawler.action_links import is_action_link
 from crawler.extraction.url_shape import count_words, is_file, is_home, is_index, is_service, looks_like_story
 from newssift.checking.layout import Anchor, Line
@@ -14,19 +14,21 @@ from newssift.checking.wrapped_links import story_url, unwrap
 
 HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus
 PROSE_WORDS = 6  # more than the source and date that may stand beside a headline
+CONTEXT_CHARACTERS = 500  # of a link's line; small print is shorter
 
 _MORE = re.compile(
-    r"(?:(?:click|tap) (?:here )?(?:to|for) )?(?:(?:read|continue|keep|learn|find out|see|view|get|go to)"
+    r"(?:(?:click|tap) (?:here )?(?:to|for) )?(?:(?:read|continue|keep|learn|find out|see|view|get)"
     r"(?: (?:more|on|reading|it|all|the|this|full|whole|rest|original|story|article|post|report|here|now))*"
     r"(?: (?:at|on|from|in) .{1,30})?|(?:the )?full (?:story|article|text)|more|link|source|story|article"
     r"|details|(?:click )?here|weiterlesen|mehr(?: lesen| erfahren)?|lire la suite|leer más|lees meer)"
 )
 _MENU = re.compile(
-    r"(?:follow|like|find|join|contact|about|visit|support|e-?mail|connect with|advertise with|work with) us\b.*"
-    r"|(?:visit|download|get|read|see|view) (?:our|the) (?:web ?site|app|home ?page|privacy \w+|archives?)\b.*"
-    r"|(?:our )?(?:privacy|cookie) (?:policy|notice|statement).*|terms (?:of|and|conditions)\b.{0,20}"
-    r"|powered by .*|(?:download on|get it on) .*|(?:see|view|browse) (?:more results|past issues|all \w+)"
-    r"|facebook|twitter|x|linkedin|instagram|youtube|tiktok|.*\blogo|home|about|contact|privacy|terms|advertise"
+    r"(?:follow|like|find|join|contact|about|visit|support|e-?mail|(?:connect|advertise|work) with) us"
+    r"(?: (?:on|at|in|here|today|now)\b.*)?|(?:visit|download|get|read|see|view) (?:our|the) "
+    r"(?:web ?site|app|home ?page|privacy \w+|archives?)\b.*|(?:our )?(?:privacy|cookie) (?:policy|notice)"
+    r"(?: \w+)?|terms (?:of|and|conditions)\b.{0,20}|powered by .{1,20}|(?:download on|get it on) .*"
+    r"|(?:see|view|browse) (?:more results|past issues|all \w+)|(?:\w+ ){0,2}logo"
+    r"|facebook|twitter|x|linkedin|instagram|youtube|tiktok|home|about|contact|privacy|terms|advertise"
 )
 _NO_NEWS_HOST = re.compile(
     r"(?:.+\.)?(?:(?:facebook|twitter|x|instagram|youtube|tiktok|pinterest|calendly)\.com|youtu\.be|zoom\.us"
@@ -38,17 +40,20 @@ _REDIRECT = re.compile(
     r"|(?:\w{1,5}\.(?:ly|co|gd|gl|in|it|rs|ms|st|ws|to|me)|tinyurl\.com)/[\w-]+$"
     r"|[^/]+/(?:\w+/)?(?:clicks?|track|redirect|c|r|l|e|t|CL0|ct)(?:\.php)?(?:/|$)"
 )
+_THIS_MAIL = r"(?:this|these|our|your) (?:e-?mails?|newsletters?|mailings?|messages|subscription|preferences)"
 _SMALL_PRINT = re.compile(
-    r"\bto (?:unsubscribe|opt.out|stop (?:receiving|getting))\b(?: from (?:this|these|our|future)|[,:]| ?\W*$| click"
-    r"| here| at any| please| visit| go)|^\W*unsubscribe\b|(?:no longer|n[o'’]t) (?:wish|want) to (?:receive|get)"
-    r"|you(?:.re| are| have|.ve)? (?:receiv(?:ed|ing)|getting) (?:this|these)|(?:e-?mail|message) was sent (?:to|by)"
-    r"|(?:©|\(c\)|copyright)\W*(?:19|20)\d\d|all rights reserved|our mailing address"
+    r"\bto (?:unsubscribe|opt.out|stop (?:receiving|getting))\b"
+    r"(?: (?:from )?(?:this|these|our|future)|[,:]| ?\W*$| click| here| at any| please| visit)"
+    rf"|(?:no longer|n[o'’]t) (?:wish|want) (?:{_THIS_MAIL}|to receive (?:these|this|our|any|e-?mail|more))"
+    r"|you(?:.re| are| have|.ve)? (?:receiv(?:ed|ing)|getting) (?:this|these)|our mailing address"
+    r"|this (?:e-?mail|message) was sent|(?:©|\(c\)|copyright)\W*(?:19|20)\d\d|all rights reserved"
+    r"|^\W*unsubscribe\b"
 )
-_ASKS_TO_ACT = re.compile(
-    r"(?:confirm|verify|update|manage|change) your (?:e-?mail|subscription|preferences|address|settings)"
-    r"|(?:trouble|problems?) (?:viewing|reading|seeing)|not displaying|can.t see (?:this|images)"
-    r"|(?:in|with) (?:your|a) (?:web )?browser|forwarded this|this (?:\w+ )?forwarded to you|opt.out\W*$"
-    r"|how (?:did you like|was|would you rate) (?:this|today)|(?:share|forward) this (?:e-?mail|newsletter|issue)"
+_ABOUT_THE_MAIL = re.compile(
+    rf"\b{_THIS_MAIL}|mailing list"
+    r"|(?:confirm|verify|update|manage|change) your|(?:trouble|problems?) (?:viewing|reading|seeing)"
+    r"|not displaying|can.t see (?:this|images)|in (?:your|a) (?:web )?browser|forwarded (?:this|to you)"
+    r"|opt.out|unsubscribe|hear from us|how (?:did you like|was|would you rate) (?:this|today)"
 )
 _SHARING = re.compile(r"share|tweet|intent|flag|feedback|submit", re.IGNORECASE)
 
@@ -109,24 +114,45 @@ def _story_link(lines: list[Line], position: int, anchor: Anchor) -> StoryLink |
     if _MENU.fullmatch(_plain(words)) or is_file(url) or is_service(url):
         return None
     role = _role(line, anchor)
-    if role is Role.HEADLINE and _names_story(url, anchor):
-        return StoryLink(position, anchor, url, role)
-    # "Click here" and a spelled-out URL take their meaning from the words before them.
-    before = lines[position - 1].unlinked if position and not count_words(line.unlinked) else ""
-    context = f"{before if role in (Role.ADDRESS, Role.MORE) else ''} {line.unlinked}".strip()
-    if _SMALL_PRINT.search(f"{context} {words}".lower()) or _ASKS_TO_ACT.search(context.lower()):
-        return None
-    if role is not Role.HEADLINE and (is_action_link("", context) or _MENU.fullmatch(_plain(context))):
-        return None
-    if not _names_story(url, anchor):
-        if is_home(url) or is_index(url):
+    is_plain = _names_story(url, anchor)
+    if not (is_plain and role is Role.HEADLINE):
+        # "Click here" and a spelled-out URL take their meaning from the words before them.
+        needs_more = (
+            position
+            and role in (Role.ADDRESS, Role.MORE)
+            and not count_words(line.unlinked[:CONTEXT_CHARACTERS])
+        )
+        context = (lines[position - 1] if needs_more else line).unlinked[:CONTEXT_CHARACTERS].lower()
+        if _SMALL_PRINT.search(f"{context} {words.lower()}"):
             return None
-        short = count_words(words) < (2 if line.is_heading or line.box.name == "li" else HEADLINE_WORDS)
-        if role is Role.HEADLINE and short and not any(box.name == "li" for box in line.box.outwards()):
+        if role is not Role.HEADLINE and (is_action_link("", context) or _MENU.fullmatch(_plain(context))):
             return None
-        if role is Role.MENTION and not _is_opaque(url):
+        if not is_plain and _is_furniture(lines, position, anchor, url, role, context):
             return None
     return StoryLink(position, anchor, url, role)
+
+
+def _is_furniture(
+    lines: list[Line], position: int, anchor: Anchor, url: str, role: Role, context: str
+) -> bool:
+    """For a link whose address shows no story: whether its words and place show none either."""
+    line, length = lines[position], count_words(anchor.text)
+    boxes = {box.name for box in line.box.outwards()}
+    if is_home(url) or is_index(url) or "nav" in boxes or _ABOUT_THE_MAIL.search(context):
+        return True
+    if role is not Role.HEADLINE and role is not Role.MENTION:
+        return False
+    if not _is_opaque(url):
+        is_named = re.search(r"\d|-.*-", urlsplit(url).path.rstrip("/").rpartition("/")[2])
+        if is_named or role is Role.MENTION:
+            return not is_named
+    elif role is Role.MENTION or _ABOUT_THE_MAIL.search(anchor.text.lower()):
+        return role is not Role.MENTION
+    has_blurb = any(
+        count_words(each.unlinked[:CONTEXT_CHARACTERS]) >= PROSE_WORDS
+        for each in lines[position : position + 2]
+    )
+    return length < (2 if line.is_heading or "li" in boxes else 3 if has_blurb else HEADLINE_WORDS)
 
 
 def _role(line: Line, anchor: Anchor) -> Role:
@@ -136,8 +162,15 @@ def _role(line: Line, anchor: Anchor) -> Role:
         return Role.ADDRESS
     if _MORE.fullmatch(_plain(anchor.text)):
         return Role.MORE
-    leads = _plain(line.text).startswith(_plain(anchor.text)) and count_words(anchor.text) >= HEADLINE_WORDS
-    return Role.HEADLINE if leads or count_words(line.unlinked) < PROSE_WORDS else Role.MENTION
+    leads = (
+        _plain(line.text[:CONTEXT_CHARACTERS]).startswith(_plain(anchor.text))
+        and count_words(anchor.text) >= HEADLINE_WORDS
+    )
+    return (
+        Role.HEADLINE
+        if leads or count_words(line.unlinked[:CONTEXT_CHARACTERS]) < PROSE_WORDS
+        else Role.MENTION
+    )
 
 
 def _names_story(url: str, anchor: Anchor) -> bool:
@@ -176,24 +209,30 @@ def _gather(lines: list[Line], links: list[StoryLink]) -> list[Entry]:
     """Click trackers give a story's picture, headline and "Read more" an address each, so place tells."""
     headlines = [link for link in links if link.role is Role.HEADLINE]
     positions = [link.position for link in headlines]
-    entries: dict[str, Entry] = {url_key(link.url): Entry() for link in headlines}
+    entries = {url_key(link.url): Entry() for link in headlines}
     continued: set[int] = set()
     for link in links:
-        key = url_key(link.url)
-        if key not in entries and not _names_story(link.url, link.anchor):
-            following = bisect_right(positions, link.position)
+        url = link.url
+        if url_key(url) not in entries and not _names_story(url, link.anchor):
+            passed = bisect_right(positions, link.position)
+            above = headlines[passed - 1] if passed else None
             if link.role is Role.PICTURE:
-                beside = [h for h in headlines[max(following - 1, 0) : following + 1] if _near(h, link)]
+                beside = [h for h in headlines[max(passed - 1, 0) : passed + 1] if _near(h, link)]
                 if not beside:  # a logo, an icon or an advertisement
                     continue
-                key = url_key(max(beside, key=lambda headline: _closeness(lines, headline, link)).url)
-            elif link.role is Role.MORE and following and following not in continued:
-                headline = headlines[following - 1]
-                if not any(line.is_heading for line in lines[headline.position + 1 : link.position]):
-                    continued.add(following)
-                    key = url_key(headline.url)
-        entries.setdefault(key, Entry()).links.append(link)
+                url = max(beside, key=lambda headline: _closeness(lines, headline, link)).url
+            elif above and _stands_under(lines, above, link):
+                if link.role is Role.MORE and passed not in continued:
+                    continued.add(passed)
+                    url = above.url
+                elif passed == len(headlines) and _is_opaque(url) and host_of(url) == host_of(above.url):
+                    continue  # after the last story, a tracked "here" is likelier to unsubscribe
+        entries.setdefault(url_key(url), Entry()).links.append(link)
     return sorted(entries.values(), key=lambda entry: entry.links[0].anchor.span)
+
+
+def _stands_under(lines: list[Line], headline: StoryLink, link: StoryLink) -> bool:
+    return not any(lines[position].is_heading for position in range(link.position - 1, headline.position, -1))
 
 
 def _near(headline: StoryLink, picture: StoryLink) -> bool:
