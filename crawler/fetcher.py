@@ -23,8 +23,9 @@ from w3lib.html import get_meta_refresh
 from corpus.records import Rejection
 from corpus.sites import SiteList
 from corpus.urls import clean_url, host_of
+from crawler.extraction.walls import is_challenge
 from crawler.pacing import Pace, Traffic
-from crawler.records import Download, OutOfTime, Rejected
+from crawler.records import Download, OutOfTime, Rejected, last_value, merge_headers
 from crawler.robots import Robots
 from crawler.scope import Scope
 from crawler.warc_writer import Archive
@@ -166,7 +167,7 @@ class Fetcher:
                 pace.struggled()
                 return error
             if _is_struggling(download.status):
-                pace.struggled(download.headers.get("retry-after"))
+                pace.struggled(last_value(download, "retry-after"))
             else:
                 pace.coped()
             return download
@@ -187,18 +188,18 @@ class Fetcher:
 
 
 def _download_of(url: str, response: Response) -> Download:
-    headers = {
-        name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
+    # As UTF-8, since that is how servers send an unescaped Location.
+    headers = merge_headers(
+        (name.decode(errors="replace"), value.decode(errors="replace"))
         for name, values in response.headers.items()
-    }
-    if location := response.headers.get("Location"):  # servers send it as raw UTF-8, and sometimes twice
-        headers["location"] = location.decode(errors="replace")
+        for value in values
+    )
     return Download(url, response.status, headers, response.body)
 
 
 def _redirect_of(download: Download) -> str | None:
     if download.status in REDIRECTS:
-        return download.headers.get("location")
+        return last_value(download, "location")
     if download.status == 200 and len(download.body) < REFRESH_PAGE_BYTES:
         try:
             target = get_meta_refresh(download.body.decode(errors="replace"), download.url)[1]
@@ -226,7 +227,7 @@ def _is_worth_retrying(outcome: Download | Exception) -> bool:
 
 
 def _rejected_for_status(download: Download) -> Rejected:
-    if download.headers.get("cf-mitigated") == "challenge":
+    if is_challenge(download.headers):
         rejection = Rejection.CHALLENGE
     elif download.status == 402:
         rejection = Rejection.PAYWALL

@@ -1,26 +1,25 @@
-"""What worker processes do. Their libraries are imported on use, so that the parent never loads them."""
+"""What worker processes do: bytes in, and an article, a listing or a rejection out."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from corpus.fingerprints import fingerprint
 from corpus.records import Arrival, Found, Rejection
+from crawler.discovery import Link, date_in_url, looks_like_story, read_source
+from crawler.extraction import extract
 from crawler.records import Download, Listing
 
 if TYPE_CHECKING:
     from classifier.scorer import Scorer
-    from crawler.discovery import Link
 
 _scorer: "Scorer | None" = None
 
 
-def prepare(model: tuple[int, bytes] | None) -> None:
-    """Load the libraries and the active model, outside any job's time limit."""
+def load_model(model: tuple[int, bytes] | None) -> None:
     global _scorer
-    import_module("crawler.discovery")
     if model:
-        from classifier.scorer import Scorer
+        from classifier.scorer import Scorer  # NumPy, which the parent does without
 
         _scorer = Scorer(*model)
 
@@ -28,9 +27,6 @@ def prepare(model: tuple[int, bytes] | None) -> None:
 def read_article(
     download: Download, site: str, origin: str, listed_at: datetime | None
 ) -> Arrival | Rejection:
-    from corpus.fingerprints import fingerprint
-    from crawler.extraction import extract
-
     article = extract(download.body, download.url, download.headers, listed_at)
     if isinstance(article, Rejection):
         return article
@@ -41,8 +37,6 @@ def read_article(
 
 def read_listing(download: Download, now: datetime, rank: int) -> Listing | Rejection:
     """`rank` is the source's place among its site's, which orders the links that have no date."""
-    from crawler.discovery import looks_like_story, read_source
-
     source = read_source(download.body, download.url, download.headers)
     if source.rejection:
         return source.rejection
@@ -50,7 +44,7 @@ def read_listing(download: Download, now: datetime, rank: int) -> Listing | Reje
     # Undated links go behind the day's news, and those of a sitemap behind the month's.
     start = now - timedelta(days=1 if in_order else 30, seconds=1000 * rank)
 
-    def newest_first(links: list["Link"]) -> list[Found]:
+    def newest_first(links: list[Link]) -> list[Found]:
         last = len(links) - 1
         # A sitemap may grow at either end.
         places = [n if in_order else min(2 * n + 1, 2 * (last - n)) for n in range(len(links))]
@@ -66,9 +60,7 @@ def read_listing(download: Download, now: datetime, rank: int) -> Listing | Reje
     return Listing(download.url, source.kind, articles, sitemaps, source.feeds, source.sections, has_stories)
 
 
-def _found(link: "Link", kind: str, now: datetime, undated: datetime) -> Found:
-    from crawler.discovery import date_in_url
-
+def _found(link: Link, kind: str, now: datetime, undated: datetime) -> Found:
     dates = [
         date.replace(microsecond=0)
         for date in (link.published, link.modified)

@@ -13,7 +13,7 @@ from crawler.pool import Pool
 def scoring_pool(db: Database) -> Pool:
     """Workers that score with the active model, if there is one."""
     version = active_version(db)
-    return Pool(partial(jobs.prepare, (version.id, load_arrays(db, version.id)) if version else None))
+    return Pool(partial(jobs.load_model, (version.id, load_arrays(db, version.id)) if version else None))
 
 
 def settle_url(arrival: Arrival, requested_url: str, site_list: SiteList) -> None:

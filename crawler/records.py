@@ -1,18 +1,29 @@
 """What passes between the fetcher, the worker processes and a visit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from corpus.records import Found, Rejection
-
-MAX_SOURCE_BYTES = 52_428_800  # the sitemap protocol's limit, after decompression
 
 
 @dataclass(slots=True)
 class Download:
     url: str  # clean, and after redirects
     status: int
-    headers: dict[str, str]  # by lower-case name
+    headers: dict[str, str]  # by lower-case name; a repeated header has a line for each value
     body: bytes
+
+
+def merge_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for name, value in pairs:
+        name = name.lower()
+        headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+    return headers
+
+
+def last_value(download: Download, header: str) -> str:
+    return download.headers.get(header, "").rpartition("\n")[2]
 
 
 @dataclass(slots=True)

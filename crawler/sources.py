@@ -13,8 +13,9 @@ from corpus.sites import Site, related
 from corpus.sources import KnownSource
 from corpus.urls import host_of, url_key
 from crawler import jobs
+from crawler.discovery.records import MAX_SOURCE_BYTES
 from crawler.fetcher import Terms
-from crawler.records import MAX_SOURCE_BYTES, Listing, Rejected
+from crawler.records import Listing, Rejected
 from crawler.source_memory import SourceMemory
 from crawler.tools import Tools
 

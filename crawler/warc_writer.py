@@ -32,7 +32,8 @@ class Archive:
             writer = WARCWriter(self._file)
             info = {"software": "newssift", "format": "WARC File Format 1.0", "robots": "obey"}
             writer.write_record(writer.create_warcinfo_record(name, info))
-        headers = [(name, value) for name, value in download.headers.items() if name not in _UNDONE]
+        kept = {name: lines for name, lines in download.headers.items() if name not in _UNDONE}
+        headers = [(name, value) for name, lines in kept.items() for value in lines.split("\n")]
         headers.append(("content-length", str(len(download.body))))
         status = f"{download.status} {responses.get(download.status, 'Unknown')}"
         writer = WARCWriter(self._file)

@@ -137,7 +137,10 @@ def _bylines(page: Page) -> Iterator[list[str]]:
     for name in _AUTHOR_TAGS:
         yield page.meta.get(name, [])
     for element in _BYLINES(page.tree):
-        if not any(element.iterdescendants("div", "p")) and len(line := text_of(element)) <= MAX_NAME_LENGTH:
+        if (
+            next(element.iterdescendants("div", "p"), None) is None
+            and len(line := text_of(element)) <= MAX_NAME_LENGTH
+        ):
             yield [line]
 
 

@@ -12,7 +12,7 @@ _SLOTS = {
     "|audit office|energy regulator|housing agency|university|farmers' union|museum trust",
     "thing": "bridge|reservoir|tram line|clinic|harbour wall|library|wind farm|vaccine store|ferry"
     "|power cable|market hall|bypass|sewage works|phone mast|seed bank|stadium|recycling plant",
-    "place": "Norwick|Ashby Vale|Port Ellery|Dunmarsh|Kelford|Upper Tarn|Wexcombe|Saltney Bay|Harrowmere|Oxcliff",
+    "place": "Norwick|Ashby Vale|Port Ellery|Dunmarsh|Kelford|Upper Tarn|Wexcombe|Saltney Bay|Oxcliff",
     "day": "Monday|Tuesday|Wednesday|Thursday|Friday",
     "month": "January|March|April|June|September|October|November",
     "said": "said|confirmed|reported|estimated|acknowledged|announced|noted",
