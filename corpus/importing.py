@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
-from corpus.articles import store
+from corpus.articles import Stored, store
 from corpus.database import Database
 from corpus.fingerprints import fingerprint
 from corpus.labelled_files import Labelled, LabelledRows
 from corpus.language import detect_language
 from corpus.records import Arrival, Article, Label, Score
-from corpus.schema import articles, model_versions
+from corpus.schema import articles
+from corpus.stories import find_story
 from corpus.text import printable
 from corpus.views import scored_articles
 
@@ -73,11 +74,6 @@ def import_rows(
     return report
 
 
-def has_model(db: Database) -> bool:
-    with db.read() as connection:
-        return connection.scalar(select(model_versions.c.id).where(model_versions.c.active)) is not None
-
-
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
@@ -96,17 +92,38 @@ def _store(
     with db.read() as connection:
         same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
         known = set(map(tuple, connection.execute(same)))
-    fresh = [each for each in arrivals if (each.fingerprint.text_hash, each.article.site) not in known]
+        urls = [each.article.url for each in arrivals if each.article.url]
+        known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
+
+    def is_known(arrival: Arrival) -> bool:
+        return (arrival.fingerprint.text_hash, arrival.article.site) in known
+
+    fresh = [each for each in arrivals if not is_known(each)]  # only these are worth a language and a score
     for arrival in fresh:
         arrival.article.language = detect_language(arrival.article.text)
     if score and fresh:
         for arrival, given in zip(fresh, score([each.article for each in fresh]), strict=True):
             arrival.score = given
     with db.write() as connection:
-        stored = [(store(connection, arrival), arrival) for arrival in arrivals]
+        stored = []
+        for arrival in arrivals:
+            edited = arrival.article.url in known_urls and not is_known(arrival)
+            stored.append(
+                ((edited and _same_page(connection, arrival)) or store(connection, arrival), arrival)
+            )
         if reserved := [result.article_id for result, arrival in stored if arrival.article.opted_out]:
             connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
     return [(result.article_id, arrival.import_label, result.outcome == "new") for result, arrival in stored]
+
+
+def _same_page(connection: Connection, arrival: Arrival) -> Stored | None:
+    """The article that has this URL and nearly this text. `store` looks only at a URL's latest."""
+    story_id = find_story(connection, arrival.fingerprint.signature)
+    same = select(func.min(articles.c.id)).where(
+        articles.c.url == arrival.article.url, articles.c.story_id == story_id
+    )
+    article_id = connection.scalar(same)
+    return Stored(article_id, "duplicate") if article_id else None
 
 
 def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:

@@ -15,6 +15,7 @@ _WORDS: dict[str, Label] = {
     **dict.fromkeys(("reputable", "real", "real news", "reliable"), "reputable"),
 }
 _YES, _NO = ("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
+_OPPOSITES = dict(zip(_YES + _NO, _NO + _YES, strict=True))
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+")  # pandas writes 1.0 in a column with gaps
 
@@ -44,19 +45,17 @@ class LabelColumn:
     def settle(self, file_name: str, column: str) -> None:
         self._meanings = self._implied(column.replace("_", "")) | self._meanings
         unknown = [value for value in self._seen if value not in self._meanings]
-        codes = [value for value in unknown if value in _YES + _NO or _NUMBER.fullmatch(value)]
+        codes = [value for value in unknown if _is_code(value)]
         sides = set(self._given.values())
-        if len(codes) == len(sides) == 1 and len(self._seen) <= 2:  # one of two was named; this is the other
-            self._meanings[codes[0]] = "reputable" if "fake" in sides else "fake"
-        elif (codes and len(sides) < 2) or (unknown and len(unknown) == len(self._seen) and len(sides) < 2):
+        if len(sides) < 2 and (codes or 0 < len(unknown) == len(self._seen)):
             first = (codes or unknown)[0]
             values = ", ".join(repr(value[:20]) for value in sorted(self._seen)[:8])
             fix = (
                 "--fake-value" if len(self._seen) <= 2 and not sides else "--fake-value and --reputable-value"
             )
             raise NewssiftError(
-                f"{file_name}, line {self._seen[first]}: sets differ on what {first[:20]!r} means in the column "
-                f"{column!r}, which holds {values}. Say which value is which with {fix}."
+                f"{file_name}, line {self._seen[first]}: sets differ on what {first[:20]!r} means in the "
+                f"column {column!r}, which holds {values}. Say which value is which with {fix}."
             )
 
     def read(self, value: object) -> Label | None:
@@ -64,7 +63,7 @@ class LabelColumn:
 
     def _implied(self, column: str) -> dict[str, Label]:
         if self._given:
-            return {}
+            return self._other_of_two()
         if column in FAKE_COLUMNS:
             return {**dict.fromkeys(_YES, "fake"), **dict.fromkeys(_NO, "reputable")}
         if column in REPUTABLE_COLUMNS:
@@ -73,6 +72,19 @@ class LabelColumn:
         if self._has_booleans or ("false" in self._seen and "fake" not in self._seen):
             return {}
         return {"true": "reputable", "false": "fake"}
+
+    def _other_of_two(self) -> dict[str, Label]:
+        """If one of a column's two values was named, the other has the other label."""
+        (named, label), *more = self._given.items()
+        others = self._seen.keys() - {named}
+        is_pair = named in self._seen or others == {_OPPOSITES.get(named)}  # a file may hold one label only
+        if more or named in _WORDS or len(others) != 1 or not is_pair:
+            return {}
+        return {others.pop(): "reputable" if label == "fake" else "fake"}
+
+
+def _is_code(value: str) -> bool:
+    return value in _YES + _NO or bool(_NUMBER.fullmatch(value))
 
 
 def _spelling(value: object) -> str:

@@ -23,7 +23,8 @@ MAX_SITE_CHARACTERS = 253  # as for a host name
 
 # The names under which the well-known sets give each field, best first.
 FIELDS = {
-    "text": "text content body article article_text body_text full_text main_text news_text article_content news",
+    "text": "text content body article article_text body_text full_text main_text news_text "
+    "article_content news",
     "title": "title headline article_title news_title heading",
     "label": " ".join(("label", *FAKE_COLUMNS, *REPUTABLE_COLUMNS, "is_fake labels class target")),
     "url": "url link article_url news_url canonical_link",

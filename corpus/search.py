@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from corpus.full_text import word_match
 from corpus.sites import Address
+from corpus.text import printable
 from corpus.views import scored_articles
 
 Row = dict[str, Any]
@@ -47,9 +48,13 @@ def search(
         newest_stored = matches.order_by(matches.selected_columns[0].desc())
         kept = newest_stored.limit(max(SORTED_MATCHES, offset + limit)).correlate(None)
         matches = select(_view.id).where(_view.id.in_(kept))
-    newest = _view.published_at.desc().nulls_last()
-    ids = connection.scalars(matches.order_by(newest).limit(limit).offset(offset)).all()
-    return rows_by_id(connection, ids, columns)
+    # Apart, since no one index puts undated articles last in both databases.
+    dated = matches.where(_view.published_at.is_not(None)).order_by(_view.published_at.desc())
+    ids: list[int] = []
+    for part in (dated, matches.where(_view.published_at.is_(None))):
+        if wanted := offset + limit - len(ids):
+            ids += connection.scalars(part.order_by(_view.id.desc()).limit(wanted))
+    return rows_by_id(connection, ids[offset:], columns)
 
 
 def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Row]:
@@ -86,12 +91,16 @@ def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     return select(ids).join_from(ids.table, scored_articles, _view.id == ids).where(match, *conditions)
 
 
+def site_name(typed: str) -> str:
+    address = Address.parse(typed)
+    return address.site_name(only=True) if address else printable(typed).strip().lower()
+
+
 def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
     exact = ("label", "verdict", "decision", "origin", "language")
     conditions = [_view[name] == value for name in exact if (value := getattr(filters, name))]
     if filters.site:
-        address = Address.parse(filters.site)
-        conditions.append(_view.site == (address.site_name(only=True) if address else filters.site.lower()))
+        conditions.append(_view.site == site_name(filters.site))
     if filters.min_score is not None:
         conditions.append(_view.fake_probability >= filters.min_score)
     if filters.max_score is not None:

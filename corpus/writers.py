@@ -17,10 +17,13 @@ def write_jsonl(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file:
         file.write(json.dumps({name: row[name] for name in columns}, default=datetime.isoformat) + "\n")
 
 
-def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: TextIO) -> None:
+def write_csv(
+    rows: Iterable[Mapping[str, Any]], columns: Sequence[str], file: TextIO, header: bool = True
+) -> None:
     # Quoting all text keeps a cell whole in spreadsheets that split at semicolons.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(columns)
+    if header:
+        writer.writerow(columns)
     writer.writerows([spreadsheet_cell(row[name]) for name in columns] for row in rows)
 
 

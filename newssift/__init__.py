@@ -11,12 +11,18 @@ if TYPE_CHECKING:
     from corpus.workspace import Workspace as Workspace
     from newssift.checking import check as check
     from newssift.digests import digest as digest
+    from newssift.exporting import copy as copy
+    from newssift.exporting import export as export
+    from newssift.exporting import release as release
+    from newssift.forgetting import forget as forget
     from newssift.importing import import_files as import_files
     from newssift.lists import add_sites as add_sites
     from newssift.lists import import_sites as import_sites
     from newssift.lists import probe_list as probe_list
     from newssift.lists import read_list as read_list
     from newssift.lists import remove_sites as remove_sites
+    from newssift.querying import review as review
+    from newssift.querying import search as search
     from newssift.suggestions import suggest_sites as suggest_sites
     from newssift.workspaces import init as init
     from newssift.workspaces import status as status
@@ -33,6 +39,12 @@ _HOMES = {
     "suggest_sites": "newssift.suggestions",
     "check": "newssift.checking",
     "digest": "newssift.digests",
+    "copy": "newssift.exporting",
+    "export": "newssift.exporting",
+    "release": "newssift.exporting",
+    "forget": "newssift.forgetting",
+    "review": "newssift.querying",
+    "search": "newssift.querying",
     "import_files": "newssift.importing",
     "init": "newssift.workspaces",
     "status": "newssift.workspaces",

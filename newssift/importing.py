@@ -5,12 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from classifier.retraining import active_scorer
 from corpus.date_columns import DateOrder
-from corpus.importing import ImportReport, Progress, ScoreArticles, has_model, import_rows
+from corpus.importing import ImportReport, Progress, import_rows
 from corpus.labelled_files import KNOWN_COLUMNS, ImportOptions, LabelledRows
 from corpus.records import Label
 from corpus.table_files import TableFile, TableRow, normal_names, object_row
-from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:
     import pandas
@@ -47,24 +48,16 @@ def import_files(
             archives.append(path)
         else:
             tables.append(LabelledRows(TableFile(path, KNOWN_COLUMNS), opened.site_list, options))
-    report = import_rows(opened.db, tables, origin, _scoring(opened) if tables else None, progress)
+    scorer = active_scorer(opened.db) if tables else None
+    report = import_rows(opened.db, tables, origin, scorer.score if scorer else None, progress)
     for path in archives:
         from crawler.archives import import_archive
 
-        outcomes = import_archive(opened, path, progress or (lambda done, total: None))
+        outcomes = import_archive(opened, path, progress)
         report.new += outcomes.pop("new", 0)
-        report.duplicates += outcomes.pop("duplicate", 0)
+        report.duplicates += outcomes.pop("duplicate", 0) + outcomes.pop("revised", 0)
         report.skipped.update(outcomes)
     return report
-
-
-def _scoring(workspace: Workspace) -> ScoreArticles | None:
-    if not has_model(workspace.db):  # and so no need to load the classifier's libraries
-        return None
-    from classifier.retraining import active_scorer
-
-    scorer = active_scorer(workspace)
-    return scorer.score if scorer else None
 
 
 class _Frame:

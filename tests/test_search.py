@@ -1,12 +1,15 @@
-from datetime import UTC, datetime
+import json
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import add, rows
+from support import add, rows, write_list
 
+import newssift
 from corpus.errors import NewssiftError
-from corpus.records import Article
+from corpus.records import Article, Score
+from corpus.search import Filters, count, search
 
 TEXTS = {
     "cafe": "Le CAFÉ de Zoë ferme à Besançon.",
@@ -91,3 +94,66 @@ def test_nothing_typed_is_taken_as_the_databases_own_syntax(stocked, typed):
         assert len(rows(stocked, words=f"covid {typed}".replace("OR", "or"))) <= 1
     except NewssiftError as error:
         assert "Cannot use the database" not in str(error)
+
+
+@pytest.fixture
+def scored(each_database, workspace):
+    write_list(fake=["spam.test"], reputable=["paper.test"])
+    workspace.refresh()
+    for site, day, probability, verdict in [
+        ("spam.test", 2, 0.9, "fake"),
+        ("new.test", None, 0.5, "unsure"),
+        ("paper.test", 3, 0.1, "reputable"),
+        ("paper.test", 2, 0.8, "fake"),
+        ("paper.test", None, None, None),
+    ]:
+        published = day and datetime(2026, 3, day, 18, tzinfo=UTC)
+        url = f"https://{site}/{day}"
+        article = Article("Title", f"Story of {site} on {day}", url, site, None, "en", published)
+        add(workspace, [article], score=Score(probability, verdict, "Why.", 1))
+    return workspace
+
+
+def test_filters_narrow_a_search_and_the_newest_come_first(scored):
+    cases = [
+        ({}, [3, 4, 1, 5, 2]),
+        ({"limit": 2}, [3, 4]),
+        ({"site": "https://www.Paper.test/"}, [3, 4, 5]),
+        ({"label": "fake"}, [1]),
+        ({"verdict": "fake"}, [4, 1]),
+        ({"decision": "review"}, [4, 2]),
+        ({"min_score": 0.5, "max_score": 0.8}, [4, 2]),
+        ({"since": "3 March 2026"}, [3]),
+        ({"until": date(2026, 3, 2)}, [4, 1]),
+        ({"until": "2026-03-02", "since": "100y"}, [4, 1]),
+        ({"until": "2026-03-02 17:00"}, []),
+        ({"language": "EN", "origin": "set.csv"}, []),
+    ]
+    for words in (None, "stories"):
+        found = [list(newssift.search(words, workspace=scored, **filters).id) for filters, _ in cases]
+        assert found == [ids for _, ids in cases]
+
+
+def test_pages_follow_on_from_dated_articles_to_undated_ones(scored):
+    with scored.db.read() as connection:
+        for filters in (Filters(), Filters(words="story")):
+            pages = [search(connection, filters, ["id"], 2, offset) for offset in (0, 2, 4, 6)]
+            assert [[row["id"] for row in page] for page in pages] == [[3, 4], [1, 5], [2], []]
+            assert count(connection, filters) == 5
+
+
+def test_the_command_shows_a_table_or_whole_rows(scored, cli):
+    assert "0.90" in cli("search", "story", "spam").output
+    assert json.loads(cli("search", "--label", "FAKE", "--format", "jsonl").stdout)["decision"] == "drop"
+    assert cli("search", "absent").output == "No article matches.\n"
+    assert "neither a date" in cli("search", "--since", "3/4/2026").output
+    with pytest.raises(NewssiftError, match="one of keep, review, drop"):
+        newssift.search(decision="delete", workspace=scored)
+
+
+def test_a_review_settles_the_decision_until_it_is_withdrawn(scored, cli):
+    assert cli("review", "http://www.spam.test/2?utm_source=mail", 2, "reputable").exit_code == 0
+    assert [row["label_source"] for row in rows(scored, decision="keep")] == ["review"] * 2 + ["list"] * 2
+    assert newssift.review(1, None, workspace=scored)[0]["decision"] == "drop"
+    assert "There is no article 99" in cli("review", 3, 99, "fake").output
+    assert rows(scored)[2]["decision"] == "keep"

@@ -1,12 +1,14 @@
 """Commands that bring articles in, take them out, and delete them."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from newssift.cli.group import main
-from newssift.cli.output import progress_bar, say
+from newssift.cli.output import progress_bar, say, show_rows
+from newssift.cli.query import filter_options
 
 
 @main.command("import")
@@ -63,3 +65,97 @@ def import_(files: tuple[Path, ...], **options: Any) -> None:
             say(f"  {note}: {number:,}")
     if skipped and not report.new + report.duplicates:
         raise click.ClickException("No article could be imported.")
+
+
+@main.command()
+@click.argument("target", default="-", type=click.Path(allow_dash=True))
+@click.option("--words", help="Only articles with these words, as in `newssift search`.")
+@filter_options
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["csv", "jsonl", "parquet"], case_sensitive=False),
+    help="By default, what TARGET's name says, or else JSON Lines.",
+)
+@click.option("--no-text", is_flag=True, help="Leave out the articles' text.")
+@click.option("--with-opted-out", is_flag=True, help="Include text whose publisher reserves data mining.")
+@click.option("--release", is_flag=True, help="Make TARGET a new folder with a frozen research release.")
+def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **options: Any) -> None:
+    """Write articles to a file, or freeze a research release.
+
+    TARGET ends in .csv, .jsonl or .parquet, and may add .gz. Without it, rows go to standard output.
+    A release has splits that share no site and no story, the list, hashes and a data card.
+    """
+    from newssift import exporting
+
+    if release:
+        if target == "-" or with_opted_out:
+            raise click.UsageError("A release needs the name of a new folder, and always honours opt-outs.")
+        with progress_bar("Freezing") as progress:
+            contents = exporting.release(target, with_text=not no_text, progress=progress, **options)
+        say(f"Froze {_articles(contents.articles.total())} in {target}.")
+        show_rows(splits := contents.splits(), list(splits[0]))
+        for note in contents.notes():
+            say(note)
+        return
+    options |= {"with_text": not no_text, "with_opted_out": with_opted_out}
+    if target != "-":
+        with progress_bar("Exporting") as progress:
+            done = exporting.export(target, progress=progress, **options)
+        say(f"Wrote {_articles(done.articles)} to {target}.", aside=True)
+    elif options["file_format"] == "parquet" and sys.stdout.isatty():
+        raise click.UsageError("Parquet is not text. Name a file for it.")
+    else:
+        done = exporting.export(sys.stdout.buffer, **options)
+    if done.texts_withheld:
+        say(f"Withheld the text of {_articles(done.texts_withheld)} whose publisher opted out.", aside=True)
+
+
+@main.command()
+@click.option("--origin", help="crawl, check, or an imported file's name.")
+@click.option("--site", help="A site's name.")
+@click.option("--older-than", metavar="AGE", help="An age such as 90d or 2y, or a date.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+def forget(yes: bool, **selection: Any) -> None:
+    """Delete articles by origin, site or age.
+
+    An article must meet every option given. Its age counts from publication or, if it has no date, from
+    when it was stored. It is not crawled again, but can be imported again.
+    """
+    from corpus.workspace import Workspace
+    from newssift import forgetting
+
+    workspace = Workspace()
+    selected, reviewed = forgetting.count_to_forget(workspace=workspace, **selection)
+    if not selected:
+        say("No article matches.")
+        return
+    if not yes:
+        including = f", including {reviewed:,} that a person reviewed" if reviewed else ""
+        if not sys.stdin.isatty():
+            say("A script confirms with --yes.", aside=True)
+        click.confirm(f"Delete {_articles(selected)} for good{including}?", abort=True, err=True)
+    with progress_bar("Forgetting") as progress:
+        forgotten = forgetting.forget(progress=progress, workspace=workspace, **selection)
+    say(f"Forgot {_articles(forgotten)}. A model keeps what it learned until `newssift train` replaces it.")
+
+
+@main.command()
+@click.argument("target")
+@click.option("--from", "source", metavar="SOURCE", help="By default, the workspace's database.")
+def copy(target: str, source: str | None) -> None:
+    """Copy the whole corpus into an empty database, and verify it.
+
+    TARGET and SOURCE are URLs such as postgresql://user@host/name, or SQLite files ending in .db.
+    The source is left as it is. PGPASSWORD keeps a password out of the command line.
+    """
+    from newssift import exporting
+
+    with progress_bar("Copying") as progress:
+        rows = exporting.copy(target, source=source, progress=progress)
+    say(f"Copied {_articles(rows['articles'])}: {sum(rows.values()):,} rows in {len(rows)} tables.")
+    say("Every table's count and hash match. Set NEWSSIFT_DATABASE_URL to use the copy.")
+
+
+def _articles(number: int) -> str:
+    return f"{number:,} article{'' if number == 1 else 's'}"
