@@ -54,17 +54,17 @@ def compose(text: str) -> Node | None:
         root: Node | None = YAML(typ="safe").compose(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line
-        hint = _syntax_hint("".join(text.splitlines()[line : line + 1]))
+        hint = _syntax_hint("".join(text.splitlines()[max(line - 1, 0) : line + 1]))
         _refuse(line + 1, f"this is not valid YAML ({error.problem}). {hint}")
     except ReaderError as error:
         _refuse(text.encode().count(b"\n", 0, error.position) + 1, "this holds a control character")
     return root
 
 
-def _syntax_hint(line: str) -> str:
-    if "\t" in line or "\xa0" in line:
-        return "Indent with plain spaces, not tabs or no-break spaces"
-    if "*." in line:
+def _syntax_hint(lines: str) -> str:
+    if "\t" in lines or "\xa0" in lines:
+        return "Use plain spaces, not tabs or no-break spaces"
+    if "*." in lines:
         return "Leave out `*.`: a site covers its subdomains"
     return "Check the indentation, and quote text with ': '"
 
@@ -150,13 +150,15 @@ def _refuse_shared_domains(sites: dict[str, Site]) -> None:
 
 def _address(node: Node) -> Address:
     typed = _value(node, "a site", str)
-    if address := Address.parse(typed):
-        return address
-    if " " in typed or typed.startswith("-"):
-        hint = "Give each site a line of its own that starts with `- `"
-    else:
-        hint = "Write it like news.example"
-    _refuse(_line(node), f"{without_password(typed)!r} is not a domain or an HTTP(S) URL. {hint}")
+    if not (address := Address.parse(typed)):
+        run_on = " " in typed or typed.startswith("-")
+        hint = (
+            "Give each site a line of its own that starts with `- `"
+            if run_on
+            else "Write it like news.example"
+        )
+        _refuse(_line(node), f"{without_password(typed)!r} is not a domain or an HTTP(S) URL. {hint}")
+    return address
 
 
 def _value(node: Node, what: str, parse: Callable[[str], T]) -> T:

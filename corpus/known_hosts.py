@@ -74,6 +74,12 @@ def is_among(host: str, hosts: Collection[str]) -> bool:
     return any(parent in hosts for parent in with_parents(host))
 
 
+def is_domain(host: str) -> bool:
+    """False for an IP address, and for a machine's name for itself."""
+    parent, _, top = host.rpartition(".")
+    return bool(parent) and top[:1].isalpha() and top not in ("localhost", "localdomain")
+
+
 def is_shared(host: str) -> bool:
     """Whether a label on this whole host would fall on many publishers."""
     doorway, _, rest = host.partition(".")
@@ -87,8 +93,7 @@ def may_be_news(host: str) -> bool:
     return not (
         is_among(host, _NOT_NEWS)
         or is_shared(host)
-        or not labels[-1][:1].isalpha()  # an IP address
-        or len(labels) < 2
+        or not is_domain(host)
         or (len(labels) > 2 and (labels[0] in _SERVICE_PREFIXES or (len(suffix) == 2 and suffix[0] == "ac")))
         or not _INSTITUTIONS.isdisjoint(suffix)
     )

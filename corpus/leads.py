@@ -35,7 +35,8 @@ def extreme_article(connection: Connection, site: str, highest: bool) -> int | N
     """The id of a site's article with the highest score, or the lowest."""
     score = articles.c.fake_probability
     scored = select(articles.c.id).where(articles.c.site == site, score.is_not(None))
-    return connection.scalar(scored.order_by(score.desc() if highest else score).limit(1))
+    found: int | None = connection.scalar(scored.order_by(score.desc() if highest else score).limit(1))
+    return found
 
 
 def find_leads(connection: Connection, site_list: SiteList, limit: int) -> list[Lead]:

@@ -10,12 +10,13 @@ from urllib.parse import urlsplit
 from corpus.blacklist import did_you_mean, without_password
 from corpus.errors import NewssiftError
 from corpus.files import read_text
-from corpus.known_hosts import is_shared
+from corpus.known_hosts import is_domain, is_shared
 from corpus.list_editing import Change
 from corpus.list_ratings import OBJECTIONS, Cells, Column, Condition, Rating, deciding_column, ratings_in
 from corpus.opml import read_subscriptions
 from corpus.sites import Address, Section, Site
 from corpus.table_files import TableFile, normal_name
+from corpus.urls import host_of
 
 MAX_MEGABYTES = 20  # the largest public ratings have under 1
 MAX_ROWS = 100_000  # and some 12,000 rows
@@ -23,9 +24,9 @@ SITE_COLUMNS = ("domain", "domains", "domain_name", "site", "sites", "host", "ho
 OTHER_COLUMNS = ("type", "category", "label", "rating", "score", "name", "note", "notes")
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|!|//\s)|^;(?!;*$)\s|#(?=\s)")
-_SINKHOLE = re.compile(r"^(?:0\.0\.0\.0|127\.0\.0\.1|::1?|0)\s+")
+_SINKHOLE = re.compile(r"^(?:(?:\d+\.){3}\d+|[0-9a-f]*::\S*|0) ")
 _OWN_MACHINE = re.compile(r"\S+\s+(?:local(?:host(?:\.localdomain)?)?|broadcasthost|ip6-[\w -]+|0\.0\.0\.0)")
-_DECORATION = re.compile(r"""^(?:[-*•]\s+|\d+[.)]\s+|\|\||["'])|(?:\^(?:\$\S*)?|["']?[,;\s]*)$""")
+_DECORATION = re.compile(r"""^(?:[-*•]\s+|\d+[.)]\s+|\|\||["'])|(?:\^(?:\$\S*)?|["'][,;\s]*)$""")
 _HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
 
 
@@ -49,7 +50,7 @@ def read_sites(
     """
     text = _text_of(path)
     if text is not None and re.search(r"<opml\b", text, re.IGNORECASE):
-        rows = list(_opml_rows(text, section))
+        rows = list(_opml_rows(text, path.name, section))
     elif text is not None and not (where or column) and _is_plain(lines := text.splitlines()):
         rows = list(_line_rows(lines))
     else:
@@ -101,6 +102,9 @@ def _site_of(row: Row, section: Section) -> Site | str:
     address = None if row.problem else Address.parse(_HOME_PAGE.sub("", row.typed))
     if not address:
         return row.problem or "not a domain or an HTTP(S) URL"
+    if not all(is_domain(host_of(each.url)) for each in (address, row.feed) if each):
+        # Listing a private address lets the crawl reach it.
+        return "an IP address or a local name, which only `add` will list"
     only = not row.whole_host or is_shared(address.site_name())
     if only and urlsplit(address.url).query:
         return "the part after its ? cannot be a site of its own"
@@ -109,8 +113,8 @@ def _site_of(row: Row, section: Section) -> Site | str:
     return Site(name, section, [address], feeds=[row.feed] if row.feed else [])
 
 
-def _opml_rows(text: str, section: Section) -> Iterator[Row]:
-    for feed in read_subscriptions(text):
+def _opml_rows(text: str, file: str, section: Section) -> Iterator[Row]:
+    for feed in read_subscriptions(text, file):
         # Following an outlet's section vouches for the outlet, but blame must not spread so.
         whole_host = section != "fake"
         problem = None if feed.home else "a feed service's address names no site; use `add SITE --feed URL`"
@@ -127,14 +131,20 @@ def _split_line(line: str) -> tuple[list[str], str]:
     content, *comment = _COMMENT.split(line.strip()[:4000], maxsplit=1)
     if _OWN_MACHINE.fullmatch(content := " ".join(content.split())):
         return [], ""
-    return _DECORATION.sub("", _SINKHOLE.sub("", content)).split(), "".join(comment).strip("#! \t")
+    words = re.findall(r"[^\s,;|]+", _DECORATION.sub("", _SINKHOLE.sub("", content)))
+    return words, "".join(comment).strip("#! \t")
 
 
 def _is_plain(lines: list[str]) -> bool:
-    """Whether most lines with a site on them hold nothing else."""
-    sample = [words for line in lines[:2000] if (words := _split_line(line)[0]) and "." in "".join(words)]
-    plain = sum(all(map(Address.parse, words)) and not re.search("[,;|]", "".join(words)) for words in sample)
-    return plain > len(sample) / 2
+    """Whether most lines with a site on them hold nothing but sites, and no header makes them a table."""
+    filled = [words for line in lines[:2000] if (words := _split_line(line)[0])]
+    sample = [words for words in filled if "." in "".join(words)]
+    plain = [words for words in sample if all(map(Address.parse, words))]
+    has_columns = any(
+        len(words) > 1 and (filled[0] not in plain or "/" in "".join(words)) for words in plain[:1]
+    )
+    is_hosts_file = any(_SINKHOLE.match(" ".join(line.split())) for line in lines[:2000])
+    return len(plain) > len(sample) / 2 and (is_hosts_file or not has_columns)
 
 
 def _line_rows(lines: list[str]) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import Literal
+from unicodedata import normalize
 
 from corpus.blacklist import did_you_mean
 from corpus.errors import NewssiftError
@@ -22,6 +23,7 @@ OBJECTIONS: dict[str, set[Rating]] = {
     "watch": set(),
 }
 UNDERSTOOD_SHARE = 0.9  # of a column's cells; real lists have a few misspelt tags
+MAX_CATEGORIES = 20  # a column with more different words holds names or remarks
 TAG_WORDS = 5  # a longer cell is a remark, in which only satire is looked for
 
 _SATIRE = re.compile(r"\b(?:sat[ií]r\w*|parod\w+|humou?r\w*|spoof\w*|comedy)")
@@ -42,7 +44,7 @@ _RATING_NAME = re.compile(
     r"label|rat(?:ing|ed)|score|class|categor|type|tag|verdict|status|grade|risk|fake|satir|misinfo"
 )
 _NOT_A_RATING = re.compile(
-    r"(?:^|_)(?:id|no|nr|index|rank|year|years|date|added|count|volume|visits|articles|http|source)(?:_|$)"
+    r"(?:^|_)(?:id|no|nr|index|rank|year|years|date|added|count|volume|visits|articles|http|source|country|language)(?:_|$)"
 )
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==?|<|>)\s*(.*)", re.DOTALL)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -60,6 +62,10 @@ def ratings_in(text: str) -> set[Rating]:
     return found
 
 
+def _folded(cell: str) -> str:
+    return normalize("NFKC", cell).lower().rstrip(".")
+
+
 def number_in(cell: str) -> float | None:
     try:
         number = float(cell.replace("−", "-").replace(",", ".").removesuffix("%"))
@@ -72,7 +78,7 @@ class Column:
     def __init__(self, name: str, rows: Sequence[Cells]) -> None:
         self.name = name
         self._rows = len(rows)
-        self.values = Counter(cell for row in rows if (cell := row.get(name, "").lower()))
+        self.values = Counter(filter(None, map(self.cell, rows)))
         self.numbers = {cell: n for cell in self.values if (n := number_in(cell)) is not None}
         self.is_numeric = sum(self.values[cell] for cell in self.numbers) > self.values.total() / 2
         self._high_is_good = bool(_HIGH_IS_GOOD.search(name)) and not _NOT_A_RATING.search(name)
@@ -91,17 +97,21 @@ class Column:
         if len(self.values) < 2 or _NOT_A_RATING.search(self.name):
             return False
         is_switch = self.values.keys() <= {"true", "false", "yes", "no", "y", "n"}
-        return self.is_numeric or is_switch or self.is_named_as_rating
+        is_category = len(self.values) <= min(MAX_CATEGORIES, self.values.total() / 2)
+        return self.is_numeric or is_switch or is_category or self.is_named_as_rating
 
     @property
     def is_named_as_rating(self) -> bool:
         return self._high_is_good or bool(_RATING_NAME.search(self.name))
 
+    def cell(self, row: Cells) -> str:
+        return _folded(row.get(self.name, ""))
+
     def rate(self, row: Cells) -> set[Rating]:
-        return self._ratings.get(row.get(self.name, "").lower(), set())
+        return self._ratings.get(self.cell(row), set())
 
     def understands(self, row: Cells) -> bool:
-        return self._is_known(row.get(self.name, "").lower())
+        return self._is_known(self.cell(row))
 
     def describe(self) -> str:
         if self.is_numeric:
@@ -150,13 +160,13 @@ class Condition:
     """One filter, such as `type=fake,conspiracy`, `type!=satire` or `score<0.2`."""
 
     column: Column
-    accepted: set[str]  # the cells that pass, in lower case
+    accepted: set[str]  # the cells that pass
 
     @classmethod
     def parse(cls, typed: str, columns: Mapping[str, Column]) -> "Condition":
         if not (parts := _CONDITION.fullmatch(typed.strip())):
             raise NewssiftError(f"{typed!r} is not a filter. Write one like 'type=fake,hoax' or 'score<0.2'.")
-        name, sign, value = normal_name(parts[1]), parts[2], parts[3].strip("\"'").lower()
+        name, sign, value = normal_name(parts[1]), parts[2], _folded(parts[3].strip("\"'"))
         if name not in columns:
             raise NewssiftError(f"There is no column {parts[1]!r}. {did_you_mean(name, columns)}")
         column = columns[name]
@@ -178,7 +188,7 @@ class Condition:
         return cls(column, {"", *column.values} - equal if sign == "!=" else equal)
 
     def passes(self, row: Cells) -> bool:
-        return row.get(self.column.name, "").lower() in self.accepted
+        return self.column.cell(row) in self.accepted
 
 
 def deciding_column(
@@ -190,7 +200,10 @@ def deciding_column(
     """
     unread = sorted((c for c in columns if c.may_rate), key=lambda column: not column.is_named_as_rating)
     understood = [column for column in columns if column.is_understood]
-    if any(condition.column in (*unread, *understood) for condition in conditions):
+    # Where one column is named as the rating, a filter on some other category leaves it unread.
+    named = any(column.is_named_as_rating for column in unread)
+    deciding = [c for c in unread if c.is_named_as_rating or c.is_numeric or not named] + understood
+    if any(condition.column in deciding for condition in conditions):
         return None
     if understood or not unread:
         return next(iter(understood), None)

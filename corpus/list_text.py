@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
 
 from corpus.blacklist import compose, items, parse_entry
 from corpus.sites import SECTIONS, Section, Site
@@ -84,7 +84,7 @@ class _Draft:
         return self.margin + USUAL_DASH
 
     def make_blocks(self, sections: Iterable[str]) -> bool:
-        """Give a dash to each entry of sections such as `fake: [a, b]` and `fake: a`. False if none needed it."""
+        """Give a dash to each entry of such sections as `fake: [a, b]`. False if none needed it."""
         pairs = {name: self.sections[name] for name in sections if name in self.sections}
         others = {name: pair for name, pair in pairs.items() if not _is_block(pair[1]) and _has_text(pair[1])}
         for name, (key, value) in others.items():
@@ -146,7 +146,7 @@ class _Draft:
 
     def _end(self, node: Node) -> Place:
         """Where a node's own text ends. A block's mark lies past the comments and blank lines that follow."""
-        if not isinstance(node, ScalarNode) and not node.flow_style:
+        if isinstance(node, CollectionNode) and not node.flow_style:
             return max(map(self._end, _children(node)))
         line, column = _end_mark(node)
         if isinstance(node, ScalarNode) and node.style in ("|", ">"):

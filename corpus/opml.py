@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
+from corpus.errors import NewssiftError
 from corpus.known_hosts import FEED_SERVICES, is_among
 from corpus.sites import Address, with_parents
 from corpus.urls import host_of
@@ -17,6 +18,7 @@ _FEED_HOST = re.compile(r"^(?:feeds?|rss(?:feeds?)?|xml|syndication)\d*\.(?=.*\.
 _FEED_SEGMENT = re.compile(
     r"(?:rss|atom)?(?:feeds?)?2?|posts|default|.*\.(?:xml|rss|atom|rdf|json|php|cms|aspx?)"
 )
+_COMMENT_OR_FEED = re.compile(r"<!--.*?(?:-->|\Z)|xmlUrl\s*(=)", re.IGNORECASE | re.DOTALL)
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 
 
@@ -28,12 +30,16 @@ class Subscription(NamedTuple):
     folders: list[str]
 
 
-def read_subscriptions(text: str) -> Iterator[Subscription]:
+def read_subscriptions(text: str, file: str) -> Iterator[Subscription]:
     # Starting at the root, it can declare no entity. Blanks keep the lines' numbers.
     start = text.lower().index("<opml")
-    xml = "\n" * text.count("\n", 0, start) + _BARE_AMPERSAND.sub("&amp;", text[start:])
+    xml = "\n" * text.count("\n", 0, start) + _BARE_AMPERSAND.sub("&amp;", text[start:].replace("\xa0", " "))
     root = etree.fromstring(xml.encode(), etree.XMLParser(recover=True, resolve_entities=False))
-    for outline in () if root is None else root.iter("{*}outline"):
+    outlines = [] if root is None else list(root.iter("{*}outline"))
+    feeds_read = sum(name.lower() == "xmlurl" for outline in outlines for name in outline.attrib)
+    if feeds_read < _COMMENT_OR_FEED.findall(xml).count("="):
+        raise NewssiftError(f"{file} is not well-formed XML, so some feeds cannot be read. Export it again.")
+    for outline in outlines:
         given = {name.lower(): value for name, value in outline.items()}
         feed = Address.parse(re.sub(r"^feed:(?://)?", "", given.get("xmlurl", "")))
         page = Address.parse(given.get("htmlurl") or given.get("url", ""))

@@ -1,9 +1,9 @@
 """What to add to the list, and what to look at again. Nothing here edits it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
-
-from sqlalchemy import Connection
 
 from classifier.sites import SiteScore, site_scores
 from corpus.known_hosts import is_shared
@@ -14,14 +14,16 @@ from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+    from sqlalchemy import Connection
 
 COLUMNS = ("site", "kind", "action", "score", "evidence")
 LIMIT = 25  # of each group; as many as a person will read
 ENOUGH_ARTICLES = 10  # fewer may all be on one topic, which the interval cannot know
+UNCLEAR = (0.4, 0.6)  # with enough articles, even a mean of 0.49 has an interval that is all below a half
 NAMED_SITES = 3  # in a line of evidence
 
 
-def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> "pd.DataFrame":
+def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> pd.DataFrame:
     """Sites to label, to watch and to look at again, each with its evidence."""
     import pandas as pd
 
@@ -67,10 +69,10 @@ def _contradicted(
 
 
 def _resembles(site: SiteScore) -> str | None:
-    """The label on whose side of a half the whole interval lies."""
+    """The label on whose side the whole interval lies."""
     if site.articles < ENOUGH_ARTICLES:
         return None
-    return "fake" if site.low > 0.5 else "reputable" if site.high < 0.5 else None
+    return "fake" if site.low > UNCLEAR[1] else "reputable" if site.high < UNCLEAR[0] else None
 
 
 def _clearest(scores: list[SiteScore], limit: int) -> list[SiteScore]:

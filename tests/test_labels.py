@@ -1,0 +1,106 @@
+from itertools import product
+
+import pytest
+from support import add, made_up, rows, write_list
+
+from corpus.articles import set_review
+from corpus.records import Score
+from corpus.views import decide
+
+pytestmark = pytest.mark.usefixtures("each_database")
+
+VERDICTS = ("fake", "unsure", "reputable", None)
+DECISIONS = {
+    "fake": ("drop", "drop", "drop", "drop"),
+    "reputable": ("review", "keep", "keep", "keep"),
+    None: ("review", "review", "keep", "review"),
+}
+
+
+def crawled(workspace, *urls):
+    """Store an article at each URL, under the site that the list gives it now."""
+    for number, url in enumerate(urls):
+        (article,) = made_up("any.example", first=number)
+        article.url, article.site = url, workspace.site_list.site_of(url)
+        add(workspace, [article])
+
+
+def after_edit(workspace, **sections):
+    write_list(**sections)
+    workspace.refresh()
+    return [(row["site"], row["site_label"]) for row in rows(workspace)]
+
+
+@pytest.mark.parametrize("may_drop", [False, True])
+def test_one_rule_decides_stored_and_unstored_articles(workspace, may_drop):
+    workspace.list_path.write_text(
+        "fake: fake.example\nreputable: reputable.example\nwatch: w.example\n"
+        f"settings: {{model_may_drop: {may_drop}}}"
+    )
+    workspace.refresh()
+    expected = []
+    cases = product(("fake", "reputable", "w", "unlisted"), VERDICTS, (None, "fake", "reputable"))
+    for number, (site, verdict, review) in enumerate(cases):
+        label = site if site in DECISIONS else None
+        decision = DECISIONS[label][VERDICTS.index(verdict)]
+        decision = "drop" if may_drop and (label, verdict) == (None, "fake") else decision
+        (id_,) = add(workspace, made_up(f"{site}.example", first=number), score=Score(0.5, verdict, "", 1))
+        with workspace.db.write() as connection:
+            set_review(connection, id_, review)
+            assert decide(connection, label, verdict) == decision
+        expected.append({"fake": "drop", "reputable": "keep", None: decision}[review])
+    assert [row["decision"] for row in rows(workspace)] == expected
+
+
+def test_a_review_outranks_the_list_and_the_list_an_import(workspace):
+    (id_,) = add(workspace, made_up("a.example"), "file.jsonl", import_label="reputable")
+
+    def label():
+        return [(row["label"], row["label_source"]) for row in rows(workspace)]
+
+    assert label() == [("reputable", "import")]
+    after_edit(workspace, fake=["a.example"])
+    assert label() == [("fake", "list")]
+    with workspace.db.write() as connection:
+        set_review(connection, id_, "reputable")
+    assert label() == [("reputable", "review")]
+
+
+def test_old_articles_follow_their_sites_label(workspace):
+    crawled(workspace, "http://www.a.example/1")
+    assert after_edit(workspace, fake=["a.example"]) == [("a.example", "fake")]
+    assert after_edit(workspace, reputable=["a.example"]) == [("a.example", "reputable")]
+    assert after_edit(workspace, watch=["a.example"]) == [("a.example", None)]
+    assert after_edit(workspace) == [("a.example", None)]
+
+
+def test_parts_of_a_site_split_off_and_join_again(workspace):
+    crawled(workspace, "http://a.example/1", "http://blog.a.example/2", "http://a.example/ads/3")
+    whole = [("a.example", "reputable")] * 3
+    parts = ["blog.a.example", "{site: a.example/ads, only: true}"]
+    assert after_edit(workspace, reputable=["a.example"]) == whole
+    assert after_edit(workspace, reputable=["a.example"], fake=parts) == [
+        ("a.example", "reputable"),
+        ("blog.a.example", "fake"),
+        ("a.example/ads", "fake"),
+    ]
+    assert after_edit(workspace, reputable=["a.example"]) == whole
+
+
+def test_another_domain_joins_a_site_and_leaves_with_its_entry(workspace):
+    crawled(workspace, "http://b.example/1")
+    assert after_edit(workspace, reputable=["{site: a.example, also: b.example}"]) == [
+        ("a.example", "reputable")
+    ]
+    assert after_edit(workspace) == [("b.example", None)]
+    assert after_edit(workspace, reputable=["a.example"], fake=["b.example"]) == [("b.example", "fake")]
+
+
+def test_imported_rows_follow_the_site_that_they_name(workspace):
+    archived, bare = made_up("news.a.example", count=2)
+    archived.url, bare.url = "http://archive.example/1", None
+    add(workspace, [archived, bare], "file.jsonl")
+    assert (
+        after_edit(workspace, fake=["a.example"], reputable=["archive.example"])
+        == [("a.example", "fake")] * 2
+    )
