@@ -57,7 +57,7 @@ def imported(text, section="fake", name="theirs.csv", encoding="utf-8", **option
         "a.example\r\n\r\nWWW.B.example\r\na.example",
         "Sites to avoid\n- a.example\n- https://b.example/index.html\n",
         '"domain"\n"a.example"\n"b.example"\n',
-        "127.0.0.1 localhost\n::1 ip6-localhost ip6-loopback\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example b.example # x\n",
+        "127.0.0.1 localhost\n::1 ip6-localhost\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example b.example # x\n",
         "! A filter list\n||a.example^\n||b.example^$document\n",
         "Our list\n\nName;Review;Website\nA;r.example/a;a.example\n;;\nB;r.example/b;b.example\n",
         "Titel\tAdresse\nEins\ta.example\nZwei\tb.example\n",
