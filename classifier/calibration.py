@@ -1,0 +1,59 @@
+"""Fits, on held-out articles, how far to trust each block and member, and where the verdicts begin."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from classifier.model import Calibration, probability
+from classifier.terms import Array
+
+# Pulls the slopes towards one another. A few dozen sites cannot tell finely which block is best.
+EVENNESS = 0.05
+LEAST_SLOPE = 1e-3  # keeps a useless model's scores in order, and near one half
+
+
+def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool]) -> Calibration:
+    """Logistic regression with no negative slope, on sums shaped articles by members by blocks.
+
+    A member that is `by_block` has learned each block apart, and gets a slope for each.
+    """
+    weights = weights / weights.sum()
+    present = ~np.isnan(sums)
+    filled = np.where(present, sums, 0)
+    centres = np.tensordot(weights, filled, 1) / np.maximum(np.tensordot(weights, present, 1), 1e-9)
+    ties = _ties(sums.shape[2], by_block)
+    inputs = np.where(present, filled - centres, 0).reshape(len(sums), -1) @ ties
+    spreads = np.sqrt(weights @ inputs**2)
+    # A member that speaks with one voice starts out with as much say as all the blocks of another.
+    scales = ties.sum(axis=0) / np.where(spreads > 1e-6, spreads, np.inf)
+    inputs *= scales
+    # Platt's targets: a finite sample cannot show that a score of 0 or 1 is due.
+    targets = np.where(fake, 1 - 1 / (fake.sum() + 2), 1 / ((~fake).sum() + 2))
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        log_odds = inputs @ parameters[1:] + parameters[0]
+        errors = weights * (probability(log_odds) - targets)
+        uneven = parameters[1:] - parameters[1:].mean()
+        value = weights @ (np.logaddexp(0, log_odds) - targets * log_odds) + EVENNESS * uneven @ uneven
+        return value, np.append(errors.sum(), errors @ inputs + 2 * EVENNESS * uneven)
+
+    bounds = [(None, None)] + [(LEAST_SLOPE, None)] * len(scales)
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
+    return Calibration(centres, (ties @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
+
+
+def thresholds(scores: Array, fake: Array, reputable_called_fake: float, fake_called_reputable: float) -> tuple[float, float]:
+    """Where `fake` begins and `reputable` ends. Neither verdict crosses one half."""
+    fake_from = np.quantile(scores[~fake], 1 - reputable_called_fake, method="higher")
+    reputable_to = np.quantile(scores[fake], fake_called_reputable, method="lower")
+    return max(float(fake_from), 0.5), min(float(reputable_to), 0.5)
+
+
+def _ties(width: int, by_block: Sequence[bool]) -> Array:
+    """A matrix of which sums share a slope."""
+    groups = [
+        np.kron(np.eye(len(by_block))[:, [member]], np.eye(width)[:, :-1] if apart else np.ones((width, 1)))
+        for member, apart in enumerate(by_block)
+    ]
+    return np.hstack(groups)

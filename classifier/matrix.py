@@ -1,0 +1,89 @@
+"""Term counts of many articles, in one sparse matrix for each block."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from classifier.dataset import Dataset
+from classifier.model import Known
+from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
+from corpus.records import Article
+
+MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
+MAX_BLOCK_TERMS = 60_000  # keeps a stored model to several megabytes
+
+
+class Tfidf(NamedTuple):
+    """One block's TF-IDF, in the terms that a fold may learn."""
+
+    matrix: csr_array
+    idf: Array
+    columns: Array  # in the whole vocabulary
+
+
+class TermTable:
+    def __init__(self, data: Dataset, articles: Sequence[Article], blocks: Sequence[Block]) -> None:
+        self.data, self.articles, self.blocks = data, articles, blocks
+        borders = np.arange(1, len(blocks), dtype=np.uint32) << HASH_BITS
+        keys: list[list[Array]] = [[] for _ in blocks]
+        counts: list[list[Array]] = [[] for _ in blocks]
+        for article in articles:
+            terms = Terms(article.title, article.text, blocks)
+            cuts = [0, *terms.keys.searchsorted(borders), len(terms.keys)]
+            for number in range(len(blocks)):
+                keys[number].append(terms.keys[cuts[number] : cuts[number + 1]].copy())
+                counts[number].append(terms.counts[cuts[number] : cuts[number + 1]].astype(np.uint16))
+        self._keys, self._counts = zip(*(self._gather(keys.pop(0), counts.pop(0)) for _ in blocks), strict=True)
+        self.vocabulary = np.concatenate(self._keys)
+        self._starts = np.cumsum([0, *map(len, self._keys)])
+
+    def subset(self, rows: Array) -> "TermTable":
+        part = copy(self)
+        part.data, part.articles = self.data.subset(rows), [self.articles[row] for row in rows]
+        part._counts = tuple(counts[rows] for counts in self._counts)
+        return part
+
+    def tfidf(self, rows: Array) -> Iterator[Tfidf]:
+        """For each block that has any term, fitted on those rows alone."""
+        for start, all_counts in zip(self._starts, self._counts, strict=False):
+            counts = all_counts[rows]
+            if len(columns := np.flatnonzero(self._widespread(counts, rows))):
+                counts = counts[:, columns].astype(np.float32)
+                transformer = TfidfTransformer(sublinear_tf=True).fit(counts)
+                yield Tfidf(transformer.transform(counts, copy=False), transformer.idf_, start + columns)
+
+    def known(self, row: int) -> Known:
+        spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]
+        parts = list(zip(self._starts, self._counts, spans, strict=False))
+        columns = np.concatenate([start + counts.indices[span] for start, counts, span in parts])
+        return Known.at(self.vocabulary, columns, np.concatenate([counts.data[span] for _, counts, span in parts]))
+
+    def _gather(self, keys: list[Array], counts: list[Array]) -> tuple[Array, csr_array]:
+        every = np.concatenate(keys)
+        vocabulary, articles = np.unique(every, return_counts=True)
+        vocabulary = vocabulary[articles > 1]
+        known, columns = look_up(vocabulary, every)
+        starts = np.append(0, np.cumsum(known, dtype=np.int32))[np.cumsum([0, *map(len, keys)])]
+        parts = np.concatenate(counts)[known], columns.astype(np.int32), starts.astype(np.int32)
+        matrix = csr_array(parts, shape=(len(keys), len(vocabulary)))
+        sites = self._sites_using(matrix, np.arange(len(keys)))
+        commonest = np.argsort(-sites, kind="stable")[:MAX_BLOCK_TERMS]
+        kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(keys)))])
+        return vocabulary[kept], matrix[:, kept]
+
+    def _widespread(self, counts: csr_array, rows: Array) -> Array:
+        return self._sites_using(counts, rows) >= self._sites_needed(rows)
+
+    def _sites_using(self, counts: csr_array, rows: Array) -> Array:
+        places = self.data.sites[rows].astype(np.int32), np.arange(len(rows), dtype=np.int32)
+        by_site = csr_array((np.ones(len(rows), np.float32), places)) @ counts
+        return np.bincount(by_site.indices, minlength=counts.shape[1])
+
+    def _sites_needed(self, rows: Array) -> int:
+        """Fewer where a label has so few sites that none of its own terms would be left."""
+        sites, fake = self.data.sites[rows], self.data.fake[rows]
+        return min(MIN_SITES, len(set(sites[fake])), len(set(sites[~fake])))

@@ -1,0 +1,148 @@
+"""A trained model as plain arrays: how it weighs terms, and how it is stored. It needs only NumPy."""
+
+import json
+from dataclasses import dataclass
+from io import BytesIO
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
+from classifier.tidying import clip
+from corpus.records import Article
+
+
+class Known(NamedTuple):
+    """The terms of an article that are in a model's vocabulary."""
+
+    keys: Array
+    columns: Array
+    frequencies: Array  # sublinear: 1 + log(count)
+    blocks: Array
+
+    @classmethod
+    def at(cls, vocabulary: Array, columns: Array, counts: Array) -> "Known":
+        keys = vocabulary[columns]
+        return cls(keys, columns, 1 + np.log(counts, dtype=np.float32), (keys >> HASH_BITS).astype(np.intp))
+
+
+class Member(NamedTuple):
+    """One learner's result, over TF-IDF that is scaled to unit length in each block.
+
+    Without an `output` layer it is linear. With one, `weights` are embeddings that feed a hidden layer.
+    """
+
+    idf: Array  # 0 for a term that it did not learn
+    weights: Array  # for each term, a number or an embedding
+    bias: Array
+    hidden_bias: Array = np.empty(0)
+    output: Array = np.empty(0)
+
+    def weigh(self, known: Known, block_count: int) -> tuple[Array, Array]:
+        """What each term adds; and the sums by block (NaN where it has no term), followed by the rest."""
+        values = known.frequencies * self.idf[known.columns]
+        lengths = np.sqrt(np.bincount(known.blocks, values * values, block_count))
+        values = values / np.maximum(lengths, 1e-9)[known.blocks]
+        weights, rest = self.weights[known.columns].astype(np.float32), float(self.bias)
+        if len(self.output):
+            # A network of rectifiers is linear around any one article, so its terms' shares are exact.
+            output = self.output * (values @ weights + self.hidden_bias > 0)
+            weights, rest = weights @ output, rest + self.hidden_bias @ output
+        shares = values * weights
+        sums = np.where(lengths > 0, np.bincount(known.blocks, shares, block_count), np.nan)
+        return shares, np.append(sums, rest)
+
+
+class Calibration(NamedTuple):
+    """Turns the members' sums into log odds. A missing block, such as the title, counts for neither side."""
+
+    centres: Array  # members by (blocks + 1)
+    slopes: Array
+    intercept: Array
+
+    def leanings(self, sums: Array) -> Array:
+        return np.where(np.isnan(sums), 0, (sums - self.centres) * self.slopes)
+
+    def log_odds(self, sums: Array) -> Array:
+        return np.asarray(self.leanings(sums).sum(axis=(-2, -1)) + self.intercept)
+
+
+class Fold(NamedTuple):
+    members: list[Member]
+    calibration: Calibration
+
+
+class Weighing(NamedTuple):
+    """What a model makes of an article. Positive numbers are like fake sites."""
+
+    log_odds: float
+    terms: Terms
+    keys: Array
+    shares: Array  # for each key
+    leanings: Array  # for each block
+
+
+@dataclass
+class Model:
+    blocks: list[Block]
+    vocabulary: Array
+    folds: list[Fold]  # the last has learned from every article
+    site_folds: dict[str, int]  # which fold held a site out
+    text_folds: dict[str, int]  # and a text, where its site was not held out as a whole
+    languages: list[str]
+    fake_from: float
+    reputable_to: float
+    paragraph_deciles: list[float]  # of log odds
+
+    def weigh(self, title: str, text: str, fold: int = -1) -> Weighing:
+        members, calibration = self.folds[fold]
+        terms = Terms(title, text, self.blocks)
+        found, columns = look_up(self.vocabulary, terms.keys)
+        known = Known.at(self.vocabulary, columns, terms.counts[found])
+        weighed = [member.weigh(known, len(self.blocks)) for member in members]
+        leanings = calibration.leanings(np.array([sums for _, sums in weighed]))
+        shares = sum(
+            (each * slopes[known.blocks] for (each, _), slopes in zip(weighed, calibration.slopes, strict=True)),
+            start=np.zeros(1),
+        )
+        log_odds = float(leanings.sum() + calibration.intercept)
+        return Weighing(log_odds, terms, known.keys, shares, leanings.sum(axis=0)[:-1])
+
+    def to_bytes(self) -> bytes:
+        arrays = {"vocabulary": self.vocabulary}
+        for number, (members, calibration) in enumerate(self.folds):
+            for place, part in enumerate([calibration, *members]):
+                arrays |= {f"{number}.{place}.{name}": array for name, array in part._asdict().items()}
+        facts = {name: value for name, value in vars(self).items() if name not in ("vocabulary", "folds")}
+        facts["shape"] = len(self.folds), len(self.folds[0].members)
+        arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
+        file = BytesIO()
+        np.savez(file, allow_pickle=False, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> "Model":
+        with np.load(BytesIO(blob), allow_pickle=False) as arrays:
+            facts = json.loads(arrays["facts"].tobytes())
+            fold_count, member_count = facts.pop("shape")
+            folds = [
+                Fold(
+                    [
+                        Member(*(arrays[f"{number}.{place}.{name}"] for name in Member._fields))
+                        for place in range(1, member_count + 1)
+                    ],
+                    Calibration(*(arrays[f"{number}.0.{name}"] for name in Calibration._fields)),
+                )
+                for number in range(fold_count)
+            ]
+            facts["blocks"] = [Block(part, view, tuple(sizes)) for part, view, sizes in facts["blocks"]]
+            return cls(vocabulary=arrays["vocabulary"], folds=folds, **facts)
+
+
+def probability(log_odds: Array | float) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))
+
+
+def text_key(article: Article) -> str:
+    return f"{crc32(clip(article.text).encode('utf-8', 'replace')):x}"

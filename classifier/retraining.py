@@ -1,0 +1,174 @@
+"""Keeps the active model and the stored scores up to date. scikit-learn loads only when a retrain runs."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+from classifier.figures import SPLIT_NAMES, Figures
+from classifier.sampling import TooLittleData, training_examples
+from corpus import versions
+from corpus.database import Database
+from corpus.errors import Busy, NewssiftError
+from corpus.scores import all_ids, renew_scores, waiting_ids
+from corpus.settings import MODELS, Settings
+from corpus.training import Tally, tally
+from corpus.versions import Version
+from corpus.workspace import Workspace
+
+if TYPE_CHECKING:
+    from classifier.candidate import Candidate
+    from classifier.scorer import Scorer
+
+Progress = Callable[[int, int | None], None]  # how much is done, and the total
+
+DEFAULT_KIND = "naive-bayes"
+GROWTH = 1.05  # less new data than this hardly changes a model
+BATCH = 250  # articles scored between two writes
+LOCK = "training"
+
+
+class Outcome(NamedTuple):
+    promoted: bool
+    summary: str
+    model_id: int | None = None  # None if there was too little data
+
+
+class _TrainedOn(TypedDict):
+    labels: Tally
+    tolerances: list[float]
+
+
+def active_scorer(db: Database) -> "Scorer | None":
+    version = versions.active_version(db)
+    return _scorer(db, version.id) if version else None
+
+
+def require_scorer(db: Database) -> "Scorer":
+    if scorer := active_scorer(db):
+        return scorer
+    raise NewssiftError("There is no model yet. Crawl or import labelled articles, then run `newssift train`.")
+
+
+def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Outcome | None:
+    """Retrain if labels or settings changed or the data grew. Either way, score what waits for a score."""
+    db, outcome = workspace.db, None
+    with suppress(Busy), db.lock(LOCK):  # whoever holds the lock is doing this very work
+        if _is_due(db, workspace.settings):
+            try:
+                return _retrain(workspace, None, progress)
+            except TooLittleData as lack:
+                outcome = Outcome(False, str(lack))
+        _score_waiting(db, progress)
+    return outcome
+
+
+def retrain(workspace: Workspace, kind: str | None = None, progress: Progress | None = None) -> Outcome:
+    """Train a version now. Raises TooLittleData if none can be trained."""
+    if kind is not None and kind not in MODELS:
+        raise NewssiftError(f"There is no model called {kind!r}. Choose from {', '.join(MODELS)}.")
+    with workspace.db.lock(LOCK):
+        return _retrain(workspace, kind, progress)
+
+
+def rescore(workspace: Workspace, progress: Progress | None = None) -> int:
+    """Renew every score with the active model, and return how many articles it saw."""
+    db = workspace.db
+    with db.lock(LOCK):
+        return _score(db, require_scorer(db), all_ids(db), progress)
+
+
+def use_version(workspace: Workspace, model_id: int, progress: Progress | None = None) -> int:
+    """Make a version active and pin it. Returns how many scores were renewed."""
+    with workspace.db.lock(LOCK):
+        versions.pin_version(workspace.db, model_id)
+        return _score_waiting(workspace.db, progress)
+
+
+def _is_due(db: Database, settings: Settings) -> bool:
+    active = versions.active_version(db)
+    if not active:
+        return True
+    if active.pinned:
+        return False
+    then, now = versions.last_trained_on(db), _trained_on(db, settings)
+    old, new = then["labels"], now["labels"]
+    return bool(
+        settings.model not in (None, active.kind)
+        or then["tolerances"] != now["tolerances"]
+        or (old["listed"], old["reviews"]) != (new["listed"], new["reviews"])
+        or any(new["counts"].get(name, 0) < count for name, count in old["counts"].items())
+        or sum(new["counts"].values()) > GROWTH * sum(old["counts"].values())
+    )
+
+
+def _trained_on(db: Database, settings: Settings) -> _TrainedOn:
+    return {"labels": tally(db), "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable]}
+
+
+def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
+    db, settings = workspace.db, workspace.settings
+    active, trained_on = versions.active_version(db), _trained_on(db, settings)
+    kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
+    try:
+        examples = training_examples(db)
+        from classifier.candidate import train_candidate
+
+        candidate = train_candidate(examples, kind, settings, progress or (lambda done, total: None))
+    except TooLittleData as lack:
+        if not active:
+            versions.set_no_model_reason(db, str(lack))
+        raise
+    objection = _objection(db, candidate, kind, active) if active else None
+    if objection:
+        candidate.figures["notes"].insert(0, objection)
+    model_id = versions.add_version(db, kind, candidate.arrays, candidate.figures, trained_on, promote=not objection)
+    lines = _summary(model_id, kind, candidate.figures, promoted=not objection)
+    if settings.model not in (None, kind) and not objection:
+        lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
+    if scored := _score_waiting(db, progress):
+        lines.append(f"Scored {scored:,} articles that had no score.")
+    return Outcome(not objection, "\n".join(lines), model_id)
+
+
+def _objection(db: Database, candidate: "Candidate", kind: str, active: Version) -> str | None:
+    if active.pinned:
+        return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
+    # Another kind is the user's choice, and a model that has seen every site cannot be fairly compared.
+    if kind != active.kind or (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
+        return None
+    shortfall = candidate.shortfall(_scorer(db, active.id))
+    return shortfall and f"Not promoted: clearly worse than model {active.id} ({shortfall})."
+
+
+def _summary(model_id: int, kind: str, figures: Figures, *, promoted: bool) -> list[str]:
+    held_out = figures["held_out"]
+    sites = f" of {held_out['sites']:,} sites" if held_out["sites"] > 1 else ""
+    return [
+        f"Model {model_id} ({kind}) learned from {figures['fake']['articles']:,} fake and "
+        f"{figures['reputable']['articles']:,} reputable articles{sites}{', and is active' if promoted else ''}.",
+        f"{SPLIT_NAMES[figures['split']].capitalize()}: balanced accuracy {held_out['balanced_accuracy']:.3f}, "
+        f"AUC {held_out['auc']:.3f}, calibration error {held_out['calibration_error']:.3f}.",
+        *figures["notes"],
+    ]
+
+
+def _scorer(db: Database, model_id: int) -> "Scorer":
+    from classifier.scorer import Scorer  # loads NumPy
+
+    return Scorer(model_id, versions.load_arrays(db, model_id))
+
+
+def _score_waiting(db: Database, progress: Progress | None) -> int:
+    active = versions.active_version(db)
+    if active and (ids := waiting_ids(db, active.id)):
+        return _score(db, _scorer(db, active.id), ids, progress)
+    return 0
+
+
+def _score(db: Database, scorer: "Scorer", ids: Sequence[int], progress: Progress | None) -> int:
+    done = 0
+    for start in range(0, len(ids), BATCH):
+        done += renew_scores(db, ids[start : start + BATCH], scorer.score)
+        if progress:
+            progress(done, len(ids))
+    return done

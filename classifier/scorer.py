@@ -1,0 +1,74 @@
+"""Scores articles with a stored model version. Crawl workers import this, so it stays light."""
+
+from bisect import bisect
+from collections.abc import Sequence
+
+from classifier.explanation import reason, weightiest_terms
+from classifier.limits import MIN_CHARACTERS
+from classifier.model import Model, Weighing, probability, text_key
+from classifier.relatives import ancestors
+from classifier.tidying import clip, without_credits
+from corpus.language import detect_language
+from corpus.records import Article, Score, Verdict
+
+EVIDENCE_TERMS = 20  # for each side; more would colour the whole page
+NEUTRAL_RATING = 5
+
+
+class Scorer:
+    def __init__(self, model_id: int, arrays: bytes) -> None:
+        self.model_id = model_id
+        self.model = Model.from_bytes(arrays)
+        sites = self.model.site_folds
+        self._parent_folds = {parent: fold for site, fold in sites.items() for parent in ancestors(site)}
+
+    def score(self, articles: Sequence[Article]) -> list[Score]:
+        return [self._score(article) for article in articles]
+
+    def rate_paragraphs(self, article: Article) -> list[int]:
+        """For each line of the text, its tenth among held-out paragraphs: 1 is most like fake sites."""
+        fold = self._fold(article)
+        weighings = (self.model.weigh("", without_credits(clip(line)), fold) for line in article.text.split("\n"))
+        return [
+            10 - bisect(self.model.paragraph_deciles, each.log_odds) if each.shares.any() else NEUTRAL_RATING
+            for each in weighings
+        ]
+
+    def evidence(self, article: Article) -> list[tuple[str, float]]:
+        """The weightiest words and phrases as the article spells them. Positive is like fake sites."""
+        whole = f"{article.title}\n{article.text}"
+        return [term for term in weightiest_terms(self._weigh(article), EVIDENCE_TERMS) if term[0] in whole]
+
+    def _score(self, article: Article) -> Score:
+        if obstacle := self._obstacle(article):
+            return Score(None, None, obstacle, self.model_id)
+        weighing = self._weigh(article)
+        score = float(probability(weighing.log_odds))
+        return Score(score, self._verdict(score), reason(weighing), self.model_id)
+
+    def _obstacle(self, article: Article) -> str | None:
+        if len(article.text.strip()) < MIN_CHARACTERS:
+            return f"Too short to judge: a score needs {MIN_CHARACTERS} characters of text."
+        language = article.language or detect_language(article.text)
+        if language not in self.model.languages:
+            learned = ", ".join(self.model.languages)
+            return f"The model has not learned this language ({language or 'no words'}), only {learned}."
+        return None
+
+    def _weigh(self, article: Article) -> Weighing:
+        return self.model.weigh(article.title, without_credits(clip(article.text)), self._fold(article))
+
+    def _fold(self, article: Article) -> int:
+        """The fold that has not learned from the article or its site."""
+        if article.site:
+            for name in (article.site, *ancestors(article.site)):
+                if name in self.model.site_folds:
+                    return self.model.site_folds[name]
+        if self.model.text_folds and (fold := self.model.text_folds.get(text_key(article))) is not None:
+            return fold
+        return self._parent_folds.get(article.site or "", -1)
+
+    def _verdict(self, score: float) -> Verdict:
+        if score > self.model.fake_from:
+            return "fake"
+        return "reputable" if score < self.model.reputable_to else "unsure"

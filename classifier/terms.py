@@ -1,0 +1,99 @@
+"""Turns an article into counted terms. A term is known by its hash, so that no step loops over n-grams."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.tidying import TITLE_CHARACTERS
+from classifier.words import VIEWS, tokenize
+
+Array = NDArray[Any]
+
+HASH_BITS = 27  # a term's key is its block's number followed by this many bits of hash
+END_TOKENS = 50  # about a paragraph
+_MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
+_COLUMNS = {view: column for column, view in enumerate(VIEWS)}
+_TITLE_EDGE = "\n"
+
+
+class Block(NamedTuple):
+    """One family of terms, weighted apart from the others."""
+
+    part: str  # text, title, opening or ending
+    view: str  # one of words.VIEWS or linguistics.VIEWS, or "characters"
+    sizes: Sequence[int] = (1,)  # of its n-grams
+
+
+class Terms:
+    """An article's distinct terms: sorted `keys`, and their `counts`."""
+
+    def __init__(self, title: str, text: str, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        self._text = text
+        body, head = tokenize(text), tokenize(title[:TITLE_CHARACTERS])
+        self._tokens = {
+            "text": body,
+            "title": head and [_TITLE_EDGE, *head, _TITLE_EDGE],
+            "opening": body[:END_TOKENS],
+            "ending": body[-END_TOKENS:],
+        }
+        self._hashes: dict[str, Array] = {}
+        self._spelled: dict[int, list[str]] = {}
+        self._runs: list[list[Array]] = []  # for each block and size, the keys in the text's order
+        for number, block in enumerate(blocks):
+            hashes, prefix = self._view(number), np.uint32(number << HASH_BITS)
+            self._runs.append([_ngrams(hashes, size) >> (32 - HASH_BITS) | prefix for size in block.sizes])
+        every = np.concatenate([run for runs in self._runs for run in runs])
+        self.keys, self.counts = np.unique(every, return_counts=True)
+
+    def spell(self, key: int) -> list[str]:
+        """The tokens of a term's first occurrence; for a linguistic view, what they are seen as."""
+        number = key >> HASH_BITS
+        block = self.blocks[number]
+        for size, run in zip(block.sizes, self._runs[number], strict=True):
+            if len(places := (run == key).nonzero()[0]):
+                return self._spelled.get(number, self._tokens[block.part])[places[0] : places[0] + size]
+        raise KeyError(key)
+
+    def _view(self, number: int) -> Array:
+        part, view, _ = self.blocks[number]
+        if view == "characters":
+            return np.frombuffer(self._text.encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
+        if view not in VIEWS:
+            from classifier import linguistics  # loads nltk
+
+            self._spelled[number] = linguistics.VIEWS[view](self._tokens[part])
+            return np.frombuffer(_pack(self._spelled[number]), "<u4")
+        if part not in self._hashes:
+            packed = b"".join(map(_token_hashes, self._tokens[part]))
+            self._hashes[part] = np.frombuffer(packed, "<u4").reshape(-1, len(VIEWS))
+        hashes = self._hashes[part][:, _COLUMNS[view]]
+        return hashes[hashes != 0] if view == "punctuation" else hashes
+
+
+def look_up(vocabulary: Array, keys: Array) -> tuple[Array, Array]:
+    """Which of the keys are in the sorted vocabulary, and the columns of those that are."""
+    columns = vocabulary.searchsorted(keys)
+    known = vocabulary.take(columns, mode="clip") == keys if len(vocabulary) else np.zeros(len(keys), bool)
+    return known, columns[known]
+
+
+def _ngrams(hashes: Array, size: int) -> Array:
+    count = max(0, len(hashes) - size + 1)
+    keys = hashes[:count]
+    for offset in range(1, size):
+        keys = keys * _MULTIPLIER + hashes[offset : offset + count]
+    return keys * _MULTIPLIER
+
+
+@lru_cache(maxsize=100_000)  # about 25 MB; nearly every token of an article is among them
+def _token_hashes(token: str) -> bytes:
+    return _pack(view(token) for view in VIEWS.values())
+
+
+def _pack(strings: Iterable[str]) -> bytes:
+    return b"".join([crc32(string.encode("utf-8", "replace")).to_bytes(4, "little") for string in strings])

@@ -1,0 +1,80 @@
+"""Takes out what names an article's outlet instead of showing how it writes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from corpus.records import Article
+
+# More text than this changes few scores, and the cap bounds the work on a live blog or a book.
+HEAD_CHARACTERS = 8000
+TAIL_CHARACTERS = 2000
+TITLE_CHARACTERS = 300
+EDGE_LINES = 4  # how far from either end bylines and standing lines are looked for
+STANDING_SHARE = 0.3  # of a site's articles, and three at least
+MOST_STRIPPED = 0.2  # of a text: press-release spam is a template through and through
+
+_NAME = r"[A-Z][\w.'’-]{0,30}"
+_DATELINE = re.compile(
+    rf"(?:[A-Z]{{2}}[^()\n]{{0,60}})?\((?P<agency>{_NAME}(?: {_NAME}){{0,2}})\) ?(?:[-–—:]+ ?|(?=[A-Z]))"
+    rf"|[A-Z][A-Z .'/]{{3,30}}(?:, {_NAME}(?: \w{{1,12}})?)? ?(?:[–—]|--| - ) ?"
+)
+_BYLINE = re.compile(
+    rf"(?:(?:Written|Posted|Story) by|By|by|BY):? {_NAME}(?:,? (?:and |& )?{_NAME}){{1,7}}"
+    r"|\(?(?:Additional reporting|Reporting|Writing|Editing) by .{1,300}"
+)
+
+
+def clip(text: str) -> str:
+    """The text's beginning and end, one paragraph a line."""
+    if len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS:
+        text = f"{text[:HEAD_CHARACTERS]}\n{text[-TAIL_CHARACTERS:]}"
+    return "\n".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def without_credits(text: str) -> str:
+    """A clipped text without bylines, its dateline, or the agency that the dateline names."""
+    lines = text.split("\n")
+    agency = None
+    for n in _edges(lines):
+        if _BYLINE.fullmatch(lines[n]):
+            lines[n] = ""
+        elif n < EDGE_LINES and (dateline := _DATELINE.match(lines[n])):
+            lines[n], agency = lines[n][dateline.end() :], agency or dateline["agency"]
+    text = "\n".join(filter(None, lines))
+    return re.sub(rf"\b{re.escape(agency)}\b", "", text) if agency else text
+
+
+def without_site_marks(site: str, articles: Sequence[Article]) -> list[Article]:
+    """One site's clipped articles, without its own name or its standing header and footer lines."""
+    texts = [article.text.split("\n") for article in articles]
+    seen = Counter(line for lines in texts for line in {lines[n] for n in _edges(lines)})
+    standing = {line for line, count in seen.items() if count >= max(3, STANDING_SHARE * len(articles))}
+    name = _name_pattern(site)
+    return [
+        replace(article, title=name.sub("", article.title), text=name.sub("", _strip(lines, standing)))
+        for article, lines in zip(articles, texts, strict=True)
+    ]
+
+
+def _edges(lines: list[str]) -> list[int]:
+    count = len(lines)
+    return [*range(min(count, EDGE_LINES)), *range(max(EDGE_LINES, count - EDGE_LINES), count)]
+
+
+def _strip(lines: list[str], standing: set[str]) -> str:
+    allowance = MOST_STRIPPED * sum(map(len, lines))
+    for n in _edges(lines):
+        if lines[n] in standing and len(lines[n]) <= allowance:
+            allowance -= len(lines[n])
+            lines[n] = ""
+    return "\n".join(filter(None, lines))
+
+
+def _name_pattern(site: str) -> re.Pattern[str]:
+    """Matches `Daily Planet` and `DailyPlanet.com` for dailyplanet.com, but not `time` for time.com."""
+    host = site.partition("/")[0]
+    name = re.sub(r"\W", "", max(host.split(".")[:-1] or [host], key=len)) or "_"
+    rest = "".join(f"[ -]?{letter}" for letter in name[1:])
+    return re.compile(rf"{name[0].upper()}(?<!\w.)(?i:{rest})(?:\.[a-z]{{2,3}})?\b|{re.escape(host)}")
