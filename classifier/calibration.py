@@ -43,7 +43,9 @@ def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool]
     return Calibration(centres, (ties @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
 
 
-def thresholds(scores: Array, fake: Array, reputable_called_fake: float, fake_called_reputable: float) -> tuple[float, float]:
+def thresholds(
+    scores: Array, fake: Array, reputable_called_fake: float, fake_called_reputable: float
+) -> tuple[float, float]:
     """Where `fake` begins and `reputable` ends. Neither verdict crosses one half."""
     fake_from = np.quantile(scores[~fake], 1 - reputable_called_fake, method="higher")
     reputable_to = np.quantile(scores[fake], fake_called_reputable, method="lower")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.dataset import Dataset
-from classifier.describing import describe
+from classifier.describing import describe, fold_notes
 from classifier.figures import Figures
 from classifier.matrix import TermTable
 from classifier.metrics import auc, clearly_better
@@ -32,7 +32,9 @@ class Candidate(NamedTuple):
         """In words, how it is clearly worse than the active model on the same articles, if it is."""
         rows = self.data.spread(COMPARED_ARTICLES)
         scored = active.score([self.data.examples[row].article for row in rows])
-        theirs = np.array([0.5 if each.fake_probability is None else each.fake_probability for each in scored])
+        theirs = np.array(
+            [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
+        )
         data, ours = self.data.subset(rows), self.scores[rows]
         if not clearly_better(theirs, ours, data):
             return None
@@ -53,6 +55,7 @@ def train_candidate(
     step()
     trained = train(table, folds, recipe, settings, step)
     figures = describe(trained, table, folds)
+    figures["notes"] += fold_notes(folds)
     if kind == "naive-bayes":
         figures["notes"] += _advice(table, trained.scores)
     step()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from classifier.figures import Split
 from classifier.relatives import families
 from classifier.terms import Array
 from classifier.tidying import without_credits, without_site_marks
@@ -16,6 +17,7 @@ FOLDS = 5
 HALF_LIFE_DAYS = 730  # house styles drift over years, not weeks
 OLDEST_WEIGHT = 0.25  # an old site still shows how its kind writes
 WHOLE_LABEL = 0.9  # a site with this share of its label cannot be held out: too little would be left
+MOSTLY = 0.9  # of articles, held out by site, for the figures to be called those of unseen sites
 _SECONDS_A_DAY = 86_400
 
 
@@ -47,7 +49,9 @@ class Dataset:
         for row in order:
             turn[row] = turns[self.sites[row]] = turns[self.sites[row]] + 1
         order = order[np.argsort(turn[order], kind="stable")]
-        return np.sort(np.concatenate([order[self.fake[order] == side][: count // 2] for side in (True, False)]))
+        return np.sort(
+            np.concatenate([order[self.fake[order] == side][: count // 2] for side in (True, False)])
+        )
 
     def tidied(self) -> list[Article]:
         """The articles without what would give their sites away."""
@@ -57,7 +61,9 @@ class Dataset:
             if article.site:
                 by_site[article.site].append(row)
         for site, rows in by_site.items():
-            for row, article in zip(rows, without_site_marks(site, [articles[row] for row in rows]), strict=True):
+            for row, article in zip(
+                rows, without_site_marks(site, [articles[row] for row in rows]), strict=True
+            ):
                 articles[row] = article
         return articles
 
@@ -72,7 +78,9 @@ class Dataset:
                 weights[dated] *= np.maximum(0.5 ** (age / HALF_LIFE_DAYS), OLDEST_WEIGHT)
         languages = self.languages[rows]
         cells = 2 * languages + fake
-        return np.asarray(weights / np.bincount(cells, weights)[cells] * np.bincount(languages)[languages] / 2)
+        return np.asarray(
+            weights / np.bincount(cells, weights)[cells] * np.bincount(languages)[languages] / 2
+        )
 
     def site_folds(self) -> "Folds":
         """Folds that share no site, as far as the sites allow."""
@@ -92,6 +100,7 @@ class Folds:
     def __init__(self, data: Dataset, by_site: Array) -> None:
         """Deal out sites where `by_site` is true, and stories elsewhere: by label, largest first."""
         self.data, self.by_site = data, by_site
+        self.split: Split = "sites" if by_site.mean() >= MOSTLY else "random"
         groups = np.unique(np.where(by_site, data.sites, len(data) + data.stories), return_inverse=True)[1]
         sizes = np.bincount(groups)
         is_fake = np.bincount(groups, data.fake) > sizes / 2

@@ -20,7 +20,6 @@ from classifier.training import Trained, member_sums
 READ_ARTICLES = 300  # whose weightiest terms are pooled
 TERMS_AN_ARTICLE = 10
 WORDS = 50  # for each label
-MOSTLY = 0.9  # the share of articles held out by site for the figures to be called those of unseen sites
 FEW_SITES = 5
 PERIOD_SLACK_DAYS = 90  # a first crawl reaches back this far on some sites and one day on others
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -28,10 +27,9 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def describe(trained: Trained, table: TermTable, folds: Folds) -> Figures:
     model = trained.model
-    split: Split = "sites" if folds.by_site.mean() >= MOSTLY else "random"
-    figures = bare_figures(split, table.data, trained.scores, table.data)
+    figures = bare_figures(folds.split, table.data, trained.scores, table.data)
     figures["fake_from"], figures["reputable_to"] = model.fake_from, model.reputable_to
-    figures["notes"] = _fold_notes(folds) + _period_notes(table.data)
+    figures["notes"] = _period_notes(table.data)
     words = _pooled_words(model, table)
     figures["fake_words"] = [word for word in words if word["weight"] > 0][:WORDS]
     figures["reputable_words"] = [word for word in words if word["weight"] < 0][:WORDS]
@@ -73,7 +71,7 @@ def _label_data(data: Dataset, side: Array) -> LabelData:
     }
 
 
-def _fold_notes(folds: Folds) -> list[str]:
+def fold_notes(folds: Folds) -> list[str]:
     data, notes = folds.data, []
     caveat = "so they were held out by article, and the figures overstate how well it does on unseen sites."
     if nameless := int((~data.named).sum()):
@@ -111,7 +109,10 @@ def _pooled_words(model: Model, table: TermTable) -> list[Word]:
             totals[root] = totals.get(root, 0) + share / len(rows)
             spellings.setdefault(root, Counter())[phrase] += 1
     roots = sorted(totals, key=lambda root: -abs(totals[root]))
-    return [{"word": spellings[root].most_common(1)[0][0], "weight": float(f"{totals[root]:.3g}")} for root in roots]
+    return [
+        {"word": spellings[root].most_common(1)[0][0], "weight": float(f"{totals[root]:.3g}")}
+        for root in roots
+    ]
 
 
 def _curves(table: TermTable, folds: Folds) -> list[Epoch]:
@@ -127,7 +128,13 @@ def _curves(table: TermTable, folds: Folds) -> list[Epoch]:
         loss, accuracy = loss_and_accuracy(member, folds.learned(0))
         held_out_loss, held_out_accuracy = loss_and_accuracy(member, folds.held_out(0))
         curves.append(
-            Epoch(epoch=epoch, loss=loss, accuracy=accuracy, held_out_loss=held_out_loss, held_out_accuracy=held_out_accuracy)
+            Epoch(
+                epoch=epoch,
+                loss=loss,
+                accuracy=accuracy,
+                held_out_loss=held_out_loss,
+                held_out_accuracy=held_out_accuracy,
+            )
         )
     return curves
 

@@ -47,15 +47,23 @@ Learner = Callable[[Lesson], Member]
 
 
 def naive_bayes(lesson: Lesson) -> Member:
-    return lesson.member(lesson.blocks, np.concatenate([_log_ratios(lesson, block) for block in lesson.blocks]))
+    return lesson.member(
+        lesson.blocks, np.concatenate([_log_ratios(lesson, block) for block in lesson.blocks])
+    )
 
 
 def logistic(lesson: Lesson) -> Member:
-    return _linear(lesson, lesson.blocks, LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0))
+    return _linear(
+        lesson,
+        lesson.blocks,
+        LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0),
+    )
 
 
 def sgd(lesson: Lesson) -> Member:
-    estimator = SGDClassifier(loss="modified_huber", alpha=1e-3, average=True, max_iter=15, tol=None, random_state=0)
+    estimator = SGDClassifier(
+        loss="modified_huber", alpha=1e-3, average=True, max_iter=15, tol=None, random_state=0
+    )
     return _linear(lesson, lesson.blocks, estimator)
 
 
@@ -100,7 +108,9 @@ def network_epochs(lesson: Lesson) -> Iterator[Member]:
         blocks.append(Tfidf(normalize(block.matrix[:, kept]), block.idf[kept], block.columns[kept]))
     matrix, random = _joined(blocks), np.random.RandomState(0)
     batch = min(BATCH, len(lesson.fake) // 8 + 1)  # a small corpus needs its steps too
-    fitted = MLPClassifier((EMBEDDING_SIZE,), alpha=0.01, batch_size=batch, learning_rate_init=0.002, random_state=random)
+    fitted = MLPClassifier(
+        (EMBEDDING_SIZE,), alpha=0.01, batch_size=batch, learning_rate_init=0.002, random_state=random
+    )
     for _ in range(EPOCHS):
         fitted.partial_fit(matrix, lesson.fake, sample_weight=lesson.weights, classes=[False, True])
         (embeddings, output), (hidden_bias, bias) = fitted.coefs_, fitted.intercepts_

@@ -37,7 +37,9 @@ class TermTable:
             for number in range(len(blocks)):
                 keys[number].append(terms.keys[cuts[number] : cuts[number + 1]].copy())
                 counts[number].append(terms.counts[cuts[number] : cuts[number + 1]].astype(np.uint16))
-        self._keys, self._counts = zip(*(self._gather(keys.pop(0), counts.pop(0)) for _ in blocks), strict=True)
+        self._keys, self._counts = zip(
+            *(self._gather(keys.pop(0), counts.pop(0)) for _ in blocks), strict=True
+        )
         self.vocabulary = np.concatenate(self._keys)
         self._starts = np.cumsum([0, *map(len, self._keys)])
 
@@ -47,20 +49,24 @@ class TermTable:
         part._counts = tuple(counts[rows] for counts in self._counts)
         return part
 
-    def tfidf(self, rows: Array) -> Iterator[Tfidf]:
+    def tfidf(self, rows: Array, applied_to: Array | None = None) -> Iterator[Tfidf]:
         """For each block that has any term, fitted on those rows alone."""
         for start, all_counts in zip(self._starts, self._counts, strict=False):
             counts = all_counts[rows]
             if len(columns := np.flatnonzero(self._widespread(counts, rows))):
                 counts = counts[:, columns].astype(np.float32)
                 transformer = TfidfTransformer(sublinear_tf=True).fit(counts)
+                if applied_to is not None:
+                    counts = all_counts[applied_to][:, columns].astype(np.float32)
                 yield Tfidf(transformer.transform(counts, copy=False), transformer.idf_, start + columns)
 
     def known(self, row: int) -> Known:
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]
         parts = list(zip(self._starts, self._counts, spans, strict=False))
         columns = np.concatenate([start + counts.indices[span] for start, counts, span in parts])
-        return Known.at(self.vocabulary, columns, np.concatenate([counts.data[span] for _, counts, span in parts]))
+        return Known.at(
+            self.vocabulary, columns, np.concatenate([counts.data[span] for _, counts, span in parts])
+        )
 
     def _gather(self, keys: list[Array], counts: list[Array]) -> tuple[Array, csr_array]:
         every = np.concatenate(keys)

@@ -20,7 +20,9 @@ CLEAR_GAP = 0.02  # of AUC; a smaller one is not worth acting on, however certai
 def measure(scores: Array, data: Dataset) -> HeldOut:
     fake, flagged = data.fake, scores > 0.5
     recall, false_alarms = float(flagged[fake].mean()), float(flagged[~fake].mean())
-    resampled = [(_balanced_accuracy(flagged, fake, each), auc(scores, fake, each)) for each in _resamples(data)]
+    resampled = [
+        (_balanced_accuracy(flagged, fake, each), auc(scores, fake, each)) for each in _resamples(data)
+    ]
     accuracy_interval, auc_interval = np.quantile(resampled, [0.025, 0.975], axis=0).T.tolist()
     calibration, calibration_error = _calibration(scores, fake)
     return {
@@ -79,7 +81,9 @@ def _resamples(data: Dataset) -> Iterator[Array]:
 
 
 def _balanced_accuracy(flagged: Array, fake: Array, weights: Array) -> float:
-    return float(np.mean([np.average((flagged == fake)[side], weights=weights[side]) for side in (fake, ~fake)]))
+    return float(
+        np.mean([np.average((flagged == fake)[side], weights=weights[side]) for side in (fake, ~fake)])
+    )
 
 
 def _precision(recall: float, false_alarms: float, base_rate: float) -> float:
@@ -93,7 +97,9 @@ def _calibration(scores: Array, fake: Array) -> tuple[list[CalibrationPoint], fl
     error = 0.0
     for inside in (bins == number for number in np.unique(bins)):
         score, share = (float(np.average(each[inside], weights=weights[inside])) for each in (scores, fake))
-        points.append({"score": round(score, 4), "fake_share": round(share, 4), "articles": int(inside.sum())})
+        points.append(
+            {"score": round(score, 4), "fake_share": round(share, 4), "articles": int(inside.sum())}
+        )
         error += float(weights[inside].sum()) * abs(score - share)
     return points, error
 
@@ -108,7 +114,9 @@ def _roc(scores: Array, fake: Array) -> list[RocPoint]:
 def _misjudged(flagged: Array, data: Dataset) -> list[MisjudgedSite]:
     names = [(each.article.site or "", each.label) for each in data.examples]
     totals = Counter(names)
-    wrong = Counter(name for name, erred in zip(names, flagged != data.fake, strict=True) if erred and name[0])
+    wrong = Counter(
+        name for name, erred in zip(names, flagged != data.fake, strict=True) if erred and name[0]
+    )
     return [
         {"site": site, "label": label, "articles": totals[site, label], "wrong": count}
         for (site, label), count in wrong.most_common(MISJUDGED_SITES)

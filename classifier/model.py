@@ -89,7 +89,7 @@ class Model:
     vocabulary: Array
     folds: list[Fold]  # the last has learned from every article
     site_folds: dict[str, int]  # which fold held a site out
-    text_folds: dict[str, int]  # and a text, where its site was not held out as a whole
+    text_folds: dict[str, int]  # and a text, which may come again without its site
     languages: list[str]
     fake_from: float
     reputable_to: float
@@ -103,7 +103,10 @@ class Model:
         weighed = [member.weigh(known, len(self.blocks)) for member in members]
         leanings = calibration.leanings(np.array([sums for _, sums in weighed]))
         shares = sum(
-            (each * slopes[known.blocks] for (each, _), slopes in zip(weighed, calibration.slopes, strict=True)),
+            (
+                each * slopes[known.blocks]
+                for (each, _), slopes in zip(weighed, calibration.slopes, strict=True)
+            ),
             start=np.zeros(1),
         )
         log_odds = float(leanings.sum() + calibration.intercept)

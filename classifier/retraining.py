@@ -40,13 +40,31 @@ class _TrainedOn(TypedDict):
 
 def active_scorer(db: Database) -> "Scorer | None":
     version = versions.active_version(db)
-    return _scorer(db, version.id) if version else None
+    return load_scorer(db, version.id) if version else None
 
 
-def require_scorer(db: Database) -> "Scorer":
-    if scorer := active_scorer(db):
-        return scorer
-    raise NewssiftError("There is no model yet. Crawl or import labelled articles, then run `newssift train`.")
+def load_scorer(db: Database, model_id: int) -> "Scorer":
+    from classifier.scorer import Scorer  # loads NumPy
+
+    return Scorer(model_id, versions.load_arrays(db, model_id))
+
+
+def known_kind(kind: str) -> str:
+    if kind not in MODELS:
+        raise NewssiftError(f"There is no model called {kind!r}. Choose from {', '.join(MODELS)}.")
+    return kind
+
+
+def unwatched(done: int, total: int | None) -> None:
+    """Takes reports of progress that nobody asked for."""
+
+
+def require_version(db: Database) -> Version:
+    if version := versions.active_version(db):
+        return version
+    raise NewssiftError(
+        "There is no model yet. Crawl or import labelled articles, then run `newssift train`."
+    )
 
 
 def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Outcome | None:
@@ -64,17 +82,15 @@ def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Ou
 
 def retrain(workspace: Workspace, kind: str | None = None, progress: Progress | None = None) -> Outcome:
     """Train a version now. Raises TooLittleData if none can be trained."""
-    if kind is not None and kind not in MODELS:
-        raise NewssiftError(f"There is no model called {kind!r}. Choose from {', '.join(MODELS)}.")
     with workspace.db.lock(LOCK):
-        return _retrain(workspace, kind, progress)
+        return _retrain(workspace, kind and known_kind(kind), progress)
 
 
 def rescore(workspace: Workspace, progress: Progress | None = None) -> int:
     """Renew every score with the active model, and return how many articles it saw."""
     db = workspace.db
     with db.lock(LOCK):
-        return _score(db, require_scorer(db), all_ids(db), progress)
+        return _score(db, load_scorer(db, require_version(db).id), all_ids(db), progress)
 
 
 def use_version(workspace: Workspace, model_id: int, progress: Progress | None = None) -> int:
@@ -102,7 +118,10 @@ def _is_due(db: Database, settings: Settings) -> bool:
 
 
 def _trained_on(db: Database, settings: Settings) -> _TrainedOn:
-    return {"labels": tally(db), "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable]}
+    return {
+        "labels": tally(db),
+        "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
+    }
 
 
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
@@ -113,7 +132,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         examples = training_examples(db)
         from classifier.candidate import train_candidate
 
-        candidate = train_candidate(examples, kind, settings, progress or (lambda done, total: None))
+        candidate = train_candidate(examples, kind, settings, progress or unwatched)
     except TooLittleData as lack:
         if not active:
             versions.set_no_model_reason(db, str(lack))
@@ -121,7 +140,9 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     objection = _objection(db, candidate, kind, active) if active else None
     if objection:
         candidate.figures["notes"].insert(0, objection)
-    model_id = versions.add_version(db, kind, candidate.arrays, candidate.figures, trained_on, promote=not objection)
+    model_id = versions.add_version(
+        db, kind, candidate.arrays, candidate.figures, trained_on, promote=not objection
+    )
     lines = _summary(model_id, kind, candidate.figures, promoted=not objection)
     if settings.model not in (None, kind) and not objection:
         lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
@@ -136,7 +157,7 @@ def _objection(db: Database, candidate: "Candidate", kind: str, active: Version)
     # Another kind is the user's choice, and a model that has seen every site cannot be fairly compared.
     if kind != active.kind or (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
         return None
-    shortfall = candidate.shortfall(_scorer(db, active.id))
+    shortfall = candidate.shortfall(load_scorer(db, active.id))
     return shortfall and f"Not promoted: clearly worse than model {active.id} ({shortfall})."
 
 
@@ -152,16 +173,10 @@ def _summary(model_id: int, kind: str, figures: Figures, *, promoted: bool) -> l
     ]
 
 
-def _scorer(db: Database, model_id: int) -> "Scorer":
-    from classifier.scorer import Scorer  # loads NumPy
-
-    return Scorer(model_id, versions.load_arrays(db, model_id))
-
-
 def _score_waiting(db: Database, progress: Progress | None) -> int:
     active = versions.active_version(db)
     if active and (ids := waiting_ids(db, active.id)):
-        return _score(db, _scorer(db, active.id), ids, progress)
+        return _score(db, load_scorer(db, active.id), ids, progress)
     return 0
 
 

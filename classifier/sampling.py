@@ -38,7 +38,9 @@ def sample(newest_first: Iterable[Candidate], limit: int = MAX_ARTICLES) -> list
     chosen: list[int] = []
     for label, other in (LABELS, LABELS[::-1]):
         reviewed = [review.id for review in reviews if review.label == label][: limit // 2]
-        own = [(counts[other, key[1]] >= MIN_STORIES, queue) for key, queue in queues.items() if key[0] == label]
+        own = [
+            (counts[other, key[1]] >= MIN_STORIES, queue) for key, queue in queues.items() if key[0] == label
+        ]
         # A language that the other label lacks gets only the room that is left.
         turns = (zip_longest(*(queue for shared, queue in own if shared == first)) for first in (True, False))
         chosen += islice(chain(reviewed, filter(None, chain.from_iterable(chain(*turns)))), limit)
@@ -76,5 +78,7 @@ def _stories(found: Sequence[Example]) -> list[int]:
 
 
 def _has_several_sites(found: Sequence[Example]) -> bool:
-    sites = ({each.article.site or each.story_id for each in found if each.label == label} for label in LABELS)
+    sites = (
+        {each.article.site or each.story_id for each in found if each.label == label} for label in LABELS
+    )
     return min(map(len, sites)) >= MIN_LANGUAGE_SITES

@@ -28,7 +28,9 @@ class Scorer:
     def rate_paragraphs(self, article: Article) -> list[int]:
         """For each line of the text, its tenth among held-out paragraphs: 1 is most like fake sites."""
         fold = self._fold(article)
-        weighings = (self.model.weigh("", without_credits(clip(line)), fold) for line in article.text.split("\n"))
+        weighings = (
+            self.model.weigh("", without_credits(clip(line)), fold) for line in article.text.split("\n")
+        )
         return [
             10 - bisect(self.model.paragraph_deciles, each.log_odds) if each.shares.any() else NEUTRAL_RATING
             for each in weighings
@@ -64,9 +66,7 @@ class Scorer:
             for name in (article.site, *ancestors(article.site)):
                 if name in self.model.site_folds:
                     return self.model.site_folds[name]
-        if self.model.text_folds and (fold := self.model.text_folds.get(text_key(article))) is not None:
-            return fold
-        return self._parent_folds.get(article.site or "", -1)
+        return self.model.text_folds.get(text_key(article), self._parent_folds.get(article.site or "", -1))
 
     def _verdict(self, score: float) -> Verdict:
         if score > self.model.fake_from:

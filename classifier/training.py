@@ -30,7 +30,11 @@ def term_table(data: Dataset, recipe: Recipe) -> TermTable:
 
 
 def train(
-    table: TermTable, folds: Folds, recipe: Recipe, settings: Settings, step: Callable[[], None] = lambda: None
+    table: TermTable,
+    folds: Folds,
+    recipe: Recipe,
+    settings: Settings,
+    step: Callable[[], None] = lambda: None,
 ) -> Trained:
     data = table.data
     held_out = cross_validate(table, folds, recipe, step)
@@ -39,13 +43,15 @@ def train(
     step()
     tolerances = settings.reputable_called_fake, settings.fake_called_reputable
     fake_from, reputable_to = thresholds(held_out.scores, data.fake, *tolerances)
-    placed = list(zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True))
+    placed = list(
+        zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True)
+    )
     model = Model(
         blocks=recipe.blocks,
         vocabulary=table.vocabulary,
         folds=[*held_out.folds, full],
         site_folds={str(article.site): fold for article, fold, by_site in placed if by_site},
-        text_folds={text_key(article): fold for article, fold, by_site in placed if not by_site},
+        text_folds={text_key(article): fold for article, fold, _ in placed},
         languages=sorted({str(article.language) for article, _, _ in placed}),
         fake_from=fake_from,
         reputable_to=reputable_to,

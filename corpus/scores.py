@@ -31,7 +31,9 @@ def waiting_ids(db: Database, model_id: int) -> list[int]:
     """The articles that no model has seen, or that a version later than the active one scored."""
     ids, scored_by = select(articles.c.id), articles.c.model_id
     with db.read() as connection:
-        return sorted(connection.scalars(union_all(ids.where(scored_by.is_(None)), ids.where(scored_by > model_id))))
+        return sorted(
+            connection.scalars(union_all(ids.where(scored_by.is_(None)), ids.where(scored_by > model_id)))
+        )
 
 
 def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article]], list[Score]]) -> int:
@@ -40,7 +42,8 @@ def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article
         rows = connection.execute(_READ.where(articles.c.id.in_(ids))).all()
     scores = score([Article(row.title, row.text, site=row.site, language=row.language) for row in rows])
     changes = [
-        score_columns(each) | {"read": row.id, "hash": row.text_hash} for row, each in zip(rows, scores, strict=True)
+        score_columns(each) | {"read": row.id, "hash": row.text_hash}
+        for row, each in zip(rows, scores, strict=True)
     ]
     if changes:
         with db.write() as connection:

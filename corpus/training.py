@@ -47,16 +47,24 @@ def tally(db: Database) -> Tally:
     by_site = select(site, func.count(), func.count(review), func.count(imported)).group_by(site)
     found: Tally = {"listed": {}, "counts": {}, "reviews": 0}
     with db.read() as connection:
-        labels = dict(connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None))).tuples().all())
+        labels = dict(
+            connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None)))
+            .tuples()
+            .all()
+        )
         for name, count, reviews, imports in connection.execute(by_site).all():
             if name in labels:
                 found["listed"][name] = labels[name]
                 found["counts"][f"{name} {labels[name]}"] = count
             elif imports:
-                fake = connection.execute(select(func.count()).where(site == name, imported == "fake")).scalar_one()
+                fake = connection.execute(
+                    select(func.count()).where(site == name, imported == "fake")
+                ).scalar_one()
                 found["counts"] |= {f"{name} fake": fake, f"{name} reputable": imports - fake}
             if reviews:
-                for row in connection.execute(select(articles.c.id, review).where(site == name, review.is_not(None))):
+                for row in connection.execute(
+                    select(articles.c.id, review).where(site == name, review.is_not(None))
+                ):
                     found["reviews"] += crc32(f"{row.id} {row.review}".encode())
     return found
 
@@ -84,7 +92,9 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
     query = select(texts.c.title, texts.c.text, _scored.story_id, *wanted).join_from(
         scored_articles, texts, texts.c.article_id == _scored.id
     )
-    shared = select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
+    shared = (
+        select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
+    )
     with db.read() as connection:
         for start in range(0, len(ids), CHUNK):
             chosen = _scored.id.in_(ids[start : start + CHUNK])
@@ -93,6 +103,10 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
             for row in connection.execute(query.where(chosen).order_by(_scored.id)):
                 if row.label and (row.label_source == "review" or row.story_id not in on_both_sides):
                     article = Article(
-                        row.title, row.text, site=row.site, language=row.language, published_at=row.published_at
+                        row.title,
+                        row.text,
+                        site=row.site,
+                        language=row.language,
+                        published_at=row.published_at,
                     )
                     yield Example(article, row.label, row.story_id)

@@ -57,7 +57,9 @@ def last_trained_on(db: Database) -> Any:
         return connection.scalar(select(_columns.trained_on).order_by(_columns.id.desc()).limit(1))
 
 
-def add_version(db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any, *, promote: bool) -> int:
+def add_version(
+    db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any, *, promote: bool
+) -> int:
     row = {"kind": kind, "arrays": arrays, "figures": figures, "trained_on": trained_on}
     adding = insert(model_versions).values(created_at=now(), active=False, pinned=False, **row)
     with db.write() as connection:
@@ -79,7 +81,9 @@ def pin_version(db: Database, model_id: int) -> None:
 def release_pin(db: Database) -> bool:
     """Whether a version was pinned."""
     with db.write() as connection:
-        return bool(connection.execute(update(model_versions).where(_columns.pinned).values(pinned=False)).rowcount)
+        return bool(
+            connection.execute(update(model_versions).where(_columns.pinned).values(pinned=False)).rowcount
+        )
 
 
 def no_model_reason(db: Database) -> str:
@@ -98,12 +102,16 @@ def _require_usable(connection: Connection, model_id: int) -> None:
     if usable is None:
         raise NewssiftError(f"There is no model {model_id}. `newssift models` lists them.")
     if not usable:
-        raise NewssiftError(f"Only the figures of model {model_id} are left: the newest {KEPT_ARRAYS} are kept.")
+        raise NewssiftError(
+            f"Only the figures of model {model_id} are left: the newest {KEPT_ARRAYS} are kept."
+        )
 
 
 def _activate(connection: Connection, model_id: int, *, pinned: bool) -> None:
     connection.execute(update(model_versions).where(_columns.active).values(active=False, pinned=False))
-    connection.execute(update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned))
+    connection.execute(
+        update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned)
+    )
     # This model may be able to judge what an earlier one could not.
     unjudged = articles.c.fake_probability.is_(None) & articles.c.model_id.is_not(None)
     connection.execute(update(articles).where(unjudged).values(model_id=None))

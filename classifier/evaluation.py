@@ -1,0 +1,146 @@
+"""Compares kinds of model on the corpus, or judges a stored one on other articles. It stores nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from classifier.dataset import Dataset, Folds
+from classifier.describing import bare_figures, date_of, describe, fold_notes
+from classifier.figures import Evaluation, Figures, Result, Split
+from classifier.limits import MIN_STORIES
+from classifier.matrix import TermTable
+from classifier.metrics import measure
+from classifier.model import probability
+from classifier.recipes import RECIPES, Recipe
+from classifier.sampling import LABELS, TooLittleData
+from classifier.terms import Array
+from classifier.training import cross_validate, member_sums, term_table, train
+from classifier.variants import BASELINES, VARIANTS, Baseline
+from corpus.errors import NewssiftError
+from corpus.settings import Settings
+from corpus.training import Example
+
+LATER_SHARE = 0.2  # of the dated articles
+
+Measure = Callable[[TermTable, "Folds | Periods"], Figures]
+
+
+class Periods:
+    """The latest articles, and the earlier ones that are no copies of them."""
+
+    def __init__(self, data: Dataset) -> None:
+        dated = ~np.isnan(data.days)
+        self.border = float(np.quantile(data.days[dated], 1 - LATER_SHARE)) if dated.any() else 0.0
+        self.later = np.flatnonzero(data.days > self.border)
+        self.earlier = np.flatnonzero(dated & ~np.isin(data.stories, data.stories[self.later]))
+        self.usable = all(
+            len(set(data.stories[rows][data.fake[rows] == side])) >= needed
+            for rows, needed in ((self.earlier, MIN_STORIES), (self.later, MIN_STORIES * LATER_SHARE))
+            for side in (True, False)
+        )
+
+
+def compare(
+    examples: Sequence[Example],
+    kinds: Sequence[str],
+    splits: Collection[Split],
+    variants: bool,
+    settings: Settings,
+    progress: Callable[[int, int | None], None],
+) -> Evaluation:
+    data = Dataset(examples)
+    divisions, notes = _divisions(data, splits)
+    entries = [entry for kind in kinds for entry in _entries(kind, variants, settings)]
+    results: list[Result] = []
+    for done, (name, recipe, figures_of) in enumerate(entries):
+        progress(done, len(entries))
+        table = term_table(data, recipe)
+        try:
+            results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
+        except TooLittleData as lack:
+            notes.append(f"{name} is left out. {lack}")
+    return {"results": results, "notes": notes}
+
+
+def judge(
+    name: str, trained: Figures, examples: Sequence[Example], scores: Sequence[float | None]
+) -> Evaluation:
+    """A stored model's figures on articles that it has scored."""
+    judged = [(example, score) for example, score in zip(examples, scores, strict=True) if score is not None]
+    counts = Counter(example.label for example, _ in judged)
+    if not all(counts[label] for label in LABELS):
+        raise NewssiftError(
+            f"A test needs articles of both labels that the model can judge. These have {counts['fake']} fake "
+            f"and {counts['reputable']} reputable ones."
+        )
+    held_out = measure(np.array([score for _, score in judged]), Dataset([example for example, _ in judged]))
+    figures: Figures = {**trained, "split": "file", "held_out": held_out, "notes": []}
+    unjudged = len(examples) - len(judged)
+    notes = [f"{unjudged:,} articles got no score (too short, or in another language)."] if unjudged else []
+    return {"results": [{"model": name, "figures": figures}], "notes": notes}
+
+
+def _divisions(data: Dataset, splits: Collection[Split]) -> tuple[list[Folds | Periods], list[str]]:
+    divisions: list[Folds | Periods] = []
+    notes = []
+    if "sites" in splits:
+        folds = data.site_folds()
+        if folds.split == "sites":
+            divisions.append(folds)
+        else:
+            notes.append("Unseen sites are left out: the articles name too few sites to hold any out.")
+    if "random" in splits:
+        divisions.append(data.random_folds())
+        notes.append("A random split tests on sites that the model has seen, which flatters it.")
+    if "dates" in splits:
+        periods = Periods(data)
+        if periods.usable:
+            divisions.append(periods)
+            notes.append(
+                f"Later dates are those after {date_of(periods.border)}, mostly on sites already seen."
+            )
+        else:
+            notes.append("Later dates are left out: a label has too few earlier or later articles.")
+    if not divisions:
+        raise NewssiftError(" ".join(notes))
+    return divisions, notes
+
+
+def _entries(kind: str, variants: bool, settings: Settings) -> Iterator[tuple[str, Recipe, Measure]]:
+    yield kind, RECIPES[kind], partial(_model_figures, RECIPES[kind], settings)
+    if variants:
+        for name, recipe in VARIANTS.get(kind, {}).items():
+            yield f"{kind}, {name}", recipe, partial(_model_figures, recipe, None)
+        for name, (recipe, baseline) in BASELINES.get(kind, {}).items():
+            yield f"{kind}, {name}", recipe, partial(_baseline_figures, baseline)
+
+
+def _model_figures(
+    recipe: Recipe, settings: Settings | None, table: TermTable, division: Folds | Periods
+) -> Figures:
+    """With settings, all that a stored version would have; without, only how well it does."""
+    data = table.data
+    if isinstance(division, Periods):
+        earlier = table.subset(division.earlier)
+        members, calibration = train(earlier, earlier.data.site_folds(), recipe, Settings()).model.folds[-1]
+        scores = probability(calibration.log_odds(member_sums(members, table, division.later)))
+        return bare_figures("dates", earlier.data, scores, data.subset(division.later))
+    if not settings:
+        return bare_figures(division.split, data, cross_validate(table, division, recipe).scores, data)
+    figures = describe(train(table, division, recipe, settings), table, division)
+    if division.split == "sites":
+        figures["notes"] += fold_notes(division)
+    return figures
+
+
+def _baseline_figures(baseline: Baseline, table: TermTable, division: Folds | Periods) -> Figures:
+    data = table.data
+    if isinstance(division, Periods):
+        later = baseline(table, division.earlier, division.later)
+        return bare_figures("dates", data.subset(division.earlier), later, data.subset(division.later))
+    scores: Array = np.empty(len(data))
+    for fold in range(division.count):
+        scores[division.held_out(fold)] = baseline(table, division.learned(fold), division.held_out(fold))
+    return bare_figures(division.split, data, scores, data)
