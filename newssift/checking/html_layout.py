@@ -34,7 +34,9 @@ _BARE_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 def html_layout(source: str) -> Layout:
     parser = _Parser(source)
     parser.feed(source)
-    parser.close()
+    # Browsers ignore a tag that never ends, and `close` would search to the end from every `<` in it.
+    if not parser.rawdata.startswith("<"):
+        parser.close()
     parser.end_boxes(1, len(source))
     parser.end_line(len(source))
     return parser.layout

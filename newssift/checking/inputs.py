@@ -102,7 +102,7 @@ def _has_header(text: str) -> bool:
 def _read_url_list(saved: SavedText) -> Digest | None:
     """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
     lines = saved.text.splitlines(keepends=True)
-    typed = {n: re.split(r"\s+#", line.strip())[0].strip("\"'<>,;") for n, line in enumerate(lines)}
+    typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
     typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
     urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
     others = [text for number, text in typed.items() if number not in urls]

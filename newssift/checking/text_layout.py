@@ -72,7 +72,9 @@ def _add_rows(layout: Layout, box: Box, references: dict[str, str], is_heading: 
             line.text += source[position : link.start()] + (anchor.text if anchor else "")
             line.anchors += [anchor] if anchor else []
             line.has_image |= bool(_IMAGE.search(link[0]))
-            position, end = link.end(), _row_end(source, link.end())  # a link's words may run over rows
+            position = link.end()
+            if position >= end:  # a link's words may run over rows
+                end = _row_end(source, position)
         line.unlinked = _MARKS.sub("", line.unlinked + source[position:end])
         line.text = _MARKS.sub("", line.text + source[position:end])
         line.is_rule = not is_heading and bool(_RULE.fullmatch(source, start, end))
