@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
@@ -16,13 +16,15 @@ Row = dict[str, Any]
 COLUMNS = tuple(scored_articles.c.keys())
 # Sorting every match of a common word by date would take seconds in a large corpus.
 SORTED_MATCHES = 5000
+FEW_ARTICLES = 1000  # looking each up in the full-text index beats reading all of a common word's matches
 
 _view = scored_articles.c
+_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
 class Filters:
-    words: str | None = None  # all must appear; also "a phrase", this OR that, and -without
+    words: str | None = None  # all must appear; also "a phrase", this OR that, -without and prefix*
     site: str | None = None
     label: str | None = None
     verdict: str | None = None
@@ -44,17 +46,21 @@ def search(
 ) -> list[Row]:
     """The most recently published articles that match."""
     matches = matching_ids(connection, filters)
+    published, wanted = _view.published_at, offset + limit
     if filters.words:
-        newest_stored = matches.order_by(matches.selected_columns[0].desc())
-        kept = newest_stored.limit(max(SORTED_MATCHES, offset + limit)).correlate(None)
-        matches = select(_view.id).where(_view.id.in_(kept))
-    # Apart, since no one index puts undated articles last in both databases.
-    dated = matches.where(_view.published_at.is_not(None)).order_by(_view.published_at.desc())
-    ids: list[int] = []
-    for part in (dated, matches.where(_view.published_at.is_(None))):
-        if wanted := offset + limit - len(ids):
-            ids += connection.scalars(part.order_by(_view.id.desc()).limit(wanted))
-    return rows_by_id(connection, ids[offset:], columns)
+        last_stored = matches.order_by(matches.selected_columns[0].desc()).limit(max(SORTED_MATCHES, wanted))
+        found = connection.execute(last_stored.add_columns(published)).all()
+        ids = [id_ for id_, _ in sorted(found, key=lambda row: row[1] or _UNDATED, reverse=True)]
+    else:
+        ids = []
+        # Apart, since no one index puts undated articles last in both databases.
+        for part in (
+            matches.where(published.is_not(None)).order_by(published.desc()),
+            matches.where(published.is_(None)),
+        ):
+            if len(ids) < wanted:
+                ids += connection.scalars(part.order_by(_view.id.desc()).limit(wanted - len(ids)))
+    return rows_by_id(connection, ids[offset:wanted], columns)
 
 
 def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Row]:
@@ -84,11 +90,23 @@ def count(connection: Connection, filters: Filters) -> int:
 
 
 def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
-    conditions = _conditions(filters)
+    """A query for the matches' ids, to which any column of `scored_articles` can be added."""
+    # SQLite plans without knowing how many rows a condition keeps. Adding 0 takes an index out of its choice.
+    is_sqlite = connection.dialect.name == "sqlite"
+    conditions = _conditions(
+        filters, score=_view.fake_probability + 0 if is_sqlite else _view.fake_probability
+    )
+    filtered = select(_view.id).where(*conditions)
     if not filters.words:
-        return select(_view.id).where(*conditions)
+        return filtered
     ids, match = word_match(connection.dialect.name, filters.words)
-    return select(ids).join_from(ids.table, scored_articles, _view.id == ids).where(match, *conditions)
+    joined = _view.id == (ids + 0 if is_sqlite else ids)  # from the words to the articles, never back
+    matches = select(ids).join_from(ids.table, scored_articles, joined).where(match)
+    if is_sqlite and conditions and "*" not in filters.words:  # a prefix is expanded anew for each look-up
+        few = connection.scalars(filtered.limit(FEW_ARTICLES + 1)).all()
+        if len(few) <= FEW_ARTICLES:
+            return matches.where(ids.in_(few))
+    return matches.where(*conditions)
 
 
 def site_name(typed: str) -> str:
@@ -96,15 +114,15 @@ def site_name(typed: str) -> str:
     return address.site_name(only=True) if address else printable(typed).strip().lower()
 
 
-def _conditions(filters: Filters) -> list[ColumnElement[bool]]:
+def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnElement[bool]]:
     exact = ("label", "verdict", "decision", "origin", "language")
     conditions = [_view[name] == value for name in exact if (value := getattr(filters, name))]
     if filters.site:
         conditions.append(_view.site == site_name(filters.site))
     if filters.min_score is not None:
-        conditions.append(_view.fake_probability >= filters.min_score)
+        conditions.append(score >= filters.min_score)
     if filters.max_score is not None:
-        conditions.append(_view.fake_probability <= filters.max_score)
+        conditions.append(score <= filters.max_score)
     if filters.since:
         conditions.append(_view.published_at >= filters.since)
     if filters.until:
