@@ -47,7 +47,11 @@ def _explain(error: HTTPException) -> ResponseReturnValue:
     code = error.code or 500
     ours = error.description != type(error).description
     message = error.description if ours else _EXPLANATIONS.get(code, error.description)
-    return render_template("error.html", heading=error.name.capitalize(), message=message), code, error.get_headers()
+    return (
+        render_template("error.html", heading=error.name.capitalize(), message=message),
+        code,
+        error.get_headers(),
+    )
 
 
 def _explain_fault(error: NewssiftError) -> ResponseReturnValue:

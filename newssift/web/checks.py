@@ -23,7 +23,9 @@ def check() -> str:
     if all(_is_url(word) for word in words):
         if len(words) > MAX_URLS:
             abort(400, f"The page checks {MAX_URLS} URLs at a time. `newssift check FILE` takes more.")
-        return render_template("check.html", typed=typed, results=check_urls(words, workspace=workspace), reading=None)
+        return render_template(
+            "check.html", typed=typed, results=check_urls(words, workspace=workspace), reading=None
+        )
     result = check_text(typed, workspace=workspace)
     scorer = None if result.fake_probability is None else live().scorer(None)
     reading = marking.read(Article("", typed), scorer) if scorer else None

@@ -33,7 +33,8 @@ def _is_same_origin() -> bool:
 
 def add_security_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    response.headers.setdefault("Cache-Control", "no-cache")
+    # Going back must show reviews as they now are, but should not send a check again.
+    response.headers.setdefault("Cache-Control", "no-store" if request.method == "GET" else "no-cache")
     return response
 
 

@@ -20,7 +20,7 @@ from corpus.workspace import Workspace
 from newssift.suggestions import find_suggestions
 
 LOADED_MODELS = 4  # each takes some megabytes
-PATIENCE_SECONDS = 0.15  # half of what a page may take
+PATIENCE_SECONDS = 0.1  # a third of what a page may take
 REST = 20  # times as long as a slow answer took, before it is worked out again
 LEAST_REST_SECONDS = 10  # longer than a waiting page takes to reload
 
@@ -31,6 +31,7 @@ class Answer(NamedTuple, Generic[T]):
     value: T
     as_of: datetime
     good_until: float
+    renewing: bool = False  # a newer one is on its way
 
 
 class Background(Generic[T]):
@@ -53,7 +54,7 @@ class Background(Generic[T]):
                 Thread(target=self._run, args=[self._running], daemon=True).start()
                 if wait([self._running], PATIENCE_SECONDS).done:
                     self._collect(self._running)
-            return self._last
+            return self._last and self._last._replace(renewing=bool(self._running))
 
     def _collect(self, finished: Future[Answer[T]]) -> None:
         self._running = None
@@ -78,8 +79,8 @@ class Live:
         self._load = lru_cache(LOADED_MODELS)(lambda id_: Scorer(id_, load_arrays(self.db, id_)))
         self.site_scores = Background(lambda: {each.site: each for each in site_scores(self.db)})
         self.suggestions = Background(lambda: find_suggestions(workspace))
-        # Now, so that the first page need not wait for them.
-        self.model_may_drop = workspace.settings.model_may_drop
+        # Parses the list and loads the model now, so that the first page need not wait for them.
+        self.settings = workspace.settings
         self.scorer(None)
 
     def refresh(self) -> None:
@@ -87,7 +88,7 @@ class Live:
             before = self.workspace.list_text
             self.workspace.refresh()
             if self.workspace.list_text != before:
-                self.model_may_drop = self.workspace.settings.model_may_drop
+                self.settings = self.workspace.settings
                 self.suggestions = Background(lambda: find_suggestions(self.workspace))
 
     def scorer(self, model_id: int | None) -> Scorer | None:

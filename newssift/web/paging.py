@@ -29,4 +29,6 @@ def current_page(fetch: Callable[[int, int], list[T]], size: int, deepest: int) 
 
 def url_with(**changes: object) -> str:
     """This page's address with some parameters changed."""
-    return "?" + urlencode({name: value for name, value in (request.args.to_dict() | changes).items() if value})
+    return "?" + urlencode(
+        {name: value for name, value in (request.args.to_dict() | changes).items() if value}
+    )

@@ -1,8 +1,8 @@
 """Reads a request's parameters, and answers a bad one with a message that names it."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from datetime import MAXYEAR, datetime, timedelta
+from math import nan
 from typing import get_args
 
 from flask import abort, request
@@ -55,10 +55,11 @@ def filters() -> Filters:
 def _score(name: str) -> float | None:
     if not (value := typed(name)):
         return None
-    with suppress(ValueError):
-        if 0 <= (score := float(value.replace(",", "."))) <= 1:
-            return score
-    abort(400, f"“{name}” must be a number from 0 to 1.")
+    try:
+        score = float(value.replace(",", "."))
+    except ValueError:
+        score = nan
+    return score if 0 <= score <= 1 else abort(400, f"“{name}” must be a number from 0 to 1.")
 
 
 def _date(name: str) -> datetime | None:

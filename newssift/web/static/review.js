@@ -24,7 +24,10 @@ function go(card) {
 function step(by) {
   const card = cards[cards.indexOf(current) + by];
   if (card) go(card);
-  else if (by > 0 && more) more.click();
+  else if (by > 0 && more) {
+    current = undefined; // keys pressed while the next batch loads are not meant for this one
+    more.click();
+  }
 }
 
 async function save(action, review) {
