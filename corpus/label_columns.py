@@ -1,6 +1,7 @@
 """Reads a file's labels. What a number means in a column called `label` is never guessed."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 from corpus.errors import NewssiftError
@@ -16,8 +17,7 @@ _WORDS: dict[str, Label] = {
 }
 _YES, _NO = ("1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
 _OPPOSITES = dict(zip(_YES + _NO, _NO + _YES, strict=True))
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+")  # pandas writes 1.0 in a column with gaps
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?")
 
 
 class LabelColumn:
@@ -43,7 +43,13 @@ class LabelColumn:
             self._has_booleans |= isinstance(value, bool)
 
     def settle(self, file_name: str, column: str) -> None:
-        self._meanings = self._implied(column.replace("_", "")) | self._meanings
+        by_name = _answers(column.replace("_", ""))
+        for value, label in self._given.items():
+            if by_name.get(value, label) != label:
+                raise NewssiftError(
+                    f"{file_name}: {value!r} in a column called {column!r} cannot mean {label}."
+                )
+        self._meanings = (by_name or self._implied()) | self._meanings
         unknown = [value for value in self._seen if value not in self._meanings]
         codes = [value for value in unknown if _is_code(value)]
         sides = set(self._given.values())
@@ -61,13 +67,9 @@ class LabelColumn:
     def read(self, value: object) -> Label | None:
         return self._meanings.get(_spelling(value))
 
-    def _implied(self, column: str) -> dict[str, Label]:
+    def _implied(self) -> dict[str, Label]:
         if self._given:
             return self._other_of_two()
-        if column in FAKE_COLUMNS:
-            return {**dict.fromkeys(_YES, "fake"), **dict.fromkeys(_NO, "reputable")}
-        if column in REPUTABLE_COLUMNS:
-            return {**dict.fromkeys(_YES, "reputable"), **dict.fromkeys(_NO, "fake")}
         # TRUE and FALSE alone may answer "is it fake?" as well as "is it true?".
         if self._has_booleans or ("false" in self._seen and "fake" not in self._seen):
             return {}
@@ -83,11 +85,21 @@ class LabelColumn:
         return {others.pop(): "reputable" if label == "fake" else "fake"}
 
 
+def _answers(column: str) -> dict[str, Label]:
+    """What yes and no mean in a column whose name asks a question."""
+    if column in FAKE_COLUMNS:
+        return {**dict.fromkeys(_YES, "fake"), **dict.fromkeys(_NO, "reputable")}
+    if column in REPUTABLE_COLUMNS:
+        return {**dict.fromkeys(_YES, "reputable"), **dict.fromkeys(_NO, "fake")}
+    return {}
+
+
 def _is_code(value: str) -> bool:
     return value in _YES + _NO or bool(_NUMBER.fullmatch(value))
 
 
 def _spelling(value: object) -> str:
-    text = "" if value is None else " ".join(str(value).casefold().replace("_", " ").split())
-    whole = _WHOLE_NUMBER.fullmatch(text)
-    return whole[1] if whole else text
+    text = "" if value is None else unicodedata.normalize("NFKC", str(value)[:100])
+    text = " ".join(text.casefold().replace("_", " ").split()).removesuffix(".")
+    # pandas writes 1.0 in a column with gaps.
+    return f"{float(text.replace(',', '.')):.15g}" if _NUMBER.fullmatch(text) else text

@@ -26,7 +26,7 @@ FIELDS = {
     "text": "text content body article article_text body_text full_text main_text news_text "
     "article_content news",
     "title": "title headline article_title news_title heading",
-    "label": " ".join(("label", *FAKE_COLUMNS, *REPUTABLE_COLUMNS, "is_fake labels class target")),
+    "label": " ".join(("label", *FAKE_COLUMNS, *REPUTABLE_COLUMNS, "is_fake labels class target type")),
     "url": "url link article_url news_url canonical_link",
     "site": "site domain source_domain site_url website source publisher publication outlet",
     "published": "published_at published date publish_date published_date date_published publication_date "

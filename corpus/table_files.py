@@ -31,6 +31,7 @@ PARQUET_BATCH_ROWS = 500
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)  # Excel's hint
 _JSON_ARRAY = re.compile(r"\[\s*[{\]]")
+_DATA_CELL = re.compile(r"https?://|[\w-]+(\.[\w-]+)+(/|$)|.{100}", re.DOTALL)
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -81,7 +82,7 @@ class TableFile:
         text = "".join(lines).lstrip()
         if _JSON_ARRAY.match(text) or re.match(r'\{\s*[\r\n]\s*"', text):
             raise NewssiftError(f"{self.name} is JSON, not JSON Lines. Put each row's object on one line.")
-        if text.startswith("{"):
+        if text.startswith("{") or self.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
             self.format = "jsonl"
             self.header = list({key: 0 for row in islice(self._json_rows(), HEAD_LINES) for key in row.raw})
             self.columns = list(dict.fromkeys(map(normal_name, self.header)))
@@ -91,9 +92,12 @@ class TableFile:
         readings = {mark: _lenient_rows(lines[above:], mark) for mark in (hint[1] if hint else SEPARATORS)}
         candidates = [(mark, end, row) for mark, rows in readings.items() for end, row in rows]
 
-        def fit(candidate: tuple[str, int, list[str]]) -> tuple[int, bool, int]:
-            names = set(map(normal_name, candidate[2])) - {""}
-            return len(names & known), len(names) > 1, -candidate[1]  # a title fills one cell
+        def fit(candidate: tuple[str, int, list[str]]) -> tuple[bool, bool, int, bool, int]:
+            _, end, cells = candidate
+            names = set(map(normal_name, cells)) - {""}
+            # A row of data may hold known words too, beside an address or a text. A title fills one cell.
+            is_data = any(_DATA_CELL.match(cell.strip()) for cell in cells)
+            return bool(names & known), not is_data, len(names & known), len(names) > 1, -end
 
         if candidates and fit(best := max(candidates, key=fit))[0]:
             self.separator, end, self.header = best
@@ -157,7 +161,7 @@ class TableFile:
             if not line.strip():
                 continue
             try:
-                value = json.loads(line, strict=False)
+                value = json.loads(line.rstrip().removesuffix(","), strict=False)
             except (ValueError, RecursionError):
                 value = None
             if isinstance(value, dict):

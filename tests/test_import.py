@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 from collections import Counter
 from datetime import UTC, date, datetime
@@ -9,12 +10,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import add, made_up, rows, write_list
+from warcio import StatusAndHeaders, WARCWriter
 
 import newssift
 from corpus.date_columns import DateColumn
 from corpus.errors import NewssiftError
 from corpus.labelled_files import read_labelled
 from corpus.sites import SiteList
+from newssift.demo.pages import article_page
+from newssift.demo.writing import make_articles
 
 A, B, C = (article.text for article in made_up("any.test", count=3))
 
@@ -94,6 +98,7 @@ def test_labels_are_read_as_the_well_known_sets_give_them(workspace, cli, name, 
         ({"label": [0, 1, 2]}, ["--fake-value", "1"], "--reputable-value"),
         ({"label": [0, 1]}, ["--fake-value", "7"], "holds '0', '1'"),
         ({"label": [0, 0]}, ["--fake-value", "one"], "holds '0'"),
+        ({"fake": [0, 1]}, ["--fake-value", "0"], "cannot mean fake"),
         ({"title": ["a"]}, [], "--label fake"),
         ({"label": ["fake"], "date": ["3/4/2020"]}, [], "3/4/2020 (line 2) could have the day or the month"),
         ({"label": ["fake"] * 3, "date": ["3/4/20", "13/4/20", "4/13/20"]}, [], "has both orders"),
@@ -221,3 +226,17 @@ def test_a_file_can_be_read_without_storing_it(folder):
     ((article, label),) = read_labelled(saved(text=[A, B], label=["real", ""]), SiteList(), skipped=skipped)
     assert (article.text, article.language, label, skipped) == (A, "en", "reputable", {"no label": 1})
     assert not (folder / "corpus.db").exists()
+
+
+def test_a_web_archive_goes_through_the_crawls_extraction(workspace, cli):
+    write_list(fake=["spam.test"])
+    with Path("pages.warc.gz").open("wb") as file:
+        writer = WARCWriter(file)
+        for site in ("spam.test", "unlisted.test"):
+            (article,) = make_articles(site, "fake", 1, 0)
+            headers = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], protocol="HTTP/1.1")
+            page = io.BytesIO(article_page(article).encode())
+            url = f"http://{site}{article.path}"
+            writer.write_record(writer.create_warc_record(url, "response", page, http_headers=headers))
+    assert cli("import", "pages.warc.gz").output.startswith("1 new, 0 already stored, 1 skipped.")
+    assert column(workspace, "site") == ["spam.test"]

@@ -63,6 +63,10 @@ def test_rows_know_their_lines_and_the_table_its_header():
     assert [row.line for row in table] == [3, 5]
 
 
+def test_a_row_of_data_that_holds_column_names_is_not_the_header():
+    assert TableFile(b"text,x,y\nhttps://a.test/1,title,text\n", KNOWN).header == ["text", "x", "y"]
+
+
 def test_columns_without_a_name_of_their_own_are_called_by_their_place():
     assert cells(",text,text\n0,a,b") == [{"column_1": "0", "text": "a", "column_3": "b"}]
     assert cells("a;b\nc;d") == [{"column_1": "a", "column_2": "b"}, {"column_1": "c", "column_2": "d"}]

@@ -39,7 +39,7 @@ from newssift.cli.query import filter_options
     type=click.Choice(["dmy", "mdy"], case_sensitive=False),
     help="How to read 3/4/2020, if the file's other dates do not tell.",
 )
-@click.option("--origin", metavar="NAME", help="The origin to record, in place of each file's name.")
+@click.option("--origin", metavar="NAME", help="The origin to record, in place of a data file's name.")
 def import_(files: tuple[Path, ...], **options: Any) -> None:
     """Store the articles of data files or web archives.
 
