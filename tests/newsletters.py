@@ -124,6 +124,8 @@ TEXT = {
     "headings": ("", '### [{title}]({url} "Read")\n\n![]({n}.jpg)\n\n{blurb}\n\n', ""),
     "read more": ("", "### {title}\n\n{blurb}\n\n[Read more]({google})\n\n", ""),
     "references": ("", "[{title}][{n}]\n{blurb}\n\n[{n}]: {url}\n\n", ""),
+    "divided": ("---\n\n", "**[{title}]({url})**\n\n{blurb}\nIt goes on.\nAnd on.\n\n---\n\n", ""),
+    "sentences": ("", "{blurb} That is\nwhat [one paper]({url}) says, at\nany rate.\n\n", ""),
     "bare": ("", "{title}\n{url}\n{blurb}\n\n", ""),
     "bare, last": ("", "{title}\nSite {n}\n{blurb}\n<{google}>\n\n", ""),
     "bare, packed": ("", "{title}\n{url}\n", ""),

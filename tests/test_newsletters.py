@@ -125,6 +125,15 @@ def test_short_headlines_and_terse_addresses_are_stories_but_menus_are_not():
     assert urls(menu + stories) == ["http://paper.test/a/1", f"{TRACKED}1"]
 
 
+def test_a_storys_share_buttons_go_with_it_and_the_newsletters_stay():
+    share = f'<p><a href="{TRACKED}s">Share on LinkedIn</a></p>'
+    first, second = (f"<h3>{link(story)}</h3><p>{story.blurb}</p>" for story in (A, B))
+    assert (
+        without(f"<div>{first}</div><div>{second}{share}</div>", 1) == f"<div>{first}</div><div>{share}</div>"
+    )
+    assert without(f"<div>{first}{share}</div><div>{second}{share}</div>", 1) == f"<div>{first}{share}</div>"
+
+
 def test_a_footer_link_that_looks_like_a_story_is_no_item():
     assert urls(f"<p>{link(A)}</p><footer><p>{link(B)}</p></footer>") == [A.url]
 

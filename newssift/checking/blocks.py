@@ -42,6 +42,7 @@ class Block:
 
 def find_blocks(lines: list[Line], entries: list[Entry]) -> list[Block]:
     finder = _Finder(lines, entries)
+    finder.fix_common_buttons()
     finder.find_cards()
     finder.grow_backwards()
     finder.grow_forwards()
@@ -70,6 +71,16 @@ class _Finder:
                 self.blocks[-1].has_headline |= block.has_headline
             else:
                 self.blocks.append(block)
+
+    def fix_common_buttons(self) -> None:
+        """Share buttons are the newsletter's, unless they name the story above or every story has some."""
+        buttons = {
+            block: [p for p in range(block.last + 1, after) if p not in self.fixed and _acts(self.lines[p])]
+            for block, _, after in self._with_neighbours()
+        }
+        if len(buttons) < 2 or not all(buttons.values()):
+            for block, positions in buttons.items():
+                self.fixed.update(p for p in positions if not _shares(self.lines[p], block))
 
     def find_cards(self) -> None:
         for block, before, after in self._with_neighbours():
@@ -177,6 +188,8 @@ class _Finder:
         if len(self.blocks) == 1 or self.lines[self.blocks[0].first].is_heading:
             most = max(most, prose)
         own = below[: max(least, most)]
+        if own and (box := self.lines[own[-1]].box).name == "p":  # a paragraph is not cut in two
+            own = [position for position in below if position <= box.last]
         while len(own) > least:
             line = self.lines[own[-1]]
             is_label = line.text.endswith(":") or (0 < prose < len(own) and _is_label(line))

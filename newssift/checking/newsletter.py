@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from newssift.checking.blocks import find_blocks
 from newssift.checking.layout import Box, Layout, Span, cut
@@ -35,6 +36,7 @@ class Newsletter:
         needed |= {link.position for link in links if self._holds_small_print(link.position)}
         blocks = (block for block in self._blocks if block.entries <= dropped)
         gone = {position for block in blocks for position in range(block.first, block.last + 1)} - needed
+        gone |= set(self._doubled_rules(gone))
         spans = [self._with_spacing(*span) for span in set(self._spans_of(gone))]
         for link in links:
             if link.position not in gone:
@@ -47,6 +49,15 @@ class Newsletter:
 
     def _holds_small_print(self, position: int) -> bool:
         return len(self.lines[position].anchors) > 1 and is_small_print(self.lines[position])
+
+    def _doubled_rules(self, gone: set[int]) -> Iterator[int]:
+        """The dividers that would come to stand right under another."""
+        left = (position for position in range(len(self.lines)) if position not in gone)
+        for above, below in pairwise(left):
+            if below > above + 1 and all(
+                self.lines[p].is_rule and not self.lines[p].text for p in (above, below)
+            ):
+                yield below
 
     def _spans_of(self, gone: set[int]) -> Iterator[Span]:
         """For each line, the widest box that holds nothing else, so that no empty frame is left."""

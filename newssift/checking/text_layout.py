@@ -27,6 +27,7 @@ _MARKS = re.compile(r"^[\s>]*(?:#{1,6}\s|[-*+•]\s|\d{1,3}[.)]\s)?|[*`|]|\b_+|_
 _BOLD = re.compile(r"[\s>]*(?:[-*+]\s+|\d+[.)]\s+)?(\*\*|__)(?:(?!\1).)+\1\s*|\s*={2,} .+ ={2,}\s*")
 _RULE = re.compile(r"\s*(?:[-=_*~─] ?){3,}\s*")
 _ROW = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+_GOES_ON = re.compile(r"[ \t>\[(*_]*(?!https?://|www\.)[a-z]+\b")
 _BOX_NAMES = {"list_item_open": "li", "paragraph_open": "p"}
 
 
@@ -56,7 +57,11 @@ def text_layout(source: str, markdown: bool) -> Layout:
         elif token.type in ("heading_open", "tr_open"):
             _add_rows(layout, box, references, is_heading=token.type == "heading_open")
         elif token.type in ("hr", "fence", "code_block"):
-            layout.add(Line(box, (rows[first], rows[last]), is_rule=True))
+            layout.add(
+                Line(
+                    box, (rows[first], rows[last]), "" if token.type == "hr" else token.content, is_rule=True
+                )
+            )
     return layout
 
 
@@ -65,7 +70,7 @@ def _add_rows(layout: Layout, box: Box, references: dict[str, str], is_heading: 
     links = _links(source, box.start, box.end, references)[::-1]
     while start < box.end:
         line = Line(box, (start, start))
-        position, end = start, _row_end(source, start)
+        position, end = start, _line_end(source, start, box.end)
         while links and links[-1][0].start() < end:
             link, anchor = links.pop()
             line.unlinked += source[position : link.start()]
@@ -74,7 +79,7 @@ def _add_rows(layout: Layout, box: Box, references: dict[str, str], is_heading: 
             line.has_image |= bool(_IMAGE.search(link[0]))
             position = link.end()
             if position >= end:  # a link's words may run over rows
-                end = _row_end(source, position)
+                end = _line_end(source, position, box.end)
         line.unlinked = _MARKS.sub("", line.unlinked + source[position:end])
         line.text = _MARKS.sub("", line.text + source[position:end])
         line.is_rule = not is_heading and bool(_RULE.fullmatch(source, start, end))
@@ -85,9 +90,13 @@ def _add_rows(layout: Layout, box: Box, references: dict[str, str], is_heading: 
         layout.add(line)
 
 
-def _row_end(source: str, position: int) -> int:
-    row = _ROW.match(source, position)
-    return row.end() if row else len(source)
+def _line_end(source: str, position: int, limit: int) -> int:
+    """The end of the row, or of the last row into which its sentence was wrapped."""
+    while row := _ROW.match(source, position, limit):
+        position = row.end()
+        if not _GOES_ON.match(source, position, limit) or "://" in row[0].rstrip().rpartition(" ")[2]:
+            break
+    return position
 
 
 def _links(
