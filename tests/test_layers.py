@@ -1,0 +1,44 @@
+"""Imports run one way, and each large library has one package that uses it."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+LAYERS = ["corpus", "classifier", "crawler", "newssift"]
+OWNERS = {
+    **dict.fromkeys(["sqlalchemy", "alembic", "sqlite3"], "corpus"),
+    **dict.fromkeys(["sklearn", "nltk"], "classifier"),
+    **dict.fromkeys(["scrapy", "trafilatura"], "crawler"),
+    **dict.fromkeys(["click", "flask", "procrastinate"], "newssift"),
+}
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_package_imports_nothing_above_it_and_no_other_s_library(layer):
+    forbidden = {*LAYERS[LAYERS.index(layer) + 1 :], *(name for name in OWNERS if OWNERS[name] != layer)}
+    files = (ROOT / layer).rglob("*.py")
+    assert [(path.name, name) for path in files for name in imported_by(path) if name in forbidden] == []
+
+
+@pytest.mark.parametrize(
+    ("module", "spared"),
+    [
+        ("newssift.cli", {"sqlalchemy", "numpy", "scrapy", "flask"}),
+        ("crawler.spiders.news", {"sklearn", "nltk", "pandas", "trafilatura", "alembic"}),
+        ("crawler.jobs, classifier.scorer", {"sklearn", "nltk", "pandas", "sqlalchemy", "scrapy"}),
+    ],
+)
+def test_start_up_is_spared_the_libraries_that_it_does_not_need(module, spared):
+    code = f"import sys, {module}; print(*sys.modules)"
+    assert not spared & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
