@@ -123,7 +123,7 @@ def test_sites_show_health_scores_and_suggestions(client, workspace):
     with workspace.db.write() as connection:
         save_health(connection, Health("paper.test", problem=Problem.MOVED, detail="moved.test"))
     assert wait_for(lambda: "new.test watch 12 stored 0.93" in words(client.get("/sites")), 10)
-    assert "moved to moved.test If that is the same outlet" in words(client.get("/sites"))
+    assert "moved to moved.test If that is the same outlet, add also:" in words(client.get("/sites"))
     assert wait_for(lambda: "new.test List as fake." in words(client.get("/sites/suggestions")), 10)
 
 

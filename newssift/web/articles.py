@@ -38,7 +38,7 @@ def listing() -> str:
             has_articles=has_articles(connection),
             filtered=replace(filters, words=None) != Filters(),
             choices=parameters.CHOICES,
-            model_may_drop=live().settings.model_may_drop,
+            model_may_drop=live().site_list.settings.model_may_drop,
         )
 
 

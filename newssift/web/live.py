@@ -80,15 +80,14 @@ class Live:
         self.site_scores = Background(lambda: {each.site: each for each in site_scores(self.db)})
         self.suggestions = Background(lambda: find_suggestions(workspace))
         # Parses the list and loads the model now, so that the first page need not wait for them.
-        self.settings = workspace.settings
+        self.site_list = workspace.site_list
         self.scorer(None)
 
     def refresh(self) -> None:
         with self._list_lock:
-            before = self.workspace.list_text
             self.workspace.refresh()
-            if self.workspace.list_text != before:
-                self.settings = self.workspace.settings
+            if self.workspace.site_list is not self.site_list:
+                self.site_list = self.workspace.site_list
                 self.suggestions = Background(lambda: find_suggestions(self.workspace))
 
     def scorer(self, model_id: int | None) -> Scorer | None:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from classifier.scorer import Scorer
 from corpus.records import Article
 
+MARKED_TERMS = 24  # more would make the text hard to read
 RATED_PARAGRAPHS = 200  # a live blog has thousands, and each takes about a millisecond
 COMPARED_PARAGRAPHS = 500  # comparing takes time by the square of the length
-COMPARED_WORDS = 300  # likewise; a longer passage is shown as replaced whole
+COMPARED_WORDS = 1500  # of one revision, likewise; further passages are shown as replaced whole
 _SPACED_LETTER = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"  # Thai, Lao, Japanese and Chinese run words together
 
 
@@ -34,7 +35,7 @@ class Reading(NamedTuple):
 def read(article: Article, scorer: Scorer | None) -> Reading:
     """The article with its evidence marked `fake` or `reputable`, and its paragraphs rated."""
     lines = [line for line in article.text.split("\n") if line.strip()]
-    evidence = scorer.evidence(article) if scorer else []
+    evidence = scorer.evidence(article)[:MARKED_TERMS] if scorer else []
     rated = (
         article
         if len(lines) <= RATED_PARAGRAPHS
@@ -67,19 +68,19 @@ def highlight(lines: Sequence[str], evidence: Sequence[tuple[str, float]]) -> li
 def changes(old: str, new: str) -> list[list[Piece]]:
     """The passages that differ, with their words marked `removed` or `added`."""
     before, after = (text.split("\n", COMPARED_PARAGRAPHS) for text in (old, new))
-    return [
-        _changed_words(" ".join(removed).split(), " ".join(added).split())
-        for removed, added in _runs(before, after)
-        if removed != added
-    ]
+    passages, compared = [], 0
+    for removed, added in _runs(before, after):
+        if removed != added:
+            was, now = " ".join(removed).split(), " ".join(added).split()
+            compared += len(was) + len(now)
+            runs = _runs(was, now) if compared <= COMPARED_WORDS else [(was, now)]
+            passages.append([piece for run in runs for piece in _marked(*run)])
+    return passages
 
 
-def _changed_words(old: list[str], new: list[str]) -> list[Piece]:
-    pieces = []
-    for removed, added in _runs(old, new) if len(old) + len(new) <= 2 * COMPARED_WORDS else [(old, new)]:
-        marked = [(added, None)] if removed == added else [(removed, "removed"), (added, "added")]
-        pieces += [Piece(" ".join(words), mark) for words, mark in marked if words]
-    return pieces
+def _marked(was: list[str], now: list[str]) -> list[Piece]:
+    marks = [(now, None)] if was == now else [(was, "removed"), (now, "added")]
+    return [Piece(" ".join(words), mark) for words, mark in marks if words]
 
 
 def _runs(old: list[str], new: list[str]) -> list[tuple[list[str], list[str]]]:

@@ -49,7 +49,7 @@ def _counted(count: int, noun: str) -> str:
 
 def _with_code(message: str) -> Markup:
     """Messages put commands in backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(message)))))
 
 
 def _without_controls(value: object) -> object:

@@ -29,7 +29,7 @@ def listing() -> str:
         page=page,
         narrowed=bool(containing or section or page.number > 1),
         sections=_SECTIONS,
-        entries=live().workspace.site_list.sites,
+        entries=live().site_list.sites,
         scores=live().site_scores.answer(),
         most_counted=MOST_COUNTED,
         runs=runs,
