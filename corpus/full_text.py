@@ -9,13 +9,16 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, column, table, text
+from sqlalchemy import ColumnElement, TextClause, column, table, text
 
 from corpus.errors import NewssiftError
 from corpus.schema import texts
 
 MAX_WORDS = 100
 MIN_PREFIX = 3  # a shorter one begins so many words that the search reads much of the index
+# PostgreSQL keeps 255 positions of a word, which "the" passes at some 25,000 bytes. In texts that may
+# have lost positions, a phrase is also sought in the text itself.
+LONG_TEXT_BYTES = 15_000
 
 _text_index = table("text_index", column("rowid"), column("text_index"))
 _TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]?|(\S+))')
@@ -29,35 +32,60 @@ class _Phrase(NamedTuple):
     is_prefix: bool = False
 
 
+class _Search(NamedTuple):
+    wanted: list[list[_Phrase]]  # an article needs one phrase of each group
+    unwanted: list[_Phrase]
+
+    def spelled(self, phrase: Callable[[_Phrase], str], both: str, either: str, without: str) -> str:
+        """The search in a database's own syntax."""
+
+        def any_of(phrases: list[_Phrase]) -> str:
+            return f"({either.join(map(phrase, phrases))})"
+
+        needed = f"({both.join(map(any_of, self.wanted))})"
+        return needed + without + any_of(self.unwanted) if self.unwanted else needed
+
+
 def word_match(dialect: str, typed: str) -> tuple[ColumnElement[int], Any]:
     """The column of article ids in the full-text index, and the condition on its table."""
-    if dialect == "sqlite":
-        query = _spell(typed, lambda p: f'"{p.words}"' + "*" * p.is_prefix, " AND ", " OR ", " NOT ")
-        return _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
-    values: dict[str, str] = {}
-
-    def tsquery(phrase: _Phrase) -> str:
-        values[name := f"phrase{len(values)}"] = phrase.words
-        star = " || ':*'" * phrase.is_prefix
-        return f"to_tsquery('simple', quote_literal(searchable(:{name})){star})"
-
-    query = _spell(typed, tsquery, " && ", " || ", " && !! ")
-    return texts.c.article_id, text(f"texts.words @@ ({query})").bindparams(**values)
+    search = _parse(typed)
+    if dialect != "sqlite":
+        return texts.c.article_id, _postgres_match(search)
+    query = search.spelled(lambda p: f'"{p.words}"' + "*" * p.is_prefix, " AND ", " OR ", " NOT ")
+    return _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
 
 
-def _spell(typed: str, spelled: Callable[[_Phrase], str], both: str, either: str, without: str) -> str:
-    """The search in a database's own syntax."""
-    wanted, unwanted = _parse(typed)
+def _postgres_match(search: _Search) -> TextClause:
+    names: dict[str, str] = {}
 
-    def any_of(phrases: list[_Phrase]) -> str:
-        return f"({either.join(map(spelled, phrases))})"
+    def words(phrase: _Phrase) -> str:
+        return f"searchable(:{names.setdefault(phrase.words, f'phrase{len(names)}')})"
 
-    needed = f"({both.join(map(any_of, wanted))})"
-    return needed + without + any_of(unwanted) if unwanted else needed
+    def in_any_order(phrase: _Phrase) -> str:
+        if phrase.is_prefix:
+            return f"to_tsquery('simple', quote_literal({words(phrase)}) || ':*')"
+        return f"plainto_tsquery('simple', {words(phrase)})"
+
+    def in_order(phrase: _Phrase) -> str:
+        present = f"texts.words @@ {in_any_order(phrase)}"
+        if " " not in phrase.words:
+            return present
+        pattern = rf"'(^|\s)' || replace(lower({words(phrase)}), ' ', '\s+') || '(\s|$)'"
+        return (
+            f"(texts.words @@ phraseto_tsquery('simple', {words(phrase)}) OR CASE WHEN {present} "
+            f"AND octet_length(texts.text) > {LONG_TEXT_BYTES} "
+            f"THEN lower(searchable(texts.text)) ~ ({pattern}) ELSE false END)"
+        )
+
+    # The first condition is the index's; the second checks what that finds.
+    candidates = search._replace(unwanted=[]).spelled(in_any_order, " && ", " || ", "")
+    condition = f"texts.words @@ {candidates}"
+    if search.unwanted or any(" " in phrase.words for group in search.wanted for phrase in group):
+        condition += " AND " + search.spelled(in_order, " AND ", " OR ", " AND NOT ")
+    return text(condition).bindparams(**{name: value for value, name in names.items()})
 
 
-def _parse(typed: str) -> tuple[list[list[_Phrase]], list[_Phrase]]:
-    """Groups of phrases, of which an article needs one each, and phrases that it must not have."""
+def _parse(typed: str) -> _Search:
     if len(typed) > 100 * MAX_WORDS or len(_words(typed)) > MAX_WORDS:
         raise NewssiftError(f"A search can have {MAX_WORDS} words at most.")
     wanted: list[list[_Phrase]] = []
@@ -76,7 +104,7 @@ def _parse(typed: str) -> tuple[list[list[_Phrase]], list[_Phrase]]:
             operator = ""
     if not wanted:
         raise NewssiftError("A search needs at least one word to look for.")
-    return wanted, unwanted
+    return _Search(wanted, unwanted)
 
 
 def _phrases(quoted: str, bare: str) -> list[_Phrase]:

@@ -80,6 +80,12 @@ def test_both_databases_find_the_same_words(stocked):
     assert found == FOUND
 
 
+def test_the_end_of_a_very_long_article_is_searched_like_its_start(each_database, workspace):
+    add(workspace, [Article("Live blog", "And the talks went on. " * 9000 + "At last,\nthe Café closed.")])
+    found = {'"last the cafe"': 1, '"the last"': 0, '"he cafe"': 0, 'talks -"the cafe"': 0, "closed": 1}
+    assert {typed: len(rows(workspace, words=typed)) for typed in found} == found
+
+
 def test_a_search_that_cannot_be_made_says_why(stocked):
     for typed, cause in {"-covid": "at least one word", "a*": "3 letters", "tax " * 101: "100 words"}.items():
         with pytest.raises(NewssiftError, match=cause):

@@ -31,9 +31,11 @@ FULL_TEXT = {
             SELECT regexp_replace(normalize(regexp_replace(normalize($1, NFD),
                 '(?<=[A-Za-z])[\u0300-\u036f]+', '', 'g'), NFC), '[[:punct:]\u2000-\u206f]', ' ', 'g')
         $$""",
-        # A tsvector holds 1 MB at most. The made-up word keeps a phrase from running on from the title.
+        # A tsvector holds 1 MB at most, and can be twice its text's size.
+        # The made-up word keeps a phrase from running on from the title.
         """ALTER TABLE texts ADD COLUMN words tsvector GENERATED ALWAYS AS (
-            to_tsvector('simple', searchable(left(title || ' xendoftitlex ' || text, 150000)))) STORED""",
+            to_tsvector('simple', searchable(left(title || ' xendoftitlex ' || text,
+                CASE WHEN octet_length(text) < 450000 THEN 450000 ELSE 150000 END)))) STORED""",
         "CREATE INDEX text_index ON texts USING gin (words)",
     ],
 }
