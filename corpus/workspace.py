@@ -34,8 +34,9 @@ class Workspace:
         """Take up any edit to the list."""
         text = read_list_text(self.list_path) if self.list_path.exists() else stored_list_text(self.db)
         if text != self.list_text:
-            self.site_list, self.list_text = parse_list(text), text
-            apply_list(self.db, self.site_list, text)
+            site_list = parse_list(text)
+            apply_list(self.db, site_list, text)
+            self.site_list, self.list_text = site_list, text
 
     @cached_property
     def site_list(self) -> SiteList:

@@ -5,8 +5,10 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from time import monotonic
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -67,7 +69,7 @@ class Fetcher:
         self._user_agent = settings["USER_AGENT"] + (f" (+{contact})" if contact else "")
         delay, concurrency = (
             settings.getfloat("DOWNLOAD_DELAY"),
-            settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+            settings.getint("REQUESTS_PER_SITE"),
         )
         self._paces: dict[str, Pace] = defaultdict(lambda: Pace(traffic, delay, concurrency))
         self._robots: dict[str, dict[str, Robots | Rejected]] = defaultdict(dict)
@@ -156,7 +158,11 @@ class Fetcher:
             if not self._engine.running:
                 await asyncio.Future()  # Scrapy is shutting down, and the spider will cancel this task
             timeout = min(self._timeout, terms.deadline - monotonic() + 1)
-            meta = {"download_timeout": timeout, "download_maxsize": terms.max_bytes or self._max_bytes}
+            meta = {
+                "download_timeout": timeout,
+                "download_maxsize": terms.max_bytes or self._max_bytes,
+                "proxy": _proxy_for(*urlsplit(url)[:2]),
+            }
             try:
                 request = Request(asked, headers={"User-Agent": self._user_agent, **terms.headers}, meta=meta)
                 download = _download_of(url, await self._engine.download_async(request))
@@ -185,6 +191,12 @@ class Fetcher:
         if urlsplit(url).hostname in self._scope.refused:
             return Rejected(Rejection.PRIVATE_ADDRESS, url)
         return Rejected(Rejection.UNREACHABLE, url, _CAUSES.get(type(error), "the connection failed"))
+
+
+@lru_cache(maxsize=1024)
+def _proxy_for(scheme: str, authority: str) -> str | None:
+    """Left to itself, Scrapy reads the whole environment for every request."""
+    return None if proxy_bypass(authority) else getproxies().get(scheme)
 
 
 def _download_of(url: str, response: Response) -> Download:

@@ -33,7 +33,7 @@ class Tools:
         self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
         self._room.set()
         self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
-        self.pages_in_hand = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self.pages_in_hand = crawler.settings.getint("REQUESTS_PER_SITE")
         if not self.delay:  # so that the workers are kept busy even by one site
             self.pages_in_hand += 2
         traffic = Traffic(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)

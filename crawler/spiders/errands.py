@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Iterator
 from time import monotonic
 from typing import Any
 
-from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
 from corpus.articles import store
@@ -19,11 +18,12 @@ from crawler.action_links import is_action_link
 from crawler.recorder import Recorder
 from crawler.records import OutOfTime, Rejected
 from crawler.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
+from crawler.spiders.base import PacedSpider
 from crawler.tools import Tools, open_tools
 from crawler.visit import Visit
 
 
-class Errands(Spider):
+class Errands(PacedSpider):
     """Reads a JSON list from standard input, and writes a JSON line for each entry as it is done."""
 
     async def do(self, tools: Tools, errand: str) -> dict[str, Any]:

@@ -6,29 +6,31 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 
-from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
 from classifier.retraining import retrain_if_due
 from corpus.errors import Busy, NewssiftError
+from corpus.rounds import WorkerWorkspace
 from corpus.search import Row, rows_by_id
 from corpus.sites import Site
 from corpus.versions import active_version
 from corpus.workspace import Workspace
-from crawler import report
+from crawler import lifeline, report
 from crawler.run import Run
 from crawler.selection import named_sites, sites_of_shard
+from crawler.spiders.base import PacedSpider
 from crawler.tools import open_tools
 
 ITEMS_AT_ONCE = 100
 
 
-class NewsSpider(Spider):
+class NewsSpider(PacedSpider):
     """Its items are the rows of `scored_articles` that the run added or revised."""
 
     name = "news"
     site: str | None = None  # -a site=NAME, or several with commas between
     shard: str | None = None  # -a shard=2/8, which is a worker's job
+    for_worker: str | None = None  # set by the worker that started this process
 
     _run: Run | None = None
     _job: asyncio.Task[bool] | None = None
@@ -65,7 +67,9 @@ class NewsSpider(Spider):
 
     async def _do_job(self) -> None:
         started = monotonic()
-        self._workspace = workspace = Workspace()
+        if self.for_worker:
+            lifeline.end_with_worker()
+        self._workspace = workspace = WorkerWorkspace() if self.for_worker else Workspace()
         sites = self._chosen_sites()
         with ExitStack() as locks:
             locks.enter_context(workspace.db.lock("crawl", shared=bool(self.shard)))
@@ -77,6 +81,8 @@ class NewsSpider(Spider):
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
         report.say("\n".join(filter(None, [report.summary(run, monotonic() - started), model])))
+        if self.for_worker and self._close_reason != "shutdown":
+            lifeline.report_done()
         if run.reached_nothing and not self.shard:
             raise NewssiftError("No site could be reached. Check this machine's network and proxy.")
         if run.broken:
