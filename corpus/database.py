@@ -1,21 +1,43 @@
 """Connections, transactions and locks, alike on SQLite and PostgreSQL."""
 
+import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from corpus.errors import Busy, NewssiftError
 
 URL_VARIABLE = "NEWSSIFT_DATABASE_URL"
 WRITER_PATIENCE_SECONDS = 120
+URL_FORMS = "A database URL looks like sqlite:///corpus.db or postgresql://user:password@host/name"
+
+# Left to the system, either end takes two hours to notice that the other has vanished, and all that time
+# a dead machine keeps its locks. The client gives up after 40 s, before the server frees them after 60.
+_CLIENT_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 40_000,
+}
+_SERVER_OPTIONS = (
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;"
+    "SET tcp_user_timeout = 60000"
+)
+_HELD_LOCKS = text(
+    "SELECT objid FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+    " WHERE locktype = 'advisory' AND datname = current_database()"
+)
 
 
 class Database:
@@ -25,8 +47,8 @@ class Database:
 
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        # Without the query, which may hold a password too.
-        self.name = str(self.url.database) if self.is_sqlite else str(self.url.set(query={}))
+        shown = self.url.set(drivername="postgresql", query={})  # the query may hold a password too
+        self.name = str(self.url.database if self.is_sqlite else shown)
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
         self._lock_holders: list[Connection] = []
         upgrade(self)
@@ -77,14 +99,35 @@ class Database:
                 yield
             finally:
                 self._lock_holders.remove(connection)
-                connection.invalidate()  # ending the session frees the lock
+                # Ending the session frees the lock too, but only some time after we have moved on.
+                with suppress(SQLAlchemyError):
+                    connection.execute(select(func.pg_advisory_unlock_all()))
+                connection.invalidate()
+
+    def free_locks(self, names: Iterable[str]) -> list[str]:
+        """Those that nobody holds, found without taking them. PostgreSQL only."""
+        with self.read() as connection:
+            held = set(connection.scalars(_HELD_LOCKS))
+        return [name for name in names if _lock_key(name) not in held]
 
     def confirm_locks(self) -> None:
         """Raises if a lock was lost, as it is when PostgreSQL restarts."""
         for connection in self._lock_holders:
+            if connection.invalidated:
+                raise self.failure("the connection that held a lock was lost")
             with self._explained():
                 connection.execute(select(1))
                 connection.commit()
+
+    @property
+    def driver_options(self) -> dict[str, Any]:
+        """What psycopg needs to connect as we do. They include the password."""
+        return _driver_options(self.engine)
+
+    def failure(self, error: object) -> NewssiftError:
+        """A driver's error, in a line for the user."""
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        return NewssiftError(f"Cannot use the database {self.name}: {cause}.")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -99,8 +142,7 @@ class Database:
         try:
             yield
         except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
-            raise NewssiftError(f"Cannot use the database {self.name}: {cause}.") from error
+            raise self.failure(error.orig) from error
 
 
 def upsert(connection: Connection, table: Table, *updated: str) -> Any:
@@ -120,18 +162,28 @@ def _upsert(dialect: str, table: Table, updated: tuple[str, ...]) -> Any:
 def _parse(location: str | Path) -> URL:
     if isinstance(location, Path):
         return URL.create("sqlite", database=str(location))
-    wanted = "A database URL looks like sqlite:///corpus.db or postgresql://user:password@host/name"
     try:
         url = make_url(location)
     except (ArgumentError, ValueError):
-        raise NewssiftError(f"{wanted}.") from None  # the cause may quote the password
-    if "@" in (url.host or "") + (url.database or "") and url.password:
-        raise NewssiftError(f"{wanted}. Write an @ in the password as %40.")
+        raise NewssiftError(f"{URL_FORMS}.") from None  # the cause may quote the password
     if url.get_backend_name() in ("postgres", "postgresql"):
+        if _may_misplace_password(location, url):
+            raise NewssiftError(f"{URL_FORMS}. In a name or password, write @ as %40 and & as %26.")
         return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise NewssiftError(f"{wanted}.")
+    if url.get_backend_name() != "sqlite" or url.host or url.database in (None, "", ":memory:"):
+        raise NewssiftError(f"{URL_FORMS}.")
     return URL.create("sqlite", database=str(Path(str(url.database)).absolute()))
+
+
+def _may_misplace_password(location: str, url: URL) -> bool:
+    """Whether a slip may have put some of the password in a part of the URL that messages show."""
+    others = [str(value) for name, value in url.query.items() if not name.endswith("password")]
+    parts = [url.username, url.password, url.host, url.database, *others]
+    return (
+        location.count("@") > (url.username is not None)
+        or ":" in f"{url.username}{url.database}"
+        or any(re.search(r"password\s*=", part or "", re.IGNORECASE) for part in parts)
+    )
 
 
 def _sqlite_engine(url: URL) -> Engine:
@@ -140,8 +192,9 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
+        _use_write_ahead_log(connection)
         connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             "PRAGMA cache_size = -64000; PRAGMA wal_autocheckpoint = 10000;"
             "PRAGMA journal_size_limit = 64000000"
         )
@@ -149,11 +202,53 @@ def _sqlite_engine(url: URL) -> Engine:
     return engine
 
 
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """When two processes switch a new file at once, SQLite fails one of them without waiting."""
+    deadline = time.monotonic() + WRITER_PATIENCE_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
 def _postgres_engine(url: URL) -> Engine:
     try:
-        return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import make_conninfo
     except ImportError:
         raise NewssiftError('PostgreSQL needs its driver: pip install ".[postgres]"') from None
+    options = {name: value for name, value in _CLIENT_OPTIONS.items() if name not in url.query}
+    try:
+        # At any stricter level, a writer would not see what was written while it waited for its turn.
+        engine = create_engine(
+            url, pool_pre_ping=True, isolation_level="READ COMMITTED", connect_args=options
+        )
+        make_conninfo(**_driver_options(engine))
+    except (ArgumentError, ProgrammingError):  # they quote the option, which may be the end of a password
+        raise NewssiftError(
+            "The database URL has an option that PostgreSQL does not take. In a password, write & as %26."
+        ) from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            raise NewssiftError(
+                f"The database {url.database} is in {encoding}, which cannot hold every language. "
+                "Make one with `createdb --encoding=UTF8 --locale=C.UTF-8 --template=template0`."
+            )
+        connection.execute(_SERVER_OPTIONS)
+        connection.commit()
+
+    return engine
+
+
+def _driver_options(engine: Engine) -> dict[str, Any]:
+    _, options = engine.dialect.create_connect_args(engine.url)
+    return _CLIENT_OPTIONS | {name: value for name, value in options.items() if name != "context"}
 
 
 def _lock_key(name: str) -> int:

@@ -1,1 +1,63 @@
-"""Commands."""
+"""Commands that share the crawl among machines."""
+
+import click
+
+from newssift.cli.group import main
+from newssift.cli.output import progress_bar, say
+
+
+@main.command()
+def worker() -> None:
+    """Crawl what `newssift queue` hands out, until stopped.
+
+    Run one on each machine. It needs only NEWSSIFT_DATABASE_URL, which must name a PostgreSQL
+    database: it takes the list and the model from there.
+    """
+    import asyncio
+    from datetime import UTC, datetime
+
+    from newssift.cluster.worker import Worker
+
+    def log(message: str) -> None:
+        say(f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {message}", aside=True)
+
+    asyncio.run(Worker(log).run())
+
+
+@main.command()
+@click.option("--wait", is_flag=True, help="Wait for the round's end, and print its summary.")
+@click.option(
+    "--shards", type=int, help="Split the list into this many jobs. By default, one for each worker."
+)
+def queue(wait: bool, shards: int | None) -> None:
+    """Queue a round: the workers crawl the whole list, and one then retrains if that is due.
+
+    Run it where the list is kept. While a round is unfinished, no other is queued.
+    """
+    from corpus.errors import NewssiftError
+    from corpus.workspace import Workspace
+    from newssift.cluster.rounds import queue_round, wait_for_round
+
+    workspace = Workspace()
+    queued = queue_round(shards, workspace=workspace)
+    if queued.is_new:
+        say(f"Queued round {queued.number}. Shards: {queued.shards:,}. Workers: {queued.workers:,}.")
+    else:
+        say(f"Round {queued.number} is unfinished, so no other was queued.")
+    if not queued.workers:
+        say("No worker is running. Start `newssift worker` on each machine.", aside=True)
+    if not wait:
+        return
+    with progress_bar(f"Round {queued.number}") as progress:
+        result = wait_for_round(queued.number, workspace=workspace, progress=progress)
+    harvest = result.harvest
+    say(f"Visited {harvest.sites:,} sites. Articles: {harvest.stored:,} new, {harvest.flagged:,} flagged.")
+    if "out of time" in harvest.outcomes:
+        say("There was no time for everything. The next round carries on.")
+    if unreached := harvest.outcomes.count("no site reached"):
+        say(f"Shards that reached no site: {unreached:,}. A worker may be cut off from the web.")
+    if harvest.failing_sites:
+        say(f"Failing sites: {harvest.failing_sites:,}. `newssift status` says what to do.")
+    say(result.model)
+    if result.failures:
+        raise NewssiftError("\n".join(result.failures))

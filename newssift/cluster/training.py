@@ -1,0 +1,18 @@
+"""A round's last job. A process of its own can be stopped at once, and gives its memory back."""
+
+import sys
+
+from classifier.retraining import retrain_if_due
+from corpus.errors import NewssiftError
+from corpus.rounds import WorkerWorkspace
+from corpus.text import printable
+from crawler.lifeline import end_with_worker, report_done
+
+if __name__ == "__main__":
+    end_with_worker()
+    try:
+        outcome = retrain_if_due(WorkerWorkspace())
+    except NewssiftError as error:
+        sys.exit(printable(f"Error: {error}"))
+    print(printable(outcome.summary) if outcome else "No retrain was due.", file=sys.stderr)
+    report_done()
