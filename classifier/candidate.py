@@ -9,6 +9,7 @@ import numpy as np
 from classifier.dataset import Dataset
 from classifier.describing import describe, fold_notes
 from classifier.figures import Figures
+from classifier.learners import contrast_ridge
 from classifier.matrix import TermTable
 from classifier.metrics import auc, clearly_better
 from classifier.recipes import RECIPES
@@ -19,7 +20,8 @@ from corpus.settings import Settings
 from corpus.training import Example
 
 COMPARED_ARTICLES = 1500  # enough to show a clear gap, and few enough to add only seconds
-RIVAL = "logistic"  # it reads the same terms as Naive Bayes, so trying it costs little
+REFUSED_GAP = 0.02  # of AUC; a model that knows newer articles is worth a smaller loss
+ADVISED_GAP = 0.01  # a smaller gain is not worth a slower model
 
 
 class Candidate(NamedTuple):
@@ -36,7 +38,7 @@ class Candidate(NamedTuple):
             [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
         )
         data, ours = self.data.subset(rows), self.scores[rows]
-        if not clearly_better(theirs, ours, data):
+        if not clearly_better(theirs, ours, data, REFUSED_GAP):
             return None
         return f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f} on the same articles"
 
@@ -63,15 +65,18 @@ def train_candidate(
 
 
 def _advice(table: TermTable, scores: Array) -> list[str]:
+    """Tries only the ensemble's main learner, on the terms at hand, which costs little."""
     default = RECIPES["naive-bayes"]
     if len(table.data) > COMPARED_ARTICLES:
         table = table.subset(table.data.spread(COMPARED_ARTICLES))
         scores = cross_validate(table, table.data.site_folds(), default).scores
-    rival = cross_validate(table, table.data.site_folds(), RECIPES[RIVAL]).scores
-    if not clearly_better(rival, scores, table.data):
+    if auc(scores, table.data.fake) > 1 - ADVISED_GAP:
+        return []
+    rival = cross_validate(table, table.data.site_folds(), default._replace(learners=[contrast_ridge])).scores
+    if not clearly_better(rival, scores, table.data, ADVISED_GAP):
         return []
     areas = [auc(each, table.data.fake) for each in (rival, scores)]
     return [
-        f"The {RIVAL} model would do clearly better here (AUC {areas[0]:.3f} against {areas[1]:.3f}). "
-        "`newssift evaluate` compares them all."
+        f"The ensemble would do clearly better here: its main learner has AUC {areas[0]:.3f} against "
+        f"{areas[1]:.3f}. Try `newssift train --model ensemble`."
     ]

@@ -72,8 +72,8 @@ def judge(
     counts = Counter(example.label for example, _ in judged)
     if not all(counts[label] for label in LABELS):
         raise NewssiftError(
-            f"A test needs articles of both labels that the model can judge. These have {counts['fake']} fake "
-            f"and {counts['reputable']} reputable ones."
+            f"A test needs both labels. The model can judge {counts['fake']} fake "
+            f"and {counts['reputable']} reputable articles of these."
         )
     held_out = measure(np.array([score for _, score in judged]), Dataset([example for example, _ in judged]))
     figures: Figures = {**trained, "split": "file", "held_out": held_out, "notes": []}

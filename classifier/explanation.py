@@ -17,10 +17,10 @@ _GRAMMAR_VIEWS = ("part of speech", "mood", "stop word")
 _SIDES = {1: "fake sites", -1: "reputable outlets"}
 _HABITS = {
     ("title", "shape"): "the headline's capitals and punctuation",
-    ("text", "shape"): "its use of capitals",
-    ("text", "punctuation"): "its punctuation",
     ("text", "suffix"): "its sentence patterns",
-    ("text", "skeleton"): "its sentence patterns",
+    ("text", "masked"): "its turns of phrase",
+    ("opening", "masked"): "the way it opens",
+    ("ending", "masked"): "the way it ends",
 }
 
 

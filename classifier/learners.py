@@ -16,6 +16,7 @@ from classifier.model import Member
 from classifier.terms import Array
 
 SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every block and corpus size
+CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
 LSI_TOPICS = 100
 EMBEDDING_SIZE = 32
 EMBEDDED_TERMS = 10_000  # of each block
@@ -71,11 +72,11 @@ def contrast_ridge(lesson: Lesson) -> Member:
     """Least squares over terms scaled by their Naive Bayes ratios, after Wang and Manning's NBSVM."""
     blocks = []
     for block in lesson.blocks:
-        contrast = np.sqrt(np.abs(_log_ratios(lesson, block))).astype(np.float32)
+        contrast = np.abs(_log_ratios(lesson, block), dtype=np.float32) ** CONTRAST_POWER
         matrix = block.matrix.copy()
         matrix.data *= contrast[matrix.indices]
-        blocks.append(Tfidf(normalize(matrix, copy=False), block.idf * contrast, block.columns))
-    return _linear(lesson, blocks, Ridge(alpha=0.5 * len(blocks), solver="lsqr", tol=1e-3))
+        blocks.append(block._replace(matrix=normalize(matrix, copy=False), idf=block.idf * contrast))
+    return _linear(lesson, blocks, Ridge(alpha=0.2 * len(blocks), solver="sparse_cg", tol=0.01))
 
 
 def latent_logistic(lesson: Lesson) -> Member:
@@ -105,7 +106,7 @@ def network_epochs(lesson: Lesson) -> Iterator[Member]:
     blocks = []
     for block in lesson.blocks:
         kept = np.sort(np.argsort(block.idf, kind="stable")[:EMBEDDED_TERMS])
-        blocks.append(Tfidf(normalize(block.matrix[:, kept]), block.idf[kept], block.columns[kept]))
+        blocks.append(Tfidf(normalize(block.matrix[:, kept]), block.idf[kept], block.columns[kept], 1))
     matrix, random = _joined(blocks), np.random.RandomState(0)
     batch = min(BATCH, len(lesson.fake) // 8 + 1)  # a small corpus needs its steps too
     fitted = MLPClassifier(
@@ -124,8 +125,11 @@ def _log_ratios(lesson: Lesson, block: Tfidf) -> Array:
 
 
 def _linear(lesson: Lesson, blocks: Sequence[Tfidf], estimator: Any) -> Member:
-    estimator.fit(_joined(blocks), np.where(lesson.fake, 1, -1), sample_weight=lesson.weights)
-    return lesson.member(blocks, estimator.coef_.ravel(), estimator.intercept_)
+    matrix = _joined(blocks)
+    emphasis = np.concatenate([np.full(len(block.columns), block.emphasis, np.float32) for block in blocks])
+    matrix.data *= emphasis[matrix.indices]
+    estimator.fit(matrix, np.where(lesson.fake, 1, -1), sample_weight=lesson.weights)
+    return lesson.member(blocks, estimator.coef_.ravel() * emphasis, estimator.intercept_)
 
 
 def _joined(blocks: Sequence[Tfidf]) -> csr_array:

@@ -23,6 +23,7 @@ class Tfidf(NamedTuple):
     matrix: csr_array
     idf: Array
     columns: Array  # in the whole vocabulary
+    emphasis: float
 
 
 class TermTable:
@@ -51,14 +52,19 @@ class TermTable:
 
     def tfidf(self, rows: Array, applied_to: Array | None = None) -> Iterator[Tfidf]:
         """For each block that has any term, fitted on those rows alone."""
-        for start, all_counts in zip(self._starts, self._counts, strict=False):
+        for block, start, all_counts in zip(self.blocks, self._starts, self._counts, strict=False):
             counts = all_counts[rows]
             if len(columns := np.flatnonzero(self._widespread(counts, rows))):
                 counts = counts[:, columns].astype(np.float32)
                 transformer = TfidfTransformer(sublinear_tf=True).fit(counts)
                 if applied_to is not None:
                     counts = all_counts[applied_to][:, columns].astype(np.float32)
-                yield Tfidf(transformer.transform(counts, copy=False), transformer.idf_, start + columns)
+                yield Tfidf(
+                    transformer.transform(counts, copy=False),
+                    transformer.idf_,
+                    start + columns,
+                    block.emphasis,
+                )
 
     def known(self, row: int) -> Known:
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]

@@ -14,7 +14,6 @@ RESAMPLES = 200
 BINS = 10
 ROC_POINTS = 40
 MISJUDGED_SITES = 8
-CLEAR_GAP = 0.02  # of AUC; a smaller one is not worth acting on, however certain
 
 
 def measure(scores: Array, data: Dataset) -> HeldOut:
@@ -57,9 +56,9 @@ def auc(scores: Array, fake: Array, weights: Array | None = None) -> float:
     return float(high @ (np.cumsum(low) - low / 2) / (high.sum() * low.sum()))
 
 
-def clearly_better(scores: Array, others: Array, data: Dataset) -> bool:
-    """Whether `scores` rank the same articles better, by a gap that matters and that luck does not explain."""
-    if auc(scores, data.fake) - auc(others, data.fake) < CLEAR_GAP:
+def clearly_better(scores: Array, others: Array, data: Dataset, gap: float) -> bool:
+    """Whether `scores` rank the same articles better, by that much AUC, and not by luck."""
+    if auc(scores, data.fake) - auc(others, data.fake) < gap:
         return False
     gaps = [auc(scores, data.fake, each) - auc(others, data.fake, each) for each in _resamples(data)]
     return bool(np.quantile(gaps, 0.05) > 0)

@@ -139,7 +139,7 @@ class Model:
                 )
                 for number in range(fold_count)
             ]
-            facts["blocks"] = [Block(part, view, tuple(sizes)) for part, view, sizes in facts["blocks"]]
+            facts["blocks"] = [Block(*fields) for fields in facts["blocks"]]
             return cls(vocabulary=arrays["vocabulary"], folds=folds, **facts)
 
 

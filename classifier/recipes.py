@@ -15,30 +15,31 @@ class Recipe(NamedTuple):
 
 WORDS = Block("text", "word")
 TITLE_WORDS = Block("title", "word")
-BAGS_OF_WORDS = [Block("text", "token"), Block("text", "word", (2,)), TITLE_WORDS]
-STYLE = [
-    Block("text", "masked", (3,)),
+# Blocks with few terms get less emphasis: a model that weighs all terms together learns sites from them.
+WORDS_AND_STYLE = [
+    Block("text", "token", emphasis=1.2),
+    Block("text", "word", (2,)),
+    Block("text", "masked", (3,), emphasis=0.8),
     Block("text", "suffix", (2,)),
-    Block("text", "punctuation", (1, 2, 3)),
-    Block("title", "shape", (1, 2, 3)),
-    Block("opening", "masked", (1, 2)),
+    Block("title", "word"),
+    Block("title", "shape", (1, 2, 3), emphasis=0.5),
+    Block("opening", "masked", (1, 2), emphasis=0.8),
+    Block("ending", "masked", (1, 2), emphasis=0.8),
 ]
 FINER_STYLE = [
     Block("text", "masked", (2,)),
-    Block("text", "skeleton", (3,)),
-    Block("text", "shape", (2, 3, 4)),
-    Block("text", "characters", (4,)),
-    Block("ending", "masked", (1, 2)),
+    Block("text", "skeleton", (1, 2)),
+    Block("text", "characters", (4,), emphasis=1.2),
 ]
 PATTERNS = Block("text", "part of speech", (1, 2, 3))
 MOODS = Block("text", "mood")
 STOP_WORDS = Block("text", "stop word")
 
 RECIPES = {
-    "naive-bayes": Recipe(BAGS_OF_WORDS + STYLE, [learners.naive_bayes]),
-    "logistic": Recipe(BAGS_OF_WORDS + STYLE, [learners.logistic]),
-    "sgd": Recipe(BAGS_OF_WORDS + STYLE, [learners.sgd]),
+    "naive-bayes": Recipe(WORDS_AND_STYLE, [learners.naive_bayes]),
+    "logistic": Recipe(WORDS_AND_STYLE, [learners.logistic]),
+    "sgd": Recipe(WORDS_AND_STYLE, [learners.sgd]),
     "grammar": Recipe([PATTERNS, MOODS, STOP_WORDS], [learners.latent_logistic]),
     "embedding": Recipe([WORDS, TITLE_WORDS], [learners.network]),
-    "ensemble": Recipe(BAGS_OF_WORDS + STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
+    "ensemble": Recipe(WORDS_AND_STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
 }

@@ -107,6 +107,8 @@ def _is_due(db: Database, settings: Settings) -> bool:
     if active.pinned:
         return False
     then, now = versions.last_trained_on(db), _trained_on(db, settings)
+    if not then:
+        return True
     old, new = then["labels"], now["labels"]
     return bool(
         settings.model not in (None, active.kind)
@@ -126,7 +128,9 @@ def _trained_on(db: Database, settings: Settings) -> _TrainedOn:
 
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
     db, settings = workspace.db, workspace.settings
-    active, trained_on = versions.active_version(db), _trained_on(db, settings)
+    active = versions.active_version(db)
+    # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
+    trained_on = {} if active and active.pinned else _trained_on(db, settings)
     kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
     try:
         examples = training_examples(db)
@@ -164,11 +168,12 @@ def _objection(db: Database, candidate: "Candidate", kind: str, active: Version)
 def _summary(model_id: int, kind: str, figures: Figures, *, promoted: bool) -> list[str]:
     held_out = figures["held_out"]
     sites = f" of {held_out['sites']:,} sites" if held_out["sites"] > 1 else ""
+    data = f"{figures['fake']['articles']:,} fake and {figures['reputable']['articles']:,} reputable articles"
+    split = SPLIT_NAMES[figures["split"]].capitalize()
     return [
-        f"Model {model_id} ({kind}) learned from {figures['fake']['articles']:,} fake and "
-        f"{figures['reputable']['articles']:,} reputable articles{sites}{', and is active' if promoted else ''}.",
-        f"{SPLIT_NAMES[figures['split']].capitalize()}: balanced accuracy {held_out['balanced_accuracy']:.3f}, "
-        f"AUC {held_out['auc']:.3f}, calibration error {held_out['calibration_error']:.3f}.",
+        f"Model {model_id} ({kind}) learned from {data}{sites}{', and is active' if promoted else ''}.",
+        f"{split}: balanced accuracy {held_out['balanced_accuracy']:.3f}, AUC {held_out['auc']:.3f}, "
+        f"calibration error {held_out['calibration_error']:.3f}.",
         *figures["notes"],
     ]
 

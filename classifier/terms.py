@@ -26,6 +26,7 @@ class Block(NamedTuple):
     part: str  # text, title, opening or ending
     view: str  # one of words.VIEWS or linguistics.VIEWS, or "characters"
     sizes: Sequence[int] = (1,)  # of its n-grams
+    emphasis: float = 1  # its length beside the other blocks, for learners that join them
 
 
 class Terms:
@@ -33,8 +34,8 @@ class Terms:
 
     def __init__(self, title: str, text: str, blocks: Sequence[Block]) -> None:
         self.blocks = blocks
-        self._text = text
-        body, head = tokenize(text), tokenize(title[:TITLE_CHARACTERS])
+        self._strings = {"text": text, "title": title[:TITLE_CHARACTERS]}
+        body, head = map(tokenize, self._strings.values())
         self._tokens = {
             "text": body,
             "title": head and [_TITLE_EDGE, *head, _TITLE_EDGE],
@@ -60,9 +61,9 @@ class Terms:
         raise KeyError(key)
 
     def _view(self, number: int) -> Array:
-        part, view, _ = self.blocks[number]
+        part, view = self.blocks[number][:2]
         if view == "characters":
-            return np.frombuffer(self._text.encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
+            return np.frombuffer(self._strings[part].encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
         if view not in VIEWS:
             from classifier import linguistics  # loads nltk
 
@@ -71,8 +72,7 @@ class Terms:
         if part not in self._hashes:
             packed = b"".join(map(_token_hashes, self._tokens[part]))
             self._hashes[part] = np.frombuffer(packed, "<u4").reshape(-1, len(VIEWS))
-        hashes = self._hashes[part][:, _COLUMNS[view]]
-        return hashes[hashes != 0] if view == "punctuation" else hashes
+        return self._hashes[part][:, _COLUMNS[view]]
 
 
 def look_up(vocabulary: Array, keys: Array) -> tuple[Array, Array]:

@@ -16,9 +16,10 @@ STANDING_SHARE = 0.3  # of a site's articles, and three at least
 MOST_STRIPPED = 0.2  # of a text: press-release spam is a template through and through
 
 _NAME = r"[A-Z][\w.'’-]{0,30}"
+_SHOUTS = "BREAKING|UPDATE|WATCH|VIDEO|EXCLUSIVE|ALERT|URGENT|WARNING|SHOCK|JUST IN|MUST"  # style, not places
 _DATELINE = re.compile(
     rf"(?:[A-Z]{{2}}[^()\n]{{0,60}})?\((?P<agency>{_NAME}(?: {_NAME}){{0,2}})\) ?(?:[-–—:]+ ?|(?=[A-Z]))"
-    rf"|[A-Z][A-Z .'/]{{3,30}}(?:, {_NAME}(?: \w{{1,12}})?)? ?(?:[–—]|--| - ) ?"
+    rf"|(?!{_SHOUTS})[A-Z][A-Z .'/]{{3,30}}(?:, {_NAME}(?: \w{{1,12}})?)? ?(?:[–—]|--| - ) ?"
 )
 _BYLINE = re.compile(
     rf"(?:(?:Written|Posted|Story) by|By|by|BY):? {_NAME}(?:,? (?:and |& )?{_NAME}){{1,7}}"

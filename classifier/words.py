@@ -60,10 +60,6 @@ def suffix(token: str) -> str:
     return f"x{token[-2:]}" if skeleton(token) == "x" else skeleton(token)
 
 
-def punctuation(token: str) -> str:
-    return "" if token[0].isalnum() else token
-
-
 def stop_word(token: str) -> str:
     return word(token) if word(token) in STOP_WORDS else ""
 
@@ -72,7 +68,6 @@ def content_word(token: str) -> str:
     return word(token) if token[0].isalpha() and word(token) not in STOP_WORDS else ""
 
 
-# An empty string leaves the token out.
 VIEWS: dict[str, Callable[[str], str]] = {
     "token": str,
     "word": word,
@@ -80,5 +75,4 @@ VIEWS: dict[str, Callable[[str], str]] = {
     "skeleton": skeleton,
     "suffix": suffix,
     "shape": shape,
-    "punctuation": punctuation,
 }

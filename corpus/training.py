@@ -48,9 +48,7 @@ def tally(db: Database) -> Tally:
     found: Tally = {"listed": {}, "counts": {}, "reviews": 0}
     with db.read() as connection:
         labels = dict(
-            connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None)))
-            .tuples()
-            .all()
+            connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None))).all()
         )
         for name, count, reviews, imports in connection.execute(by_site).all():
             if name in labels:

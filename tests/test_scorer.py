@@ -1,0 +1,121 @@
+"""What a stored model says of an article."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from statistics import mean
+
+import pytest
+from support import TRAINING_SITES, add, made_up
+
+from classifier.candidate import train_candidate
+from classifier.retraining import unwatched
+from classifier.scorer import Scorer
+from classifier.sites import site_scores
+from corpus.records import Article, Score
+from corpus.settings import MODELS, Settings
+from corpus.training import Example
+
+
+def arrays_of(kind):
+    found = [
+        (a, label)
+        for label, sites in TRAINING_SITES.items()
+        for site in sites
+        for a in made_up(site, label, 12)
+    ]
+    examples = [Example(article, label, story) for story, (article, label) in enumerate(found)]
+    return train_candidate(examples, kind, Settings(), unwatched).arrays
+
+
+@pytest.fixture(scope="module")
+def arrays():
+    return arrays_of("naive-bayes")
+
+
+@pytest.fixture
+def scorer(arrays):
+    return Scorer(7, arrays)
+
+
+def score_of(scorer, article, **changes):
+    return scorer.score([replace(article, **changes)])[0].fake_probability
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_every_kind_tells_the_styles_apart_on_an_unseen_site_and_says_why(kind):
+    scorer = Scorer(7, arrays_of(kind))
+    fake, reputable = (scorer.score(made_up("new.test", style, 10)) for style in ("fake", "reputable"))
+    assert mean(s.fake_probability for s in fake) > 0.7 and mean(s.fake_probability for s in reputable) < 0.3
+    clearest = max(fake, key=lambda score: score.fake_probability)
+    assert (clearest.verdict, clearest.model_id) == ("fake", 7)
+    assert clearest.reason.startswith("Like fake sites: ")
+
+
+def test_a_trained_site_and_its_parts_are_scored_by_the_fold_that_held_it_out(scorer):
+    [article] = made_up("new.test", "fake")
+    held_out = score_of(scorer, article, site="fake0.test")
+    assert held_out != score_of(scorer, article) == score_of(scorer, article, site=None)
+    assert held_out == score_of(scorer, article, site="blogs.fake0.test/opinion")
+
+
+def test_a_learned_text_that_comes_without_its_site_is_still_held_out(scorer):
+    article = made_up("fake0.test", "fake", 12)[0]
+    assert score_of(scorer, article, site=None) == score_of(scorer, article)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Wake up!", "Too short"),
+        ("Der Gemeinderat hat am Montag beschlossen, die alte Brücke zu erneuern. " * 5, "language (de)"),
+        ("12 34 " * 100, "no words"),
+    ],
+)
+def test_what_cannot_be_judged_gets_a_reason_and_no_score(scorer, text, cause):
+    [score] = scorer.score([Article("A title", text)])
+    assert (score.fake_probability, score.verdict, score.model_id) == (None, None, 7)
+    assert cause in score.reason
+
+
+def test_a_text_is_judged_alike_without_a_title_and_with_windows_line_ends(scorer):
+    [article] = made_up("new.test", "fake")
+    assert score_of(scorer, article, title="") > 0.5
+    assert score_of(scorer, article, text=article.text.replace("\n", "\r\n\r\n")) == score_of(scorer, article)
+
+
+def test_evidence_is_spelled_as_in_the_article(scorer):
+    [article] = made_up("new.test", "fake")
+    evidence = scorer.evidence(article)
+    assert sum(weight for _, weight in evidence) > 0
+    assert all(phrase in f"{article.title} {article.text}" for phrase, _ in evidence)
+
+
+def test_each_paragraph_is_rated_however_short(scorer):
+    lines = [
+        "The elites have buried the shocking truth, and you are paying for it!",
+        "",
+        "The council said on Monday that costs at the bridge rose by 4 percent since June.",
+    ]
+    fake, empty, reputable = scorer.rate_paragraphs(Article("", "\n".join(lines)))
+    assert 1 <= fake < empty == 5 < reputable <= 10
+
+
+def test_scoring_loads_no_heavy_library(arrays, folder):
+    (folder / "model.npz").write_bytes(arrays)
+    program = """
+import sys
+from classifier.scorer import Scorer
+from corpus.records import Article
+[score] = Scorer(1, open("model.npz", "rb").read()).score([Article("", "The council said so. " * 60)])
+print(score.verdict is not None, {"sklearn", "nltk", "scipy", "pandas", "sqlalchemy"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True set()\n"
+
+
+def test_a_sites_interval_narrows_as_its_articles_grow(each_database, workspace):
+    for site, count, score in (("few.test", 2, 0.9), ("many.test", 40, 0.8), ("unscored.test", 1, None)):
+        add(workspace, made_up(site, count=count), score=Score(score, None, "", 1))
+    few, many = site_scores(workspace.db)
+    assert (few.site, few.score, few.articles) == ("few.test", pytest.approx(0.9), 2)
+    assert few.low < 0.5 < many.low < 0.8 < many.high < few.high

@@ -1,0 +1,117 @@
+"""How a text becomes terms, and what is taken out first."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classifier.linguistics import VIEWS as LINGUISTIC_VIEWS
+from classifier.recipes import RECIPES
+from classifier.relatives import families
+from classifier.terms import Block, Terms
+from classifier.tidying import HEAD_CHARACTERS, TAIL_CHARACTERS, clip, without_credits, without_site_marks
+from classifier.words import masked, tokenize
+from corpus.records import Article
+
+BODY = "The council met on Monday and agreed, after a long debate, to mend the old bridge. " * 3
+
+
+def counted(text, block):
+    terms = Terms("", text, [block])
+    return {
+        " ".join(terms.spell(int(key))): count for key, count in zip(terms.keys, terms.counts, strict=True)
+    }
+
+
+def test_tokens_keep_stop_words_punctuation_and_contractions():
+    assert tokenize("They don’t, NEVER!\nमौसम 北京") == [
+        "They",
+        "don’t",
+        ",",
+        "NEVER",
+        "!",
+        "\n",
+        "मौसम",
+        "北",
+        "京",
+    ]
+
+
+def test_ngrams_are_counted_in_order_and_without_regard_to_case():
+    assert counted("Deep state deep state", Block("text", "word", (2,))) == {"Deep state": 2, "state deep": 1}
+
+
+def test_names_and_numbers_are_masked_but_capitalised_stop_words_are_not():
+    assert list(map(masked, tokenize("The FBI told Smith 12 times"))) == [
+        "the",
+        "XX",
+        "told",
+        "Xx",
+        "9",
+        "times",
+    ]
+
+
+def test_the_grammar_model_sees_parts_of_speech_and_moods_instead_of_words():
+    tokens = tokenize("The dog barked. I hate this terrible disaster!")
+    assert LINGUISTIC_VIEWS["part of speech"](tokens)[:2] == ["determiner", "noun"]
+    assert LINGUISTIC_VIEWS["mood"](tokens) == ["neutral sentences", "very negative sentences"]
+
+
+@given(st.text(st.characters(), max_size=200), st.text(st.characters(), max_size=400))
+def test_any_text_gives_sorted_distinct_terms(title, text):
+    terms = Terms(title, without_credits(clip(text)), RECIPES["ensemble"].blocks + RECIPES["grammar"].blocks)
+    assert terms.keys.tolist() == sorted(set(terms.keys.tolist()))
+
+
+def test_clipping_keeps_both_ends_and_ignores_how_lines_end():
+    clipped = clip("first " + "middle " * 100_000 + "last")
+    assert clipped.startswith("first") and clipped.endswith("last")
+    assert len(clipped) <= HEAD_CHARACTERS + TAIL_CHARACTERS + 1
+    assert clip(" one \r\n\r\ntwo\n") == "one\ntwo"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"WASHINGTON (Reuters) - {BODY}",
+        f"CHAPEL HILL, N.C. (Market Wire) — {BODY}",
+        f"(Natural Times) {BODY}",
+        f"LONDON — {BODY}",
+        f"By Ann Lee and Bo O'Neil\n{BODY}",
+        f"{BODY}\n(Reporting by Ann Lee; Editing by Bo Li)",
+    ],
+)
+def test_datelines_and_bylines_are_taken_out(text):
+    assert without_credits(text) == BODY
+
+
+@pytest.mark.parametrize(
+    "opening", ["By Monday, it was over.", "BREAKING — it is over.", "NASA (the agency) said so."]
+)
+def test_ordinary_openings_stay(opening):
+    assert without_credits(opening) == opening
+
+
+def test_the_agency_of_the_dateline_is_taken_out_of_the_body_too():
+    assert "Reuters" not in without_credits("PARIS (Reuters) - A source told Reuters so.")
+
+
+def test_a_site_loses_its_own_name_and_its_standing_lines():
+    articles = [
+        Article(
+            f"News {n} | Daily Planet", f"{n} told the DailyPlanet.com of a planet. {BODY}\nSubscribe now!"
+        )
+        for n in range(4)
+    ]
+    tidied = without_site_marks("dailyplanet.com", articles)[0]
+    assert (tidied.title, tidied.text) == ("News 0 | ", f"0 told the  of a planet. {BODY}")
+
+
+def test_a_template_is_never_stripped_much():
+    articles = [Article("", f"Widget {n} market.\n{BODY}") for n in range(4)]
+    assert without_site_marks("spam.test", articles) == articles
+
+
+def test_parts_of_a_site_are_one_family_but_neighbours_on_a_platform_are_not():
+    sites = ["paper.test", "blogs.paper.test", "paper.test/ads", "a.host.test", "b.host.test"]
+    assert [families(sites)[site] for site in sites] == ["paper.test"] * 3 + sites[3:]
