@@ -4,17 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from corpus.date_columns import DateColumn, DateOrder
 from corpus.errors import NewssiftError
 from corpus.label_columns import FAKE_COLUMNS, REPUTABLE_COLUMNS, LabelColumn
-from corpus.language import detect_language
 from corpus.records import Article, Label
 from corpus.sites import Address, SiteList
-from corpus.table_files import TableFile, TableRow
+from corpus.table_files import TableRow
 from corpus.text import printable
 
 MAX_TEXT_CHARACTERS = 1_000_000  # a long novel; PostgreSQL's full-text index stops near here too
@@ -60,24 +58,6 @@ class ImportOptions:
 class Labelled(NamedTuple):
     article: Article
     label: Label | None
-
-
-def read_labelled(
-    path: Path,
-    site_list: SiteList,
-    options: ImportOptions | None = None,
-    skipped: Counter[str] | None = None,
-) -> Iterator[tuple[Article, Label]]:
-    """A file's labelled articles, as `import` would store them. Other rows are counted in `skipped`."""
-    rows = LabelledRows(TableFile(path, KNOWN_COLUMNS), site_list, options or ImportOptions())
-    for article, label in rows:
-        if label:
-            article.language = detect_language(article.text)
-            yield article, label
-        else:
-            rows.skipped["no label"] += 1
-    if skipped is not None:
-        skipped.update(rows.skipped)
 
 
 class LabelledRows:

@@ -15,8 +15,9 @@ from warcio import StatusAndHeaders, WARCWriter
 import newssift
 from corpus.date_columns import DateColumn
 from corpus.errors import NewssiftError
-from corpus.labelled_files import read_labelled
+from corpus.labelled_files import KNOWN_COLUMNS, ImportOptions, LabelledRows
 from corpus.sites import SiteList
+from corpus.table_files import TableFile
 from newssift.demo.pages import article_page
 from newssift.demo.writing import make_articles
 
@@ -222,9 +223,10 @@ def test_articles_are_scored_as_they_arrive(trained):
 
 
 def test_a_file_can_be_read_without_storing_it(folder):
-    skipped = Counter()
-    ((article, label),) = read_labelled(saved(text=[A, B], label=["real", ""]), SiteList(), skipped=skipped)
-    assert (article.text, article.language, label, skipped) == (A, "en", "reputable", {"no label": 1})
+    table = TableFile(saved(text=[A, B], label=["real", ""]), KNOWN_COLUMNS)
+    labelled = LabelledRows(table, SiteList(), ImportOptions())
+    assert [(article.text, label) for article, label in labelled] == [(A, "reputable")]
+    assert labelled.skipped == {"no label": 1}
     assert not (folder / "corpus.db").exists()
 
 
