@@ -10,13 +10,17 @@ from classifier.terms import Array
 
 # Pulls the slopes towards one another. A few dozen sites cannot tell finely which block is best.
 EVENNESS = 0.05
+# Pulls the border towards the learners' own. It settles where in a wide gap between a few sites the
+# border lies, and fades as sites are added.
+ANCHOR = 0.5
 LEAST_SLOPE = 1e-3  # keeps a useless model's scores in order, and near one half
 
 
-def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool]) -> Calibration:
+def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool], sites: int) -> Calibration:
     """Logistic regression with no negative slope, on sums shaped articles by members by blocks.
 
-    A member that is `by_block` has learned each block apart, and gets a slope for each.
+    A member that is `by_block` has learned each block apart, and gets a slope for each. `sites` is
+    how many the scarcer label has.
     """
     weights = weights / weights.sum()
     present = ~np.isnan(sums)
@@ -31,12 +35,16 @@ def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool]
     # Platt's targets: a finite sample cannot show that a score of 0 or 1 is due.
     targets = np.where(fake, 1 - 1 / (fake.sum() + 2), 1 / ((~fake).sum() + 2))
 
+    anchor = ANCHOR / max(sites, 3) ** 2
+    origin = np.append(1, -centres.ravel() @ ties * scales)  # the inputs at which every learner is undecided
+
     def loss(parameters: Array) -> tuple[float, Array]:
         log_odds = inputs @ parameters[1:] + parameters[0]
         errors = weights * (probability(log_odds) - targets)
-        uneven = parameters[1:] - parameters[1:].mean()
-        value = weights @ (np.logaddexp(0, log_odds) - targets * log_odds) + EVENNESS * uneven @ uneven
-        return value, np.append(errors.sum(), errors @ inputs + 2 * EVENNESS * uneven)
+        uneven, shift = parameters[1:] - parameters[1:].mean(), origin @ parameters
+        value = weights @ (np.logaddexp(0, log_odds) - targets * log_odds)
+        gradient = np.append(errors.sum(), errors @ inputs + 2 * EVENNESS * uneven)
+        return value + EVENNESS * uneven @ uneven + anchor * shift**2, gradient + 2 * anchor * shift * origin
 
     bounds = [(None, None)] + [(LEAST_SLOPE, None)] * len(scales)
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x

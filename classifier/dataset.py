@@ -82,6 +82,11 @@ class Dataset:
             weights / np.bincount(cells, weights)[cells] * np.bincount(languages)[languages] / 2
         )
 
+    def fewest_sites(self, rows: Array) -> int:
+        """How many sites the scarcer label has."""
+        sites, fake = self.sites[rows], self.fake[rows]
+        return min(len(set(sites[fake])), len(set(sites[~fake])))
+
     def site_folds(self) -> "Folds":
         """Folds that share no site, as far as the sites allow."""
         whole = self.named.copy()

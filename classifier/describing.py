@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -65,7 +66,7 @@ def _label_data(data: Dataset, side: Array) -> LabelData:
     days = data.days[side & ~np.isnan(data.days)]
     return {
         "articles": int(side.sum()),
-        "sites": len({data.examples[row].article.site for row in np.flatnonzero(side)} - {None}),
+        "sites": len({each.article.site for each in compress(data.examples, side)} - {None}),
         "first": date_of(days.min()) if len(days) else None,
         "last": date_of(days.max()) if len(days) else None,
     }
@@ -78,7 +79,7 @@ def fold_notes(folds: Folds) -> list[str]:
         notes.append(f"{nameless:,} of {len(data):,} articles name no site, {caveat}")
     if split := int((data.named & ~folds.by_site).sum()):
         notes.append(f"{split:,} of {len(data):,} articles come from too few sites to hold one out, {caveat}")
-    fewest = min(len(set(data.sites[side])) for side in (data.fake, ~data.fake))
+    fewest = data.fewest_sites(np.arange(len(data)))
     if not notes and fewest < FEW_SITES:
         notes.append(f"One label has only {fewest} sites, so the figures and scores are rough. List more.")
     return notes

@@ -17,10 +17,10 @@ from classifier.terms import Array
 
 SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every block and corpus size
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
-LSI_TOPICS = 100
-EMBEDDING_SIZE = 32
+LSI_TOPICS = 100  # the customary size
+EMBEDDING_SIZE = 32  # with the next, it keeps a stored model to a few megabytes
 EMBEDDED_TERMS = 10_000  # of each block
-EPOCHS = 8
+EPOCHS = 8  # by then it fits its training articles, and held-out loss has stopped falling
 BATCH = 64
 
 
@@ -63,7 +63,7 @@ def logistic(lesson: Lesson) -> Member:
 
 def sgd(lesson: Lesson) -> Member:
     estimator = SGDClassifier(
-        loss="modified_huber", alpha=1e-3, average=True, max_iter=15, tol=None, random_state=0
+        loss="modified_huber", alpha=0.01, fit_intercept=False, max_iter=10, tol=None, random_state=0
     )
     return _linear(lesson, lesson.blocks, estimator)
 

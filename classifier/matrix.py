@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,17 +31,21 @@ class TermTable:
     def __init__(self, data: Dataset, articles: Sequence[Article], blocks: Sequence[Block]) -> None:
         self.data, self.articles, self.blocks = data, articles, blocks
         borders = np.arange(1, len(blocks), dtype=np.uint32) << HASH_BITS
-        keys: list[list[Array]] = [[] for _ in blocks]
-        counts: list[list[Array]] = [[] for _ in blocks]
-        for article in articles:
+        # Buffers, since the memory of many small arrays is not given back to the system.
+        keys, counts = [bytearray() for _ in blocks], [bytearray() for _ in blocks]
+        sizes = np.zeros((len(blocks), len(articles)), np.int32)
+        for row, article in enumerate(articles):
             terms = Terms(article.title, article.text, blocks)
             cuts = [0, *terms.keys.searchsorted(borders), len(terms.keys)]
-            for number in range(len(blocks)):
-                keys[number].append(terms.keys[cuts[number] : cuts[number + 1]].copy())
-                counts[number].append(terms.counts[cuts[number] : cuts[number + 1]].astype(np.uint16))
-        self._keys, self._counts = zip(
-            *(self._gather(keys.pop(0), counts.pop(0)) for _ in blocks), strict=True
+            sizes[:, row] = np.diff(cuts)
+            for number, (start, end) in enumerate(pairwise(cuts)):
+                keys[number] += terms.keys[start:end].tobytes()
+                counts[number] += terms.counts[start:end].astype(np.uint16).tobytes()
+        gathered = (
+            self._gather(np.frombuffer(keys.pop(0), np.uint32), np.frombuffer(counts.pop(0), np.uint16), each)
+            for each in sizes
         )
+        self._keys, self._counts = zip(*gathered, strict=True)
         self.vocabulary = np.concatenate(self._keys)
         self._starts = np.cumsum([0, *map(len, self._keys)])
 
@@ -74,17 +79,16 @@ class TermTable:
             self.vocabulary, columns, np.concatenate([counts.data[span] for _, counts, span in parts])
         )
 
-    def _gather(self, keys: list[Array], counts: list[Array]) -> tuple[Array, csr_array]:
-        every = np.concatenate(keys)
-        vocabulary, articles = np.unique(every, return_counts=True)
+    def _gather(self, keys: Array, counts: Array, sizes: Array) -> tuple[Array, csr_array]:
+        """One block's vocabulary and matrix, from its articles' terms laid end to end."""
+        vocabulary, articles = np.unique(keys, return_counts=True)
         vocabulary = vocabulary[articles > 1]
-        known, columns = look_up(vocabulary, every)
-        starts = np.append(0, np.cumsum(known, dtype=np.int32))[np.cumsum([0, *map(len, keys)])]
-        parts = np.concatenate(counts)[known], columns.astype(np.int32), starts.astype(np.int32)
-        matrix = csr_array(parts, shape=(len(keys), len(vocabulary)))
-        sites = self._sites_using(matrix, np.arange(len(keys)))
+        known, columns = look_up(vocabulary, keys)
+        starts = np.cumulative_sum(known, dtype=np.int32, include_initial=True)[np.append(0, sizes.cumsum())]
+        matrix = csr_array((counts[known], columns.astype(np.int32), starts), (len(sizes), len(vocabulary)))
+        sites = self._sites_using(matrix, np.arange(len(sizes)))
         commonest = np.argsort(-sites, kind="stable")[:MAX_BLOCK_TERMS]
-        kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(keys)))])
+        kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(sizes)))])
         return vocabulary[kept], matrix[:, kept]
 
     def _widespread(self, counts: csr_array, rows: Array) -> Array:
@@ -97,5 +101,4 @@ class TermTable:
 
     def _sites_needed(self, rows: Array) -> int:
         """Fewer where a label has so few sites that none of its own terms would be left."""
-        sites, fake = self.data.sites[rows], self.data.fake[rows]
-        return min(MIN_SITES, len(set(sites[fake])), len(set(sites[~fake])))
+        return min(MIN_SITES, self.data.fewest_sites(rows))

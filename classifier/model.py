@@ -115,7 +115,8 @@ class Model:
     def to_bytes(self) -> bytes:
         arrays = {"vocabulary": self.vocabulary}
         for number, (members, calibration) in enumerate(self.folds):
-            for place, part in enumerate([calibration, *members]):
+            parts: list[Calibration | Member] = [calibration, *members]
+            for place, part in enumerate(parts):
                 arrays |= {f"{number}.{place}.{name}": array for name, array in part._asdict().items()}
         facts = {name: value for name, value in vars(self).items() if name not in ("vocabulary", "folds")}
         facts["shape"] = len(self.folds), len(self.folds[0].members)

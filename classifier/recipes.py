@@ -13,8 +13,6 @@ class Recipe(NamedTuple):
     tidy: bool = True  # whether outlets' names, credits and standing lines are taken out
 
 
-WORDS = Block("text", "word")
-TITLE_WORDS = Block("title", "word")
 # Blocks with few terms get less emphasis: a model that weighs all terms together learns sites from them.
 WORDS_AND_STYLE = [
     Block("text", "token", emphasis=1.2),
@@ -40,6 +38,6 @@ RECIPES = {
     "logistic": Recipe(WORDS_AND_STYLE, [learners.logistic]),
     "sgd": Recipe(WORDS_AND_STYLE, [learners.sgd]),
     "grammar": Recipe([PATTERNS, MOODS, STOP_WORDS], [learners.latent_logistic]),
-    "embedding": Recipe([WORDS, TITLE_WORDS], [learners.network]),
+    "embedding": Recipe([Block("text", "token"), Block("title", "token")], [learners.network]),
     "ensemble": Recipe(WORDS_AND_STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
 }

@@ -130,7 +130,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     db, settings = workspace.db, workspace.settings
     active = versions.active_version(db)
     # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
-    trained_on = {} if active and active.pinned else _trained_on(db, settings)
+    trained_on = None if active and active.pinned else _trained_on(db, settings)
     kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
     try:
         examples = training_examples(db)

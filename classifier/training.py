@@ -101,7 +101,7 @@ def _learn(table: TermTable, rows: Array, recipe: Recipe) -> list[Member]:
 
 def _calibrate(sums: Array, data: Dataset, rows: Array, recipe: Recipe) -> Calibration:
     by_block = [learner is naive_bayes for learner in recipe.learners]
-    return calibrate(sums[rows], data.fake[rows], data.weights(rows), by_block)
+    return calibrate(sums[rows], data.fake[rows], data.weights(rows), by_block, data.fewest_sites(rows))
 
 
 def _paragraph_deciles(model: Model, table: TermTable, folds: Folds) -> list[float]:

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from classifier.learners import Lesson, latent_axes, latent_logistic, naive_bayes
 from classifier.matrix import TermTable
-from classifier.recipes import MOODS, PATTERNS, RECIPES, STOP_WORDS, TITLE_WORDS, WORDS, Recipe
+from classifier.recipes import MOODS, PATTERNS, RECIPES, STOP_WORDS, Recipe
 from classifier.terms import Array, Block
 
 # Given the rows to learn from and the rows to score, it gives their scores, uncalibrated.
@@ -54,7 +54,7 @@ VARIANTS: dict[str, dict[str, Recipe]] = {
     "naive-bayes": {
         "title only": _parts("naive-bayes", title=True),
         "text only": _parts("naive-bayes", title=False),
-        "words only": Recipe([WORDS], [naive_bayes]),
+        "words only": Recipe([Block("text", "word")], [naive_bayes]),
         "words without stop words": Recipe([Block("text", "content word")], [naive_bayes]),
         "stems": Recipe([Block("text", "stem")], [naive_bayes]),
         "lemmas": Recipe([Block("text", "lemma")], [naive_bayes]),
@@ -68,6 +68,6 @@ VARIANTS: dict[str, dict[str, Recipe]] = {
 }
 
 BASELINES: dict[str, dict[str, tuple[Recipe, Baseline]]] = {
-    "naive-bayes": {"plain pipeline": (Recipe([TITLE_WORDS], []), plain_pipeline)},
+    "naive-bayes": {"plain pipeline": (Recipe([Block("title", "word")], []), plain_pipeline)},
     "grammar": {"by random forest": (RECIPES["grammar"], random_forest)},
 }

@@ -40,6 +40,11 @@ def test_ngrams_are_counted_in_order_and_without_regard_to_case():
     assert counted("Deep state deep state", Block("text", "word", (2,))) == {"Deep state": 2, "state deep": 1}
 
 
+def test_keys_never_change_since_stored_models_depend_on_them():
+    keys = Terms("A Title!", "They don’t say 12 THINGS, Ann said.", RECIPES["ensemble"].blocks).keys
+    assert (len(keys), int(keys.sum())) == (136, 122807021093)
+
+
 def test_names_and_numbers_are_masked_but_capitalised_stop_words_are_not():
     assert list(map(masked, tokenize("The FBI told Smith 12 times"))) == [
         "the",

@@ -15,12 +15,14 @@ from classifier.dataset import Dataset
 from classifier.learners import SMOOTHING, Lesson, naive_bayes
 from classifier.metrics import auc, clearly_better, measure
 from classifier.model import probability
-from classifier.recipes import WORDS, Recipe
+from classifier.recipes import Recipe
 from classifier.sampling import TooLittleData, learnable, sample, training_examples
-from classifier.terms import Terms
+from classifier.terms import Block, Terms
 from classifier.training import member_sums, term_table
 from corpus.records import Article
 from corpus.training import Candidate, Example
+
+WORDS = Block("text", "word")
 
 
 def examples(sites=TRAINING_SITES, count=10):
@@ -132,7 +134,7 @@ def test_calibration_finds_the_true_odds_and_a_missing_block_counts_for_neither_
     fake = np.arange(4000) % 2 == 0
     evidence = np.random.default_rng(0).normal(np.where(fake, 1, -1))  # whose true log odds are twice itself
     sums = np.stack([50 * evidence + 7, np.zeros(4000)], axis=1)[:, None]
-    calibration = calibrate(sums, fake, np.ones(4000), [True])
+    calibration = calibrate(sums, fake, np.ones(4000), [True], sites=100)
     scores = probability(calibration.log_odds(np.array([[[57, 0]], [[np.nan, 0]]])))
     assert scores == pytest.approx([1 / (1 + np.exp(-2)), 0.5], abs=0.03)
 
