@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Table, column, delete, exists, func, insert, 
 
 from corpus.database import Database
 from corpus.errors import NewssiftError
-from corpus.importing import Progress
+from corpus.progress import Progress
 from corpus.schema import metadata, model_versions, sites, state
 
 BATCH_ROWS = 1000

@@ -16,6 +16,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from corpus.errors import Busy, NewssiftError
 
+__all__ = ["URL_VARIABLE", "Connection", "Database", "upsert"]
+
 URL_VARIABLE = "NEWSSIFT_DATABASE_URL"
 WRITER_PATIENCE_SECONDS = 120
 URL_FORMS = "A database URL looks like sqlite:///corpus.db or postgresql://user:password@host/name"

@@ -12,7 +12,8 @@ from sqlalchemy import Boolean, Double, Integer
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.files import replacing
-from corpus.importing import Progress, batches
+from corpus.importing import batches
+from corpus.progress import Progress
 from corpus.schema import UtcTime
 from corpus.search import COLUMNS, Filters, Row, count, stream
 from corpus.views import scored_articles

@@ -4,9 +4,10 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from corpus.errors import NewssiftError
 
@@ -21,12 +22,15 @@ def read_text(path: Path, max_megabytes: int) -> str:
 def decode(content: bytes, name: str, max_megabytes: int) -> str:
     if len(content) > max_megabytes * 2**20:
         raise NewssiftError(f"{name} is larger than the limit of {max_megabytes} MB.")
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    if not (encoding := encoding_of(content)):
         raise NewssiftError(f"{name} is not a text file. Save it as UTF-8.")
-    return str(match)
+    return content.decode(encoding).removeprefix("\ufeff")
+
+
+def encoding_of(content: bytes) -> str | None:
+    """The first of ENCODINGS that fits. The library's own favourite may be cp1252 for valid UTF-8."""
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, fun
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.fingerprints import band_keys
-from corpus.importing import Progress
 from corpus.links import link_key
+from corpus.progress import Progress
 from corpus.schema import articles, links, stories, story_keys
 from corpus.search import site_name
 

@@ -15,6 +15,7 @@ from corpus.database import Database
 from corpus.fingerprints import fingerprint
 from corpus.labelled_files import Labelled, LabelledRows
 from corpus.language import detect_language
+from corpus.progress import Progress
 from corpus.records import Arrival, Article, Label, Score
 from corpus.schema import articles
 from corpus.stories import find_story
@@ -24,7 +25,6 @@ from corpus.views import scored_articles
 BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
 
 ScoreArticles = Callable[[list[Article]], Sequence[Score]]
-Progress = Callable[[int, int | None], None]
 T = TypeVar("T")
 
 

@@ -15,7 +15,8 @@ from corpus.data_card import UNSPLIT, Contents, data_card
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.exporting import BATCH_ROWS, row_writer, withhold_opted_out
-from corpus.importing import Progress, batches
+from corpus.importing import batches
+from corpus.progress import Progress
 from corpus.schema import state
 from corpus.search import COLUMNS, Filters, Row, count, matching_ids, stream
 from corpus.splits import SHARES, Splits, divide

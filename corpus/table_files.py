@@ -4,7 +4,6 @@ import csv
 import gzip
 import io
 import json
-import math
 import re
 import shutil
 import tempfile
@@ -17,10 +16,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
-import charset_normalizer
-
 from corpus.errors import NewssiftError
-from corpus.files import ENCODINGS
+from corpus.files import encoding_of
 from corpus.writers import original_cell
 
 SEPARATORS = ",;\t|"
@@ -207,13 +204,9 @@ class TableFile:
             blocks = iter(lambda: file.read(HEAD_CHARACTERS) + file.readline(MAX_ROW_CHARACTERS), b"")
             sample = next((block for block in blocks if not block.isascii()), b"")
         sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-        matches = charset_normalizer.from_bytes(
-            sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-        )
-        if not matches:
+        if not (encoding := encoding_of(sample)):
             raise NewssiftError(f"{self.name} is not CSV, TSV, JSON Lines or Parquet. Save it as UTF-8 CSV.")
-        # The library's own favourite may be cp1252 for valid UTF-8, such as a short file with one "£".
-        return min((match.encoding for match in matches), key=ENCODINGS.index)
+        return encoding
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:

@@ -1,4 +1,4 @@
-"""Makes text from outside safe to store and to show."""
+"""Small helpers for text that is stored or shown."""
 
 import re
 
@@ -9,3 +9,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 def printable(text: str) -> str:
     """The text without control characters, but for tabs and line feeds."""
     return _UNSAFE.sub("", text)
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 site" or "1,200 articles"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

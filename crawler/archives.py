@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from corpus.articles import store
 from corpus.dates import parse_date
 from corpus.errors import NewssiftError
+from corpus.progress import Progress
 from corpus.records import Arrival, Rejection
 from corpus.sites import SiteList
 from corpus.urls import clean_url
@@ -35,9 +36,7 @@ class _Page(NamedTuple):
     listed_at: datetime | None
 
 
-def import_archive(
-    workspace: Workspace, path: Path, progress: Callable[[int, int | None], None] | None = None
-) -> Counter[str]:
+def import_archive(workspace: Workspace, path: Path, progress: Progress | None = None) -> Counter[str]:
     """Returns how many records were `new`, `duplicate` or `revised`, or skipped for each reason."""
     counts: Counter[str] = Counter()
     in_hand: deque[tuple[Future[Arrival | Rejection], str, datetime | None]] = deque()

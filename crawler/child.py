@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any
@@ -12,12 +12,11 @@ from typing import Any
 from corpus.database import URL_VARIABLE
 from corpus.errors import NewssiftError
 from corpus.links import article_at
+from corpus.progress import Progress
 from corpus.records import Rejection
 from corpus.urls import clean_url
 from corpus.workspace import Workspace
 from crawler.selection import named_sites
-
-Progress = Callable[[int, int | None], None]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
 """What a run tells its user: progress on a terminal, and a short summary anywhere."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from corpus.health import Problem
 from corpus.runs import COUNTS
-from corpus.text import printable
+from corpus.text import counted, printable
 from crawler.run import Run
 
 SITES_NAMED = 10
@@ -16,32 +14,17 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)  # standard output is left to `-O -`
 
 
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
-    """Gives a function to call with how much is done, the total, and a note."""
-    if not sys.stderr.isatty():
-        yield lambda done, total, note: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    columns = (title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total, note: bar.update(task, completed=done, total=total, description=note)
-
-
 def totals(run: Run) -> str:
     count = {name: sum(getattr(visit.tally, name) for visit in run.visits) for name in COUNTS}
     return "{stored:,} new, {flagged:,} flagged, {rejected:,} rejected, {failed:,} failed".format(**count)
 
 
 def summary(run: Run, seconds: float) -> str:
-    lines = [f"Visited {len(run.visits):,} sites in {seconds:.0f} s. Articles: {totals(run)}."]
+    lines = [f"Visited {counted(len(run.visits), 'site')} in {seconds:.0f} s. Articles: {totals(run)}."]
     if run.ran_out_of_time:
         lines.append("There was no time for everything. The next run carries on.")
     if run.backed_off:
-        lines.append(f"Backed off, and not visited: {run.backed_off:,} sites.")
+        lines.append(f"Backed off, and not visited: {counted(run.backed_off, 'site')}.")
     ailing = sorted(
         (visit.health for visit in run.visits if visit.health.problem),
         key=lambda health: (health.problem == Problem.SILENT, health.site),

@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from time import monotonic
 
 from corpus.errors import NewssiftError
 from corpus.health import BACKED_OFF, Health, load_health, save_health
+from corpus.progress import Progress
 from corpus.runs import finish_run, record_visit, recount_flagged, start_run
 from corpus.schema import now
 from corpus.sites import Site
@@ -28,7 +29,7 @@ class Run:
         self._tools = tools
         self.recorder = Recorder(tools.db)
         self.visits: list[Visit] = []
-        self.done = 0
+        self._done = 0
         self.broken: list[str] = []  # sites whose visit met a fault of ours
         self._unrecorded: list[Visit] = []
         self._deadline = monotonic() + 60 * tools.settings.run_minutes
@@ -40,21 +41,21 @@ class Run:
             health.diagnose(None)
             health.entry = None
         due = [site for site in sites if not _is_backed_off(site, healths[site.name])]
-        self.backed_off, self.total = len(sites) - len(due), len(due)
+        self.backed_off, self._total = len(sites) - len(due), len(due)
         # Whoever the last run had no time for goes first.
         due.sort(key=lambda site: ((at := healths[site.name].visited_at) and at.timestamp()) or 0)
         self._waiting = deque((site, healths[site.name]) for site in due)
 
-    async def visit_all(self, on_progress: Callable[[], None]) -> None:
+    async def visit_all(self, progress: Progress) -> None:
         try:
             async with asyncio.TaskGroup() as group:
                 visitors = {
-                    group.create_task(self._visit_each()) for _ in range(min(SITES_AT_ONCE, self.total))
+                    group.create_task(self._visit_each()) for _ in range(min(SITES_AT_ONCE, self._total))
                 }
                 while visitors:
                     _, visitors = await asyncio.wait(visitors, timeout=FLUSH_SECONDS)
                     self._flush()
-                    on_progress()
+                    progress(self._done, self._total)
         except ExceptionGroup as faults:
             raise first_fault(faults) from None
 
@@ -112,7 +113,7 @@ class Run:
                 self.broken.append(visit.site.name)
             else:
                 self._unrecorded.append(visit)
-            self.done += 1
+            self._done += 1
 
     def _flush(self) -> None:
         self._tools.db.confirm_locks()

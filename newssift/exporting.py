@@ -10,7 +10,7 @@ from corpus.data_card import Contents
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.exporting import export_rows
-from corpus.importing import Progress
+from corpus.progress import Progress
 from corpus.releases import write_release
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import FilterArguments, make_filters

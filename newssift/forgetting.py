@@ -1,7 +1,7 @@
 """Deletes articles from the corpus."""
 
 from corpus.forgetting import Selection, count_selected, forget_selected
-from corpus.importing import Progress
+from corpus.progress import Progress
 from corpus.text import printable
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import Moment, moment

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from corpus import search as queries
 from corpus.articles import set_review
+from corpus.database import Connection
 from corpus.errors import NewssiftError
 from corpus.links import article_at
 from corpus.records import Label
@@ -15,7 +16,6 @@ from newssift.filtering import FilterArguments, make_filters
 
 if TYPE_CHECKING:
     import pandas
-    from sqlalchemy import Connection
 
 MAX_ROWS = 100_000  # they are held in memory, texts and all
 
@@ -69,7 +69,7 @@ def review(
         )
 
 
-def _article_id(connection: "Connection", name: str) -> int:
+def _article_id(connection: Connection, name: str) -> int:
     if name.isdecimal() and len(name) < 20:
         return int(name)
     address = Address.parse(name)

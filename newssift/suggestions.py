@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from classifier.sites import SiteScore, site_scores
+from corpus.database import Connection
 from corpus.known_hosts import is_shared
 from corpus.leads import Lead, checked_sites, extreme_article, find_leads
 from corpus.search import rows_by_id
 from corpus.sites import SiteList
+from corpus.text import counted
 from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:
     import pandas as pd
-    from sqlalchemy import Connection
 
 COLUMNS = ("site", "kind", "action", "score", "evidence")
 LIMIT = 25  # of each group; as many as a person will read
@@ -84,7 +85,7 @@ def _clearest(scores: list[SiteScore], limit: int) -> list[SiteScore]:
 def _evidence(connection: Connection, site: SiteScore) -> str:
     example = extreme_article(connection, site.site, highest=site.score >= 0.5)
     interval = f"95% interval {site.low:.2f} to {site.high:.2f}"
-    return f"{_count(site.articles, 'article')}, {interval}.{_example(connection, example)}"
+    return f"{counted(site.articles, 'article')}, {interval}.{_example(connection, example)}"
 
 
 def _from_lead(connection: Connection, lead: Lead) -> tuple[Any, ...]:
@@ -94,9 +95,9 @@ def _from_lead(connection: Connection, lead: Lead) -> tuple[Any, ...]:
     if lead.feed_of:
         sentences.append(f"The feed of {_some(lead.feed_of)} leads here.")
     if lead.linked_from:
-        sources = f"{_count(len(lead.linked_from), 'fake site')} ({_some(lead.linked_from)})"
+        sources = f"{counted(len(lead.linked_from), 'fake site')} ({_some(lead.linked_from)})"
         sentences.append(
-            f"Linked from {_count(lead.articles, 'article')} on {sources}, and no reputable one."
+            f"Linked from {counted(lead.articles, 'article')} on {sources}, and no reputable one."
         )
     kind = "moved" if lead.moved_from or lead.feed_of else "linked"
     return lead.host, kind, "watch", None, " ".join(sentences) + _example(connection, lead.example_id)
@@ -112,7 +113,3 @@ def _example(connection: Connection, article_id: int | None) -> str:
 def _some(names: Sequence[str]) -> str:
     others = len(names) - NAMED_SITES
     return ", ".join(names[:NAMED_SITES]) + (f" and {others} more" if others > 0 else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -10,6 +10,7 @@ from scrapy.exceptions import CloseSpider
 
 from classifier.retraining import retrain_if_due
 from corpus.errors import Busy, NewssiftError
+from corpus.progress import progress_bar
 from corpus.rounds import WorkerWorkspace
 from corpus.search import Row, rows_by_id
 from corpus.sites import Site
@@ -98,10 +99,11 @@ class NewsSpider(PacedSpider):
         return sites_of_shard(sites, self.shard) if self.shard else sites
 
     async def _crawl(self, sites: list[Site]) -> Run:
-        with open_tools(self.crawler, self._workspace) as tools, report.progress("Sites") as show:
+        with open_tools(self.crawler, self._workspace) as tools:
             self._run = run = Run(tools, sites, by_hand=self.site is not None)
             try:
-                await run.visit_all(lambda: show(run.done, run.total, report.totals(run)))
+                with progress_bar("Crawling", lambda: report.totals(run)) as progress:
+                    await run.visit_all(progress)
             except asyncio.CancelledError:  # by a signal, or a CLOSESPIDER setting
                 run.finish("interrupted")
             except (NewssiftError, OSError):
@@ -114,8 +116,8 @@ class NewsSpider(PacedSpider):
 
     def _retrain(self, run: Run) -> str:
         """Retrain if that is due, and say which model is active."""
-        with _signals_end_the_process(), report.progress("Training") as show:
-            outcome = retrain_if_due(self._workspace, lambda done, total: show(done, total, ""))
+        with _signals_end_the_process(), progress_bar("Training") as progress:
+            outcome = retrain_if_due(self._workspace, progress)
         if outcome and outcome.promoted:
             run.recount_flagged()
         if outcome:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from corpus.errors import NewssiftError
+from corpus.progress import Progress
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.checking.deciding import check_items
 from newssift.checking.inputs import ReadAs, read_path, read_stream
-from newssift.checking.records import COLUMNS, Checked, Digest, Item, Progress
+from newssift.checking.records import COLUMNS, Checked, Digest, Item
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, get_args
 from corpus.importing import batches
 from corpus.labelled_files import MAX_FIELD_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.links import article_at
+from corpus.progress import Progress
 from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
 from corpus.search import Row, rows_by_id
 from corpus.sites import Address, Site
@@ -16,7 +17,7 @@ from corpus.views import decide
 from corpus.workspace import Workspace
 from crawler.action_links import is_action_link
 from newssift.checking import reasons
-from newssift.checking.records import Checked, Item, Progress
+from newssift.checking.records import Checked, Item
 from newssift.checking.wrapped_links import story_url, unwrap
 
 if TYPE_CHECKING:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from corpus.records import Decision, Verdict
 
-Progress = Callable[[int, int | None], None]
-
 
 @dataclass(frozen=True, slots=True)
 class Item:

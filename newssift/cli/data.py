@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from corpus.text import counted
 from newssift.cli.group import main
 from newssift.cli.output import progress_bar, say, show_rows
 from newssift.cli.query import filter_options
@@ -102,13 +103,16 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
     if target != "-":
         with progress_bar("Exporting") as progress:
             done = exporting.export(target, progress=progress, **options)
-        say(f"Wrote {_articles(done.articles)} to {target}.", aside=True)
+        say(f"Wrote {counted(done.articles, 'article')} to {target}.", aside=True)
     elif options["file_format"] == "parquet" and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file for it.")
     else:
         done = exporting.export(sys.stdout.buffer, **options)
     if done.texts_withheld:
-        say(f"Withheld the text of {_articles(done.texts_withheld)} whose publisher opted out.", aside=True)
+        say(
+            f"Withheld the text of {counted(done.texts_withheld, 'article')} whose publisher opted out.",
+            aside=True,
+        )
 
 
 @main.command()
@@ -134,10 +138,12 @@ def forget(yes: bool, **selection: Any) -> None:
         including = f", including {reviewed:,} that a person reviewed" if reviewed else ""
         if not sys.stdin.isatty():
             say("A script confirms with --yes.", aside=True)
-        click.confirm(f"Delete {_articles(selected)} for good{including}?", abort=True, err=True)
+        click.confirm(f"Delete {counted(selected, 'article')} for good{including}?", abort=True, err=True)
     with progress_bar("Forgetting") as progress:
         forgotten = forgetting.forget(progress=progress, workspace=workspace, **selection)
-    say(f"Forgot {_articles(forgotten)}. A model keeps what it learned until `newssift train` replaces it.")
+    say(
+        f"Forgot {counted(forgotten, 'article')}. A model keeps what it learned until `newssift train` replaces it."
+    )
 
 
 @main.command()
@@ -153,9 +159,5 @@ def copy(target: str, source: str | None) -> None:
 
     with progress_bar("Copying") as progress:
         rows = exporting.copy(target, source=source, progress=progress)
-    say(f"Copied {_articles(rows['articles'])}: {sum(rows.values()):,} rows in {len(rows)} tables.")
+    say(f"Copied {counted(rows['articles'], 'article')}: {sum(rows.values()):,} rows in {len(rows)} tables.")
     say("Every table's count and hash match. Set NEWSSIFT_DATABASE_URL to use the copy.")
-
-
-def _articles(number: int) -> str:
-    return f"{number:,} article{'' if number == 1 else 's'}"

@@ -1,13 +1,13 @@
 """How commands show tables, messages and progress."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 import click
 
+from corpus.progress import progress_bar as progress_bar
 from corpus.text import printable
 from corpus.writers import write_csv, write_jsonl
 
@@ -37,21 +37,6 @@ def show_rows(
 def say(message: str, *, aside: bool = False) -> None:
     """A line for people. An aside goes to standard error, which leaves standard output to the data."""
     click.echo(printable(message), err=aside)
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Gives a function to call with how much is done and the total, if known. Silent off a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task(escape(printable(description)), total=None)
-        yield lambda done, total: progress.update(task, completed=done, total=total)
 
 
 def _show_table(columns: Sequence[str], cells: list[list[str]]) -> None:

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import pairwise
 
 from flask import Blueprint, abort, render_template
-from sqlalchemy import Connection
 
 from corpus.browsing import copies, earlier_texts, has_articles
+from corpus.database import Connection
 from corpus.errors import NewssiftError
 from corpus.records import Article
 from corpus.search import COLUMNS, Filters, Row, rows_by_id, search

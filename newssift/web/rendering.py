@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from classifier.figures import SPLIT_NAMES
-from corpus.text import printable
+from corpus.text import counted, printable
 from corpus.urls import clean_url
 from newssift.web import charts
 
@@ -18,7 +18,7 @@ def configure(templates: Environment) -> Environment:
     templates.undefined = StrictUndefined
     templates.finalize = _without_controls
     templates.filters.update(day=_day, minute=_minute, score=_score, percent=_percent, number=_number)
-    templates.filters.update(counted=_counted, with_code=_with_code, http_url=clean_url)
+    templates.filters.update(counted=counted, with_code=_with_code, http_url=clean_url)
     templates.globals.update(charts=charts, split_names=SPLIT_NAMES)
     return templates
 
@@ -41,10 +41,6 @@ def _percent(share: float) -> str:
 
 def _number(count: int) -> str:
     return f"{count:,}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _with_code(message: str) -> Markup:
