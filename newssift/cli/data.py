@@ -94,7 +94,7 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
             raise click.UsageError("A release needs the name of a new folder, and always honours opt-outs.")
         with progress_bar("Freezing") as progress:
             contents = exporting.release(target, with_text=not no_text, progress=progress, **options)
-        say(f"Froze {_articles(contents.articles.total())} in {target}.")
+        say(f"Froze {counted(contents.articles.total(), 'article')} in {target}.")
         show_rows(splits := contents.splits(), list(splits[0]))
         for note in contents.notes():
             say(note)
