@@ -3,6 +3,7 @@
 The standard pools cannot do that: they have no time limit, and one death breaks every job.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -36,6 +37,12 @@ class _Job(NamedTuple):
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_garbage_seldom() -> None:
+    """At Python's default threshold, the collector takes a tenth of a crawl's time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class Pool:
@@ -86,7 +93,7 @@ class Pool:
                 while batch:
                     result = _receive(worker)
                     future = batch.popleft().future
-                    (future.set_exception if isinstance(result, JobFailed) else future.set_result)(result)
+                    (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
             except (EOFError, OSError, pickle.UnpicklingError):
                 self._stop(worker)
                 batch.popleft().future.set_exception(JobFailed("its worker hung or died"))

@@ -1,6 +1,6 @@
 """A worker process: it runs the jobs on its standard input, which closes when its parent ends."""
 
-import gc
+import errno
 import logging
 import os
 import pickle
@@ -9,7 +9,7 @@ import sys
 import warnings
 from contextlib import suppress
 
-from crawler.pool import JobFailed
+from crawler.pool import JobFailed, collect_garbage_seldom
 
 
 def serve() -> None:
@@ -23,11 +23,9 @@ def serve() -> None:
         pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
 
+    collect_garbage_seldom()
     prepare, job_seconds = pickle.load(sys.stdin.buffer)
-    gc.disable()  # imports make only objects that stay
     prepare()
-    gc.freeze()
-    gc.enable()
     reply("ready")
     while True:
         for function, args, options in pickle.load(sys.stdin.buffer):
@@ -36,7 +34,8 @@ def serve() -> None:
             try:
                 result = function(*args, **options)
             except Exception as error:
-                result = JobFailed(repr(error))
+                is_the_machine_s = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+                result = error if is_the_machine_s else JobFailed(repr(error))
             signal.setitimer(signal.ITIMER_REAL, 0)
             reply(result)
 

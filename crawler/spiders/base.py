@@ -1,10 +1,18 @@
 """What all spiders share."""
 
+from typing import Any
+
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
+from crawler.pool import collect_garbage_seldom
+
 
 class PacedSpider(Spider):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        collect_garbage_seldom()
+
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         """Hand the limit for each site to our own pacing.
