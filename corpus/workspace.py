@@ -4,10 +4,10 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from corpus.blacklist import FILE_NAME, parse_list, read_list_text
+from corpus.blacklist.labels import apply_list, stored_list_text
+from corpus.blacklist.parsing import FILE_NAME, parse_list, read_list_text
 from corpus.database import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
-from corpus.labels import apply_list, stored_list_text
 from corpus.settings import Settings
 from corpus.sites import SiteList
 
@@ -24,7 +24,7 @@ class Workspace:
             if not url:
                 raise
             # A worker: it has no list but the one that the database remembers.
-            self.folder = Path(folder or ".").absolute()
+            self.folder = Path(folder or ".").expanduser().absolute()
         self.list_path = self.folder / FILE_NAME
         self.db = Database(url or self.folder / "corpus.db")
         self.list_text = stored_list_text(self.db)
@@ -56,7 +56,7 @@ def open_workspace(workspace: WorkspaceLike) -> Workspace:
 
 def find_list(folder: str | Path | None = None) -> Path:
     """The list in `folder`. By default, the nearest one at or above the current folder, as Scrapy looks."""
-    start = Path(folder or ".").absolute()
+    start = Path(folder or ".").expanduser().absolute()
     for candidate in [start] if folder else [start, *start.parents]:
         if (candidate / FILE_NAME).is_file():
             return candidate / FILE_NAME
