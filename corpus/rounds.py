@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text
 
-from corpus.blacklist import parse_list
-from corpus.labels import stored_list_text
+from corpus.blacklist.labels import stored_list_text
+from corpus.blacklist.parsing import parse_list
 from corpus.schema import articles, runs, visits
 from corpus.workspace import Workspace
 

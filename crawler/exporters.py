@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.exporters import CsvItemExporter
 
-from corpus.writers import spreadsheet_cell
+from corpus.data_files.writers import spreadsheet_cell
 
 
 class SpreadsheetSafeExporter(CsvItemExporter):

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import IO, NamedTuple, Unpack
 
 from corpus.copying import copy_corpus
-from corpus.data_card import Contents
+from corpus.data_files.data_card import Contents
+from corpus.data_files.exporting import export_rows
+from corpus.data_files.releases import write_release
 from corpus.database import Database
 from corpus.errors import NewssiftError
-from corpus.exporting import export_rows
 from corpus.progress import Progress
-from corpus.releases import write_release
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import FilterArguments, make_filters
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from classifier.retraining import active_scorer
-from corpus.date_columns import DateOrder
-from corpus.importing import ImportReport, import_rows
-from corpus.labelled_files import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.date_columns import DateOrder
+from corpus.data_files.importing import ImportReport, import_rows
+from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.tables import TableFile, TableRow, normal_names, object_row
 from corpus.progress import Progress
 from corpus.records import Label
-from corpus.table_files import TableFile, TableRow, normal_names, object_row
 from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:

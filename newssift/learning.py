@@ -10,12 +10,12 @@ from classifier.figures import Evaluation, Figures, Split
 from classifier.retraining import Outcome, Progress
 from classifier.sampling import training_examples
 from corpus import versions
+from corpus.batches import batches
+from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
-from corpus.importing import batches
-from corpus.labelled_files import KNOWN_COLUMNS, ImportOptions, LabelledRows
 from corpus.records import Article
 from corpus.settings import MODELS
-from corpus.table_files import TableFile
 from corpus.training import Example
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.blacklist import parse_list, read_list_text
+from corpus.blacklist.editing import Change, editing, parse_address
+from corpus.blacklist.parsing import parse_list, read_list_text
 from corpus.errors import NewssiftError
 from corpus.known_hosts import is_shared
-from corpus.list_editing import Change, editing, parse_address
 from corpus.sites import SECTIONS, Section, Site, SiteList
 from corpus.text import printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
@@ -79,7 +79,7 @@ def import_sites(
     `where` holds filters such as "type=fake,hoax" or "score<0.2". Conflicts and skipped rows are
     returned with the rest. Unless `all_rows`, satire and rows rated against the label are skipped.
     """
-    from corpus.list_files import read_sites
+    from corpus.blacklist.importing import read_sites
 
     _check_section(section)
     list_path = _list_path(workspace)

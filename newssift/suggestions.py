@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from classifier.sites import SiteScore, site_scores
+from corpus.blacklist.leads import Lead, checked_sites, extreme_article, find_leads
 from corpus.database import Connection
 from corpus.known_hosts import is_shared
-from corpus.leads import Lead, checked_sites, extreme_article, find_leads
 from corpus.search import rows_by_id
 from corpus.sites import SiteList
 from corpus.text import counted

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.articles import article_count
-from corpus.blacklist import FILE_NAME
+from corpus.blacklist.parsing import FILE_NAME
 from corpus.health import ailing_sites
 from corpus.runs import recent_runs
 from corpus.versions import Version, active_version, no_model_reason

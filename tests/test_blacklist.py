@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT
 
-from corpus.blacklist import ENTRY_KEYS, MAX_MEGABYTES, parse_list, read_list_text
+from corpus.blacklist.parsing import ENTRY_KEYS, MAX_MEGABYTES, parse_list, read_list_text
 from corpus.errors import NewssiftError
 from corpus.settings import PARSERS, Settings
 from corpus.sites import Address

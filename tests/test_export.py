@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows, write_list
 
 import newssift
-from corpus import exporting
+from corpus.data_files import exporting
+from corpus.data_files.splits import SHARES, divide
 from corpus.errors import NewssiftError
-from corpus.splits import SHARES, divide
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ from support import add, made_up, rows, write_list
 from warcio import StatusAndHeaders, WARCWriter
 
 import newssift
-from corpus.date_columns import DateColumn
+from corpus.data_files.date_columns import DateColumn
+from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
-from corpus.labelled_files import KNOWN_COLUMNS, ImportOptions, LabelledRows
 from corpus.sites import SiteList
-from corpus.table_files import TableFile
 from newssift.demo.pages import article_page
 from newssift.demo.writing import make_articles
 

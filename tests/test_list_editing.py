@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support import BIN, add, made_up, rows
 
 import newssift
-from corpus.blacklist import parse_list
+from corpus.blacklist.editing import Edit, editing
+from corpus.blacklist.parsing import parse_list
 from corpus.errors import Busy, NewssiftError
-from corpus.list_editing import Edit, editing
 from corpus.sites import SECTIONS, Address, Site
 from corpus.text import printable
 

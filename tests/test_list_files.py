@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from support import write_list
 
 import newssift
+from corpus.blacklist.importing import MAX_ROWS
 from corpus.errors import NewssiftError
-from corpus.list_files import MAX_ROWS
 
 TAGGED = """\
 ,type,2nd type,Notes

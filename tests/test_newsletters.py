@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsletters import HTML, STORIES, TEXT, TRACKED, google, html_newsletter, safe_link, text_newsletter
 
+from corpus.wrapped_links import unwrap
 from newssift.checking.html_layout import html_layout
 from newssift.checking.newsletter import Newsletter
 from newssift.checking.text_layout import text_layout
-from newssift.checking.wrapped_links import unwrap
 
 A, B, C, _ = STORIES
 LAYOUTS = [("html", name) for name in HTML] + [("text", name) for name in TEXT]

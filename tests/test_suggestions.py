@@ -4,7 +4,7 @@ import pytest
 from support import add, made_up, write_list
 
 import newssift
-from corpus import leads
+from corpus.blacklist import leads
 from corpus.health import Health, save_health
 from corpus.records import Score
 from newssift.suggestions import find_suggestions

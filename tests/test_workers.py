@@ -12,11 +12,11 @@ from threading import Event
 import psutil
 import pytest
 from sqlalchemy import text
-from support import BIN, crawl, list_text, rows, wait_for, write_list
+from support import BIN, TRAINING_SITES, add_training_articles, crawl, list_text, rows, wait_for, write_list
 from throwaway_postgres import PASSWORD, Postgres
 
+from corpus.blacklist.labels import stored_list_text
 from corpus.database import URL_VARIABLE
-from corpus.labels import stored_list_text
 from corpus.workspace import Workspace
 from newssift.cluster import rounds
 from newssift.cluster.tending import RETRIES
@@ -159,14 +159,24 @@ def test_a_stopped_crawl_is_done_again_and_a_stopped_worker_gives_its_job_back(s
     assert sql(shared, "SELECT status::text, attempts FROM procrastinate_jobs") == [("todo", 2)]
 
 
-def test_a_round_trains_although_a_shard_failed_for_good(shared, web, folder, cli):
+def test_a_round_trains_although_a_shard_failed_and_the_next_scores_with_its_model(shared, web, folder, cli):
+    publish(web, "http://paper.test", make_articles("paper.test", "fake", 5))
+    listed = {
+        label: [f"{{site: {s}, crawl: false}}" for s in sites] for label, sites in TRAINING_SITES.items()
+    }
+    write_list(watch=["http://paper.test"], **listed)
+    shared.refresh()
+    add_training_articles(shared)
     cli("queue")
     sql(shared, f"UPDATE procrastinate_jobs SET attempts = {RETRIES}")
-    with shared.db.lock("crawl of shard 1/1"), running_worker(folder / "machine") as worker:
-        result = cli("queue", "--wait")
-    assert result.exit_code == 1 and "Round 1, shard 1/1 failed" in result.output
-    assert worker.log().count("training: done") == 1
-    assert not web.asked
+    with ExitStack() as stack:
+        with shared.db.lock("crawl of shard 1/1"):
+            stack.enter_context(running_worker(folder / "machine"))
+            failed = cli("queue", "--wait")
+        assert failed.exit_code == 1 and "Round 1, shard 1/1 failed" in failed.output
+        assert "Model 1 (naive-bayes) is active" in failed.output and not web.asked
+        cli("queue")
+        assert {row["model_id"] for row in wait_for(lambda: rows(shared, site="paper.test"))} == {1}
 
 
 def test_rounds_neither_overlap_nor_pile_up(shared, cli):

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, get_args
 
-from corpus.importing import batches
-from corpus.labelled_files import MAX_FIELD_CHARACTERS, MAX_TEXT_CHARACTERS
+from corpus.batches import batches
+from corpus.data_files.labelled_rows import MAX_FIELD_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.links import article_at
 from corpus.progress import Progress
 from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
@@ -15,10 +15,10 @@ from corpus.sites import Address, Site
 from corpus.text import printable
 from corpus.views import decide
 from corpus.workspace import Workspace
+from corpus.wrapped_links import story_url, unwrap
 from crawler.action_links import is_action_link
 from newssift.checking import reasons
 from newssift.checking.records import Checked, Item
-from newssift.checking.wrapped_links import story_url, unwrap
 
 if TYPE_CHECKING:
     from classifier.scorer import Scorer

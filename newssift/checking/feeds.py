@@ -7,12 +7,12 @@ from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 
+from corpus.wrapped_links import unwrap
 from crawler.action_links import is_action_link
 from crawler.discovery.feeds import xml_feed_links
 from newssift.checking.layout import Span, cut
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText, write_bytes
-from newssift.checking.wrapped_links import unwrap
 
 # No XML parser tells where an element stands, and the rest of the feed is to stay byte for byte.
 _ENTRY_TAG = re.compile(

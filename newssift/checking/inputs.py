@@ -5,12 +5,13 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from corpus.data_files.labelled_rows import KNOWN_COLUMNS
+from corpus.data_files.tables import normal_name
 from corpus.errors import NewssiftError
-from corpus.labelled_files import KNOWN_COLUMNS
 from corpus.records import Article
 from corpus.sites import Address
-from corpus.table_files import normal_name
 from corpus.urls import clean_url
+from corpus.wrapped_links import unwrap
 from crawler.action_links import is_action_link
 from crawler.discovery.feeds import json_feed_links
 from crawler.extraction import extract
@@ -23,7 +24,6 @@ from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText, write_bytes
 from newssift.checking.tables import read_table
 from newssift.checking.text_layout import text_layout
-from newssift.checking.wrapped_links import unwrap
 
 ReadAs = Literal["article", "digest"]
 

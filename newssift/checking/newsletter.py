@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from corpus.wrapped_links import story_url
 from newssift.checking.blocks import find_blocks
 from newssift.checking.layout import Box, Layout, Span, cut
 from newssift.checking.records import Item
 from newssift.checking.story_links import Entry, Role, find_entries, is_small_print
-from newssift.checking.wrapped_links import story_url
 
 _SPACE = re.compile(r"\s*")
 _BLANK_ROW = re.compile(r"[ \t]*\r?\n")

@@ -7,10 +7,10 @@ from enum import Enum, auto
 from urllib.parse import urlsplit
 
 from corpus.urls import host_of, url_key
+from corpus.wrapped_links import story_url, unwrap
 from crawler.action_links import is_action_link
 from crawler.extraction.url_shape import count_words, is_file, is_home, is_index, is_service, looks_like_story
 from newssift.checking.layout import Anchor, Line
-from newssift.checking.wrapped_links import story_url, unwrap
 
 HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus
 PROSE_WORDS = 6  # more than the source and date that may stand beside a headline

@@ -8,9 +8,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from corpus.data_files.labelled_rows import FIELDS, KNOWN_COLUMNS
+from corpus.data_files.tables import HEAD_LINES, TableFile, TableRow
 from corpus.errors import NewssiftError
-from corpus.labelled_files import FIELDS, KNOWN_COLUMNS
-from corpus.table_files import HEAD_LINES, TableFile, TableRow
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText, write_bytes
 

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from corpus.progress import progress_bar
 from newssift.cli.group import main
-from newssift.cli.output import format_option, progress_bar, say, show_rows
+from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
-    from corpus.list_editing import Change
+    from corpus.blacklist.editing import Change
 
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
 SECTION = click.Choice(["fake", "reputable", "watch"], case_sensitive=False)

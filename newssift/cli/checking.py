@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from corpus.progress import progress_bar
 from newssift.cli.group import main
-from newssift.cli.output import format_option, progress_bar, say, show_rows
+from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
     from newssift.checking import Checked

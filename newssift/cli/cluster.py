@@ -2,8 +2,9 @@
 
 import click
 
+from corpus.progress import progress_bar
 from newssift.cli.group import main
-from newssift.cli.output import progress_bar, say
+from newssift.cli.output import say
 
 
 @main.command()

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
+from corpus.progress import progress_bar
 from corpus.text import counted
 from newssift.cli.group import main
-from newssift.cli.output import progress_bar, say, show_rows
+from newssift.cli.output import say, show_rows
 from newssift.cli.query import filter_options
 
 

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from classifier.figures import SPLIT_NAMES, Split
+from corpus.progress import progress_bar
 from corpus.settings import MODELS
 from newssift.cli.group import main
-from newssift.cli.output import format_option, progress_bar, say, show_rows
+from newssift.cli.output import format_option, say, show_rows
 
 _KINDS = click.Choice(MODELS, case_sensitive=False)
 _MISJUDGED_SHOWN = 3

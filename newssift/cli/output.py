@@ -1,4 +1,4 @@
-"""How commands show tables, messages and progress."""
+"""How commands show tables and messages."""
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from corpus.progress import progress_bar as progress_bar
+from corpus.data_files.writers import write_csv, write_jsonl
 from corpus.text import printable
-from corpus.writers import write_csv, write_jsonl
 
 format_option = click.option(
     "--format",

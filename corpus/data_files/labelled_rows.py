@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
-from corpus.date_columns import DateColumn, DateOrder
+from corpus.data_files.date_columns import DateColumn, DateOrder
+from corpus.data_files.label_columns import FAKE_COLUMNS, REPUTABLE_COLUMNS, LabelColumn
+from corpus.data_files.tables import TableRow
 from corpus.errors import NewssiftError
-from corpus.label_columns import FAKE_COLUMNS, REPUTABLE_COLUMNS, LabelColumn
 from corpus.records import Article, Label
 from corpus.sites import Address, SiteList
-from corpus.table_files import TableRow
 from corpus.text import printable
 
 MAX_TEXT_CHARACTERS = 1_000_000  # a long novel; PostgreSQL's full-text index stops near here too

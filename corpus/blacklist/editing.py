@@ -10,10 +10,10 @@ from typing import Literal
 
 import filelock
 
-from corpus.blacklist import FILE_NAME, MAX_MEGABYTES, parse_list, read_list_text, without_password
+from corpus.blacklist.parsing import FILE_NAME, MAX_MEGABYTES, parse_list, read_list_text, without_password
+from corpus.blacklist.rewriting import rewrite
 from corpus.errors import Busy, NewssiftError
 from corpus.files import replacing
-from corpus.list_text import rewrite
 from corpus.sites import Address, Section, Site, SiteList
 
 EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from importlib.metadata import version
 
+from corpus.data_files.splits import SHARES
 from corpus.schema import now
 from corpus.search import Filters, Row
-from corpus.splits import SHARES
 
 UNSPLIT = "unsplit"
 MAX_NAMED = 20  # origins or languages; the card is short

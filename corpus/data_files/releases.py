@@ -10,16 +10,16 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from corpus.blacklist import FILE_NAME
-from corpus.data_card import UNSPLIT, Contents, data_card
+from corpus.batches import batches
+from corpus.blacklist.parsing import FILE_NAME
+from corpus.data_files.data_card import UNSPLIT, Contents, data_card
+from corpus.data_files.exporting import BATCH_ROWS, row_writer, withhold_opted_out
+from corpus.data_files.splits import SHARES, Splits, divide
 from corpus.database import Database
 from corpus.errors import NewssiftError
-from corpus.exporting import BATCH_ROWS, row_writer, withhold_opted_out
-from corpus.importing import batches
 from corpus.progress import Progress
 from corpus.schema import state
 from corpus.search import COLUMNS, Filters, Row, count, matching_ids, stream
-from corpus.splits import SHARES, Splits, divide
 from corpus.views import scored_articles
 
 # A decision follows one user's settings, and a reason quotes the text.

@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
+from corpus.data_files.writers import original_cell
 from corpus.errors import NewssiftError
 from corpus.files import encoding_of
-from corpus.writers import original_cell
 
 SEPARATORS = ",;\t|"
 MAX_ROW_CHARACTERS = 20_000_000  # the longest live blogs have a few hundred thousand

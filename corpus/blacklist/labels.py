@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from corpus.blacklist import parse_list
+from corpus.blacklist.parsing import parse_list
 from corpus.database import Database
 from corpus.schema import articles, sites, state
 from corpus.sites import SiteList, related, with_parents

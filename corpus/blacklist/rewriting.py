@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
 
-from corpus.blacklist import compose, items, parse_entry
+from corpus.blacklist.parsing import compose, items, parse_entry
 from corpus.sites import SECTIONS, Section, Site
 from corpus.text import printable
 

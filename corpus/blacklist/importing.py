@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from corpus.blacklist import did_you_mean, without_password
+from corpus.blacklist.editing import Change
+from corpus.blacklist.opml import read_subscriptions
+from corpus.blacklist.parsing import did_you_mean, without_password
+from corpus.blacklist.ratings import OBJECTIONS, Cells, Column, Condition, Rating, deciding_column, ratings_in
+from corpus.data_files.tables import TableFile, normal_name
 from corpus.errors import NewssiftError
 from corpus.files import read_text
 from corpus.known_hosts import is_domain, is_shared
-from corpus.list_editing import Change
-from corpus.list_ratings import OBJECTIONS, Cells, Column, Condition, Rating, deciding_column, ratings_in
-from corpus.opml import read_subscriptions
 from corpus.sites import Address, Section, Site
-from corpus.table_files import TableFile, normal_name
 from corpus.urls import host_of
 
 MAX_MEGABYTES = 20  # the largest public ratings have under 1

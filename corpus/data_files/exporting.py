@@ -9,15 +9,15 @@ from typing import IO, Any, cast
 
 from sqlalchemy import Boolean, Double, Integer
 
+from corpus.batches import batches
+from corpus.data_files.writers import write_csv, write_jsonl
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.files import replacing
-from corpus.importing import batches
 from corpus.progress import Progress
 from corpus.schema import UtcTime
 from corpus.search import COLUMNS, Filters, Row, count, stream
 from corpus.views import scored_articles
-from corpus.writers import write_csv, write_jsonl
 
 FORMATS = ("csv", "jsonl", "parquet")
 BATCH_ROWS = 2000  # also a Parquet row group: about 10 MB of text

@@ -2,18 +2,17 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
 from corpus.articles import Stored, store
+from corpus.batches import batches
+from corpus.data_files.labelled_rows import Labelled, LabelledRows
 from corpus.database import Database
 from corpus.fingerprints import fingerprint
-from corpus.labelled_files import Labelled, LabelledRows
 from corpus.language import detect_language
 from corpus.progress import Progress
 from corpus.records import Arrival, Article, Label, Score
@@ -25,7 +24,6 @@ from corpus.views import scored_articles
 BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
 
 ScoreArticles = Callable[[list[Article]], Sequence[Score]]
-T = TypeVar("T")
 
 
 @dataclass
@@ -72,11 +70,6 @@ def import_rows(
         for some in batches(claimed, 10 * BATCH_ROWS):
             _settle_labels(db, some, report)
     return report
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def _origin(name: str) -> str:

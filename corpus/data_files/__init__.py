@@ -1,0 +1,1 @@
+"""Articles in and out of files: import, export and research releases."""
