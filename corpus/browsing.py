@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, case, func, select, union
 
 from corpus.health import Health
-from corpus.schema import articles, revisions, site_health, sites, state
+from corpus.schema import articles, revisions, site_health, sites
 from corpus.search import Row, rows_by_id
 from corpus.views import scored_articles
 
@@ -26,10 +26,6 @@ class KnownSite(NamedTuple):
 
 def has_articles(connection: Connection) -> bool:
     return connection.scalar(select(articles.c.id).limit(1)) is not None
-
-
-def no_model_reason(connection: Connection) -> str:
-    return str(connection.scalar(select(state.c.no_model_reason)))
 
 
 def copies(connection: Connection, article: Row, limit: int) -> list[Row]:

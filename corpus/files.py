@@ -1,51 +1,103 @@
-"""Reading and writing the small files that people keep."""
+"""Reads people's files in whatever encoding they were saved, and writes files whole or not at all."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
+from typing import IO
 
-from charset_normalizer import from_bytes
+from w3lib.encoding import html_encoding
 
 from corpus.errors import NewssiftError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors and spreadsheets save
+BYTE_ORDER_MARK = "\ufeff"
+MAX_STRAY_CONTROLS = 2  # characters at the start of a text; the headers of pictures and archives have more
+
+# Browsers guess by a page's country. With this one, a lone £ or ï is Windows-1252 and not Central European.
+_WESTERN_PAGE = "http://example.uk/"
 
 
 def read_text(path: Path, max_megabytes: int) -> str:
     with path.open("rb") as file:
-        return decode(file.read(max_megabytes * 2**20 + 1), path.name, max_megabytes)
+        return decode(read_bytes(file, path.name, max_megabytes), path.name)
 
 
-def decode(content: bytes, name: str, max_megabytes: int) -> str:
+def decode(content: bytes, name: str) -> str:
+    return content.decode(encoding_of(content, name), "replace").removeprefix(BYTE_ORDER_MARK)
+
+
+def read_bytes(file: IO[bytes], name: str, max_megabytes: int) -> bytes:
+    content = file.read(max_megabytes * 2**20 + 1)
     if len(content) > max_megabytes * 2**20:
         raise NewssiftError(f"{name} is larger than the limit of {max_megabytes} MB.")
-    if not (encoding := encoding_of(content)):
+    return content
+
+
+def encoding_of(content: bytes, name: str, content_type: str | None = None) -> str:
+    """The encoding that a browser would choose. It leaves a byte order mark in the text."""
+    encoding = html_encoding(content_type, content, url=_WESTERN_PAGE)
+    if sum(letter < "\t" for letter in content[:1000].decode(encoding, "replace")) > MAX_STRAY_CONTROLS:
         raise NewssiftError(f"{name} is not a text file. Save it as UTF-8.")
-    return content.decode(encoding).removeprefix("\ufeff")
+    return encoding
 
 
-def encoding_of(content: bytes) -> str | None:
-    """The first of ENCODINGS that fits. The library's own favourite may be cp1252 for valid UTF-8."""
-    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only if the block succeeds."""
-    path = path.resolve()  # a symbolic link stays a link
-    if not path.parent.is_dir():
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the place of `path` only if the block succeeds."""
+    require_writable(path)
+    with naming_write_faults(path):
+        if _is_stream(path):
+            with path.open("wb") as file:
+                yield file
+            return
+        path = path.resolve()  # a symbolic link stays a link
+        draft = draft_of(path)
+        try:
+            with draft.open("wb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def require_writable(path: Path) -> None:
+    """Replacing a file takes no permission on it, so a read-only one has to be refused here."""
+    folder = path.resolve().parent
+    if _is_stream(path):
+        return
+    if not folder.is_dir():
         raise NewssiftError(f"Cannot write {path}: its folder does not exist.")
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    if not os.access(folder, os.W_OK):
+        raise NewssiftError(f"Cannot write {path}: its folder is read-only.")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise NewssiftError(f"Cannot write {path}: it is read-only.")
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{os.getpid()}.{path.name}")
+
+
+@contextmanager
+def naming_write_faults(path: Path) -> Iterator[None]:
+    """The system names a draft, or for a full disk no file at all."""
     try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        yield
+    except BrokenPipeError:
+        raise  # a reader such as `head` has left, which is no fault
+    except OSError as error:
+        raise NewssiftError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device is written to, not replaced."""
+    return path.exists() and not path.is_file()

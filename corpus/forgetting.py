@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
 
+from corpus.batches import batches
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.fingerprints import band_keys
@@ -48,16 +49,15 @@ def count_selected(db: Database, selection: Selection) -> tuple[int, int]:
 
 
 def forget_selected(db: Database, selection: Selection, progress: Progress | None = None) -> int:
-
     forgotten = 0
     # The ids come from one snapshot, so that what a crawl stores meanwhile is left alone.
     chosen = select(articles.c.id).where(*selection.conditions()).order_by(articles.c.id)
     with db.read() as connection:
         ids = array("q", connection.scalars(chosen.execution_options(yield_per=BATCH_ROWS)))
-    for start in range(0, len(ids), BATCH_ROWS):
+    for batch in batches(ids, BATCH_ROWS):
         with db.write() as connection:
             _overwrite_deleted(connection)
-            forgotten += _delete(connection, list(ids[start : start + BATCH_ROWS]))
+            forgotten += _delete(connection, batch)
         if progress:
             progress(forgotten, len(ids))
     if forgotten and db.is_sqlite:

@@ -9,14 +9,25 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Many publishers, told apart by path.
-PLATFORMS = _names("""
+# They hold posts, videos and profiles, and no articles.
+SOCIAL_NETWORKS = _names("""
     facebook.com fb.com instagram.com threads.net threads.com twitter.com x.com bsky.app mastodon.social
-    youtube.com vimeo.com dailymotion.com tiktok.com twitch.tv rumble.com bitchute.com odysee.com
-    brighteon.com gab.com gettr.com parler.com truthsocial.com minds.com mewe.com vk.com ok.ru weibo.com
-    t.me telegram.me telegram.org whatsapp.com discord.com reddit.com quora.com linkedin.com pinterest.com
-    snapchat.com flickr.com imgur.com giphy.com soundcloud.com spotify.com flipboard.com scribd.com
-    patreon.com github.com google.com apple.com yahoo.com msn.com archive.org linktr.ee
+    youtube.com youtu.be tiktok.com pinterest.com snapchat.com
+""")
+
+# Many publishers, told apart by path.
+PLATFORMS = SOCIAL_NETWORKS | _names("""
+    vimeo.com dailymotion.com twitch.tv rumble.com bitchute.com odysee.com brighteon.com gab.com gettr.com
+    parler.com truthsocial.com minds.com mewe.com vk.com ok.ru weibo.com t.me telegram.me telegram.org
+    whatsapp.com discord.com reddit.com quora.com linkedin.com flickr.com imgur.com giphy.com soundcloud.com
+    spotify.com flipboard.com scribd.com patreon.com github.com google.com apple.com yahoo.com msn.com
+    archive.org linktr.ee
+""")
+
+# A newsletter links to these for its own affairs.
+APPS = _names("""
+    calendly.com zoom.us apps.apple.com itunes.apple.com play.google.com maps.google.com docs.google.com
+    calendar.google.com
 """)
 
 # Many publishers, most with a subdomain each.
@@ -43,9 +54,9 @@ DOMAIN_SELLERS = _names("""
     bodis.com parkingcrew.net above.com snapnames.com namejet.com expireddomains.com domain.com
 """)
 
-_SHORTENERS = _names("""
+SHORTENERS = _names("""
     bit.ly bitly.com t.co goo.gl tinyurl.com ow.ly buff.ly dlvr.it ift.tt is.gd rb.gy cutt.ly rebrand.ly
-    shorturl.at tiny.cc trib.al lnkd.in wp.me fb.me fb.watch youtu.be wa.me discord.gg redd.it amzn.to a.co
+    shorturl.at tiny.cc trib.al lnkd.in wp.me fb.me fb.watch wa.me discord.gg redd.it amzn.to a.co
 """)
 
 _SHOPS = _names("""
@@ -61,11 +72,11 @@ _TOOLS_AND_REFERENCE = _names("""
     researchgate.net documentcloud.org creativecommons.org archive.is archive.ph archive.today archive.vn
     dropbox.com googleusercontent.com googleapis.com doubleclick.net twimg.com wp.com wordpress.org
     gravatar.com disqus.com addtoany.com addthis.com sharethis.com mailchimp.com mailchi.mp list-manage.com
-    eepurl.com constantcontact.com microsoft.com zoom.us cloudflare.com taboola.com outbrain.com
+    eepurl.com constantcontact.com microsoft.com cloudflare.com taboola.com outbrain.com
     shutterstock.com gettyimages.com istockphoto.com pixabay.com unsplash.com pexels.com
 """)
 
-_NOT_NEWS = PLATFORMS | FEED_SERVICES | DOMAIN_SELLERS | _SHORTENERS | _SHOPS | _TOOLS_AND_REFERENCE
+_NOT_NEWS = PLATFORMS | APPS | FEED_SERVICES | DOMAIN_SELLERS | SHORTENERS | _SHOPS | _TOOLS_AND_REFERENCE
 _INSTITUTIONS = {"gov", "mil", "edu", "int"}  # as in nih.gov and gov.uk
 _SERVICE_PREFIXES = {"shop", "store", "donate", "cdn", "static", "img", "images", "ads", "click", "login"}
 

@@ -8,10 +8,13 @@ from urllib.parse import quote, unquote, urlsplit
 
 from corpus.records import Label
 from corpus.settings import Settings
+from corpus.text import one_line
 from corpus.urls import clean_url, host_of
 
 Section = Literal["fake", "reputable", "watch"]
 SECTIONS: tuple[Section, ...] = ("fake", "reputable", "watch")
+
+MAX_NAME_LENGTH = 253  # as for a host name
 
 # Narrower than what DNS allows, so that a rating such as 0.25 or a `-` without its space is no site.
 _TYPED_HOST = re.compile(r"[^-].*\.[a-z][a-z0-9-]+|localhost|(?:\d{1,3}\.){3}\d{1,3}|.*:.*")
@@ -97,6 +100,19 @@ class SiteList:
         """The name of a clean URL's site, listed or not."""
         site = self.find(url)
         return site.name if site else Address(url).site_name()
+
+    def find_for(self, url: str | None, named: str) -> Site | None:
+        """The listed site of a file's row, which may have a clean URL and may name a site."""
+        return (self.find(url) if url else None) or (self.named(named) if named else None)
+
+    def name_for(self, url: str | None, named: str, only: bool = False) -> str | None:
+        """The name of a row's site, listed or not. With `only`, a path that it names is part of that."""
+        if site := self.find_for(url, named):
+            return site.name
+        if named and (address := Address.parse(named)):
+            return address.site_name(only)
+        outlet = one_line(named).lower()[:MAX_NAME_LENGTH]  # such as "Reuters"
+        return Address(url).site_name() if url else outlet or None
 
 
 def _path_of(url: str) -> str:

@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub("", text)
 
 
+def one_line(text: str) -> str:
+    """Printable words with one space between them."""
+    return printable(" ".join(text.split()))
+
+
 def counted(number: int, noun: str) -> str:
     """Such as "1 site" or "1,200 articles"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

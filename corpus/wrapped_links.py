@@ -1,8 +1,9 @@
-"""Takes a story's URL out of the redirects that mail filters and alert services wrap around it."""
+"""Takes a story's URL out of what mail filters, alert services and archives wrap around it."""
 
 import re
 from urllib.parse import unquote, urlsplit
 
+from corpus.sites import Address
 from corpus.urls import clean_url
 
 MAX_WRAPPERS = 10  # each forwarding between firms can add one
@@ -22,6 +23,7 @@ _WRAPPERS = [
 ]
 # Proofpoint's third form swaps some characters for `*`. Such a link is followed like any other redirect.
 _PROOFPOINT = re.compile(r"https://urldefense\.(?:com|us)/v3/__(https?:)/{1,2}([^*]+?)__;")
+_WAYBACK_MACHINE = re.compile(r"https?://web\.archive\.org/web/\d+[a-z_]*/(?:(https?:)/+)?(.+)")
 
 
 def unwrap(url: str) -> str:
@@ -39,9 +41,15 @@ def story_url(url: str) -> str | None:
     return clean_url(unwrap(url))
 
 
+def typed_url(typed: str) -> str | None:
+    """The same for a URL that somebody typed or saved in a cell, which may lack its scheme."""
+    address = Address.parse(unwrap(typed).replace(" ", "%20")) if typed else None
+    return story_url(address.url) if address else None
+
+
 def _target(url: str) -> str | None:
-    if guarded := _PROOFPOINT.match(url):
-        return f"{guarded[1]}//{guarded[2]}"
+    if in_path := _PROOFPOINT.match(url) or _WAYBACK_MACHINE.match(url):
+        return f"{in_path[1] or 'https:'}//{in_path[2]}"
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -13,12 +13,13 @@ from xml.etree import ElementTree
 
 from corpus.digest import digest_rows
 from corpus.errors import NewssiftError
-from corpus.files import replacing
+from corpus.files import write_bytes
 from corpus.schema import now
 from corpus.search import Row
-from corpus.text import printable
+from corpus.text import one_line
 from corpus.urls import clean_url
 from corpus.workspace import WorkspaceLike, open_workspace
+from newssift.workspaces import output_path
 
 Format = Literal["markdown", "html", "atom"]
 
@@ -33,7 +34,7 @@ _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|~&$@{]|^[#+=-]|(?<=\d)[.)](?= )|:(?=/
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Item:
     url: str
     title: str
     site: str
@@ -67,31 +68,27 @@ def digest(
         raise NewssiftError(f"A digest covers up to {MAX_DAYS:,} days, and 1 to {MAX_STORIES:,} stories.")
     # A date further ahead than any time zone is a mistake, and would head every digest until then.
     since, until = now() - timedelta(days), now() + timedelta(days=1)
-    with open_workspace(workspace).db.read() as connection:
-        entries = list(filter(None, map(_entry, digest_rows(connection, topic, since, until, limit))))
-    text = _WRITERS[format](_line(title or (f"News digest: {topic}" if topic else "News digest")), entries)
+    opened = open_workspace(workspace)
+    with opened.db.read() as connection:
+        items = list(filter(None, map(_item, digest_rows(connection, topic, since, until, limit))))
+    text = _WRITERS[format](one_line(title or (f"News digest: {topic}" if topic else "News digest")), items)
     if output:
-        with replacing(Path(output)) as draft:
-            draft.write_text(text, encoding="utf-8")
+        write_bytes(output_path(output, opened), text.encode())
     return text
 
 
-def _entry(row: Row) -> _Entry | None:
+def _item(row: Row) -> _Item | None:
     if not (url := clean_url(row["url"])):
         return None
-    opening = _line(row["text"][: 4 * BLURB_CHARACTERS].removeprefix(f"{row['title']}\n"))
+    opening = one_line(row["text"][: 4 * BLURB_CHARACTERS].removeprefix(f"{row['title']}\n"))
     blurb = shorten(opening, BLURB_CHARACTERS, placeholder="…", break_on_hyphens=False)
     if blurb == "…":  # a script without spaces
         blurb = opening[:BLURB_CHARACTERS] + blurb
-    site, authors = _line(row["site"] or ""), _line(row["authors"] or "")
-    return _Entry(url, _line(row["title"]) or url, site, authors, row["published_at"], blurb)
+    site, authors = one_line(row["site"] or ""), one_line(row["authors"] or "")
+    return _Item(url, one_line(row["title"]) or url, site, authors, row["published_at"], blurb)
 
 
-def _line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def _markdown(title: str, entries: list[_Entry]) -> str:
+def _markdown(title: str, items: list[_Item]) -> str:
     def plain(text: str) -> str:
         return _MARKDOWN_MARK.sub(r"\\\g<0>", text)
 
@@ -99,20 +96,21 @@ def _markdown(title: str, entries: list[_Entry]) -> str:
         return re.sub(r"&(?=#?\w+;)", r"\\&", quote(url, safe="%/?:@!$&'*+,;=[]"))
 
     blocks = [
-        f"## [{plain(e.title)}]({target(e.url)})\n\n*{plain(e.byline)}*\n\n{plain(e.blurb)}" for e in entries
+        f"## [{plain(item.title)}]({target(item.url)})\n\n*{plain(item.byline)}*\n\n{plain(item.blurb)}"
+        for item in items
     ]
     return "\n\n".join([f"# {plain(title)}", *(blocks or [NOTHING_NEW])]) + "\n"
 
 
-def _html(title: str, entries: list[_Entry]) -> str:
+def _html(title: str, items: list[_Item]) -> str:
     # Styles are inline, since mail programs drop style sheets.
     blocks = [
         f"""<div style="margin:0 0 28px">
-<h2 style="margin:0;font-size:19px"><a href="{escape(entry.url)}">{escape(entry.title)}</a></h2>
-<p style="margin:4px 0;font-size:14px;color:#595959">{escape(entry.byline)}</p>
-<p style="margin:0">{escape(entry.blurb)}</p>
+<h2 style="margin:0;font-size:19px"><a href="{escape(item.url)}">{escape(item.title)}</a></h2>
+<p style="margin:4px 0;font-size:14px;color:#595959">{escape(item.byline)}</p>
+<p style="margin:0">{escape(item.blurb)}</p>
 </div>"""
-        for entry in entries
+        for item in items
     ]
     body = "\n".join(blocks or [f"<p>{NOTHING_NEW}</p>"])
     return f"""<!doctype html>
@@ -130,7 +128,7 @@ def _html(title: str, entries: list[_Entry]) -> str:
 """
 
 
-def _atom(title: str, entries: list[_Entry]) -> str:
+def _atom(title: str, items: list[_Item]) -> str:
     """RFC 4287 wants an id, a title and a time of the feed and of each entry, and an author."""
 
     def add(parent: ElementTree.Element, author: str, **texts: str) -> None:
@@ -140,17 +138,17 @@ def _atom(title: str, entries: list[_Entry]) -> str:
 
     feed = ElementTree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
     add(feed, "newssift", id=uuid5(NAMESPACE_URL, title).urn, title=title, updated=now().isoformat())
-    for entry in entries:
-        element, time = ElementTree.SubElement(feed, "entry"), entry.published.isoformat()
+    for item in items:
+        element, time = ElementTree.SubElement(feed, "entry"), item.published.isoformat()
         texts = {
-            "id": entry.url,
-            "title": entry.title,
+            "id": item.url,
+            "title": item.title,
             "published": time,
             "updated": time,
-            "summary": entry.blurb,
+            "summary": item.blurb,
         }
-        add(element, entry.authors or entry.site, **texts)
-        ElementTree.SubElement(element, "link", rel="alternate", href=entry.url)
+        add(element, item.authors or item.site, **texts)
+        ElementTree.SubElement(element, "link", rel="alternate", href=item.url)
     ElementTree.indent(feed)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(feed, encoding="unicode")}\n'
 

@@ -14,6 +14,7 @@ from corpus.errors import NewssiftError
 from corpus.progress import Progress
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import FilterArguments, make_filters
+from newssift.workspaces import output_path
 
 SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
@@ -39,12 +40,7 @@ def export(
     A file appears whole or not at all. An opted-out article has no text unless `with_opted_out`.
     """
     opened = open_workspace(workspace)
-    file = Path(target) if isinstance(target, str | PathLike) else target
-    if isinstance(file, Path) and file.resolve() in (
-        opened.list_path.resolve(),
-        Path(opened.db.name).resolve(),
-    ):
-        raise NewssiftError(f"{file} is part of the workspace. Name another file.")
+    file = output_path(target, opened) if isinstance(target, str | PathLike) else target
     chosen = make_filters(words, filters)
     return Exported(*export_rows(opened.db, file, chosen, file_format, with_text, with_opted_out, progress))
 

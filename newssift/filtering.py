@@ -13,6 +13,8 @@ from corpus.text import printable
 
 Moment = str | date | timedelta  # a date or time, or an age such as "30d"
 
+CHOICES = {"decision": get_args(Decision), "verdict": get_args(Verdict), "label": get_args(Label)}
+
 _AGE = re.compile(r"(\d{1,5}) ?(h|d|w|y)(?:ours?|ays?|eeks?|ears?)?")
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365.25}
 
@@ -33,12 +35,12 @@ class FilterArguments(TypedDict, total=False):
 def make_filters(words: str | None, given: FilterArguments) -> Filters:
     if unknown := given.keys() - FilterArguments.__optional_keys__:
         raise TypeError(f"There is no filter called {min(unknown)!r}.")
-    for name, kind in {"label": Label, "verdict": Verdict, "decision": Decision}.items():
-        if given.get(name) not in (None, *get_args(kind)):
-            raise NewssiftError(f"A {name} is one of {', '.join(get_args(kind))}, not {given.get(name)!r}.")
-    for score in (given.get("min_score"), given.get("max_score")):
+    for name, choices in CHOICES.items():
+        if given.get(name) not in (None, *choices):
+            raise NewssiftError(f"“{name}” must be one of: {', '.join(choices)}.")
+    for name, score in (("min_score", given.get("min_score")), ("max_score", given.get("max_score"))):
         if score is not None and not 0 <= score <= 1:
-            raise NewssiftError(f"A score is from 0 to 1, not {score}.")
+            raise NewssiftError(f"“{name}” must be a number from 0 to 1.")
     since, until = given.get("since"), given.get("until")
     return Filters(
         words=words if words and words.strip() else None,
@@ -50,12 +52,12 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
         language=printable(given.get("language") or "").lower() or None,
         min_score=given.get("min_score"),
         max_score=given.get("max_score"),
-        since=None if since is None else moment(since),
-        until=None if until is None else moment(until) + timedelta(days=_is_whole_day(until)),
+        since=None if since is None else moment(since, "since"),
+        until=None if until is None else _end_of(until),
     )
 
 
-def moment(given: Moment) -> datetime:
+def moment(given: Moment, name: str) -> datetime:
     """The start of a date, or the time that is an age ago. Without a time zone, UTC."""
     if isinstance(given, str) and (age := _AGE.fullmatch(given.strip().lower())):
         given = timedelta(hours=int(age[1]) * _HOURS[age[2]])
@@ -63,15 +65,15 @@ def moment(given: Moment) -> datetime:
         return now() - min(given, now() - datetime(1000, 1, 1, tzinfo=UTC))
     found = parse_date(given if isinstance(given, str) else given.isoformat())
     if not found or found.year == MAXYEAR:
-        raise NewssiftError(
-            f"{given!r} is neither a date, such as 2026-03-14, nor an age, such as 12h or 30d."
-        )
+        wanted = "a date, such as 2026-03-14, or an age, such as 12h or 30d"
+        raise NewssiftError(f"“{name}” must be {wanted}, not {given!r}.")
     return found
 
 
-def _is_whole_day(given: Moment) -> bool:
-    if isinstance(given, str):
-        return (
-            ":" not in given and moment(given).time() == time() and not _AGE.fullmatch(given.strip().lower())
-        )
-    return isinstance(given, date) and not isinstance(given, datetime)
+def _end_of(until: Moment) -> datetime:
+    start = moment(until, "until")
+    if isinstance(until, str):
+        is_day = ":" not in until and start.time() == time() and not _AGE.fullmatch(until.strip().lower())
+    else:
+        is_day = isinstance(until, date) and not isinstance(until, datetime)
+    return start + timedelta(days=is_day)

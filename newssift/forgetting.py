@@ -27,4 +27,5 @@ def count_to_forget(
 
 
 def _selection(origin: str | None, site: str | None, older_than: Moment | None) -> Selection:
-    return Selection(origin and printable(origin), site, None if older_than is None else moment(older_than))
+    before = None if older_than is None else moment(older_than, "older than")
+    return Selection(origin and printable(origin), site, before)

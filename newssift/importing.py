@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from classifier.retraining import active_scorer
 from corpus.data_files.date_columns import DateOrder
+from corpus.data_files.fields import KNOWN_COLUMNS
 from corpus.data_files.importing import ImportReport, import_rows
-from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile, TableRow, normal_names, object_row
 from corpus.progress import Progress
 from corpus.records import Label

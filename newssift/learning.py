@@ -11,7 +11,8 @@ from classifier.retraining import Outcome, Progress
 from classifier.sampling import training_examples
 from corpus import versions
 from corpus.batches import batches
-from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.fields import KNOWN_COLUMNS
+from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
 from corpus.records import Article

@@ -1,6 +1,6 @@
 """Keeps `blacklist.yaml`. Only a probe opens the corpus, which follows the list when it is next opened."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ from corpus.blacklist.editing import Change, editing, parse_address
 from corpus.blacklist.parsing import parse_list, read_list_text
 from corpus.errors import NewssiftError
 from corpus.known_hosts import is_shared
+from corpus.progress import Progress
 from corpus.sites import SECTIONS, Section, Site, SiteList
 from corpus.text import printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
@@ -100,7 +101,7 @@ def read_list(*, workspace: WorkspaceLike = None) -> SiteList:
 def probe_list(
     sites: str | Sequence[str] = (),
     *,
-    progress: Callable[[int, int | None], None] | None = None,
+    progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> "list[Probe]":
     """Look for articles on these listed sites. By default, on all that are crawled."""

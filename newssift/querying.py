@@ -10,8 +10,8 @@ from corpus.errors import NewssiftError
 from corpus.links import article_at
 from corpus.records import Label
 from corpus.search import COLUMNS, Row
-from corpus.sites import Address
 from corpus.workspace import WorkspaceLike, open_workspace
+from corpus.wrapped_links import typed_url
 from newssift.filtering import FilterArguments, make_filters
 
 if TYPE_CHECKING:
@@ -72,8 +72,8 @@ def review(
 def _article_id(connection: Connection, name: str) -> int:
     if name.isdecimal() and len(name) < 20:
         return int(name)
-    address = Address.parse(name)
-    known = article_at(connection, address.url) if address else None
+    url = typed_url(name)
+    known = article_at(connection, url) if url else None
     if not known:
         raise NewssiftError(
             f"No stored article has the id or URL {name[:200]!r}. `newssift search` shows ids."

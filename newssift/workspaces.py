@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from corpus.articles import article_count
 from corpus.blacklist.parsing import FILE_NAME
+from corpus.errors import NewssiftError
+from corpus.files import require_writable, write_bytes
 from corpus.health import ailing_sites
 from corpus.runs import recent_runs
 from corpus.versions import Version, active_version, no_model_reason
@@ -30,9 +33,18 @@ def init(folder: str | Path = ".") -> list[Path]:
     Path(folder).mkdir(parents=True, exist_ok=True)
     written = [path for name in ("scrapy.cfg", FILE_NAME) if not (path := Path(folder, name)).exists()]
     for path in written:
-        path.write_bytes(files("newssift").joinpath("starter", path.name).read_bytes())
+        write_bytes(path, files("newssift").joinpath("starter", path.name).read_bytes())
     Workspace(folder).db.close()  # so that the tables can be queried before the first crawl
     return written
+
+
+def output_path(given: str | PathLike[str], workspace: Workspace) -> Path:
+    """A file to write results to. One that cannot or must not be written is refused before the work."""
+    path = Path(given)
+    if path.resolve() in (workspace.list_path.resolve(), Path(workspace.db.name).resolve()):
+        raise NewssiftError(f"{path} is part of the workspace. Name another file.")
+    require_writable(path)
+    return path
 
 
 def status(*, workspace: WorkspaceLike = None) -> Status:
@@ -42,14 +54,6 @@ def status(*, workspace: WorkspaceLike = None) -> Status:
     with db.read() as connection:
         ailing = ailing_sites(connection)
         articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
-    attention = [
-        dict(
-            zip(
-                ATTENTION_COLUMNS,
-                (h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice),
-                strict=True,
-            )
-        )
-        for h in ailing
-    ]
+    cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in ailing)
+    attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     return Status(articles, runs, model, None if model else no_model_reason(db), attention)

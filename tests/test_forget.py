@@ -36,7 +36,7 @@ def test_nothing_goes_without_a_choice_and_a_confirmation(workspace, cli):
     newssift.review(add(workspace, made_up("a.test", count=2))[0], "fake")
     assert "Say what to forget" in cli("forget", "--yes").output
     assert "No article matches" in cli("forget", "--site", "", "--yes").output
-    assert "neither a date" in cli("forget", "--older-than", "30", "--yes").output
+    assert "“older than” must be a date" in cli("forget", "--older-than", "30", "--yes").output
     for answer in ("n\n", ""):
         result = cli("forget", "--site", "a.test", stdin=answer)
         assert result.exit_code == 1 and "2 articles for good, including 1 that a person" in result.output

@@ -14,7 +14,8 @@ from warcio import StatusAndHeaders, WARCWriter
 
 import newssift
 from corpus.data_files.date_columns import DateColumn
-from corpus.data_files.labelled_rows import KNOWN_COLUMNS, ImportOptions, LabelledRows
+from corpus.data_files.fields import KNOWN_COLUMNS
+from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
 from corpus.sites import SiteList

@@ -152,8 +152,8 @@ def test_the_command_shows_a_table_or_whole_rows(scored, cli):
     assert "0.90" in cli("search", "story", "spam").output
     assert json.loads(cli("search", "--label", "FAKE", "--format", "jsonl").stdout)["decision"] == "drop"
     assert cli("search", "absent").output == "No article matches.\n"
-    assert "neither a date" in cli("search", "--since", "3/4/2026").output
-    with pytest.raises(NewssiftError, match="one of keep, review, drop"):
+    assert "“since” must be a date" in cli("search", "--since", "3/4/2026").output
+    with pytest.raises(NewssiftError, match="one of: keep, review, drop"):
         newssift.search(decision="delete", workspace=scored)
 
 

@@ -78,6 +78,14 @@ def test_one_accent_anywhere_tells_the_encoding(encoding, above):
     assert cells(("text\n" + "plain\n" * above + "£5\n").encode(encoding))[-1] == {"text": "£5"}
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Привет мир, новости дня", "cp1251"), ("naïve", "cp1252"), ("<meta charset=latin1> café", "utf-8")],
+)
+def test_the_encoding_is_told_from_the_text_and_not_from_html_in_a_cell(text, encoding):
+    assert cells(f'text\n"{text}"\n'.encode(encoding)) == [{"text": text}]
+
+
 def test_a_very_long_cell_is_whole():
     assert cells(f'title,text\na,"{"word, " * 100_000}end"')[0]["text"] == "word, " * 100_000 + "end"
 
@@ -105,7 +113,7 @@ def test_a_row_that_cannot_be_read_keeps_its_place():
         ('title,text\na,b\nc,"cut sho', "line 3: a quoted cell is not closed"),
         (b"PK\x03\x04", "Save it as CSV"),
         ('[{"text": "a"}]', "not JSON Lines"),
-        (bytes(range(256)), "not CSV"),
+        (bytes(range(256)), "not a text file"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):

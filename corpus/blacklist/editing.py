@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ import filelock
 from corpus.blacklist.parsing import FILE_NAME, MAX_MEGABYTES, parse_list, read_list_text, without_password
 from corpus.blacklist.rewriting import rewrite
 from corpus.errors import Busy, NewssiftError
-from corpus.files import replacing
+from corpus.files import replacing, require_writable
 from corpus.sites import Address, Section, Site, SiteList
 
 EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less
@@ -117,11 +117,7 @@ class Edit:
 @contextmanager
 def editing(path: Path, dry_run: bool = False) -> Iterator[Edit]:
     """An edit that replaces the list when the block succeeds. Editors take turns."""
-    try:
-        held = filelock.FileLock(f"{path.resolve()}.lock").acquire(timeout=EDITOR_PATIENCE_SECONDS)
-    except filelock.Timeout:
-        raise Busy(f"Another edit of {FILE_NAME} is running.") from None
-    with held:
+    with nullcontext() if dry_run else _turn_to_edit(path):
         edit = Edit(read_list_text(path))
         yield edit
         text = edit.result()
@@ -130,10 +126,18 @@ def editing(path: Path, dry_run: bool = False) -> Iterator[Edit]:
         if text != edit.text and not dry_run:
             # Windows programs that wrote a byte order mark need one to read the file back.
             marked = path.read_bytes().startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
-            with replacing(path) as draft:
-                draft.write_bytes(text.encode("utf-8-sig" if marked else "utf-8"))
+            with replacing(path) as file:
+                file.write(text.encode("utf-8-sig" if marked else "utf-8"))
                 if read_list_text(path) != edit.text:  # a text editor takes no lock
                     raise Busy(f"{FILE_NAME} was saved by another program meanwhile. Try again.")
+
+
+def _turn_to_edit(path: Path) -> AbstractContextManager[object]:
+    require_writable(path)
+    try:
+        return filelock.FileLock(f"{path.resolve()}.lock").acquire(timeout=EDITOR_PATIENCE_SECONDS)
+    except filelock.Timeout:
+        raise Busy(f"Another edit of {FILE_NAME} is running.") from None
 
 
 def parse_address(typed: str) -> Address:

@@ -11,9 +11,9 @@ from corpus.blacklist.editing import Change
 from corpus.blacklist.opml import read_subscriptions
 from corpus.blacklist.parsing import did_you_mean, without_password
 from corpus.blacklist.ratings import OBJECTIONS, Cells, Column, Condition, Rating, deciding_column, ratings_in
-from corpus.data_files.tables import TableFile, normal_name
+from corpus.data_files.tables import TableFile, is_packed, normal_name
 from corpus.errors import NewssiftError
-from corpus.files import read_text
+from corpus.files import decode, read_bytes
 from corpus.known_hosts import is_domain, is_shared
 from corpus.sites import Address, Section, Site
 from corpus.urls import host_of
@@ -66,9 +66,10 @@ def read_sites(
 
 def _text_of(path: Path) -> str | None:
     """None for a packed file, which only a table can be."""
-    if path.suffix.lower() not in (".gz", ".parquet", ".xlsx", ".xls", ".ods", ".zip"):
-        return read_text(path, MAX_MEGABYTES)
-    return None
+    with path.open("rb") as file:
+        return (
+            None if is_packed(file.peek()) else decode(read_bytes(file, path.name, MAX_MEGABYTES), path.name)
+        )
 
 
 def _refuse_too_many(rows: int, path: Path) -> None:
@@ -175,13 +176,13 @@ def _table_rows(
     if not table.header and (header := _unknown_header(table)):
         table = TableFile(path, header)
     lines, cells, unreadable = [], [], []
-    for count, row in enumerate(table, 1):
+    for count, read in enumerate(table, 1):
         _refuse_too_many(count, path)
-        if row.problem:
-            unreadable.append(Row(row.line, next(iter(row.raw), ""), problem=row.problem))
+        if read.problem:
+            unreadable.append(Row(read.line, next(iter(read.raw), ""), problem=read.problem))
         else:
-            lines.append(row.line)
-            cells.append({name: "" if value is None else str(value) for name, value in row.cells.items()})
+            lines.append(read.line)
+            cells.append({name: "" if value is None else str(value) for name, value in read.cells.items()})
     if not cells:
         return unreadable
     columns = {name: Column(name, cells) for name in table.columns}
@@ -199,13 +200,12 @@ def _table_rows(
         if all(condition.passes(given) for condition in conditions):
             ratings = {rating for other in others for rating in other.rate(given)}
             remark = "; ".join(f"{name} {given[name]}" for name in quoted if given.get(name))
-            rows.append(Row(line, given.get(site_column, ""), ratings, remark))
+            row = Row(line, given.get(site_column, ""), ratings, remark)
             if judge and not judge.understands(given):
-                rows[
-                    -1
-                ].problem = (
+                row.problem = (
                     f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"
                 )
+            rows.append(row)
     if not rows:
         found = "; ".join(condition.column.describe() for condition in conditions)
         raise NewssiftError(f"No row of {path.name} passes the filter: {found}.")

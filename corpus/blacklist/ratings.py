@@ -140,13 +140,9 @@ class Column:
             return {"satire"}
         if self._high_is_good and number is not None and self._top:
             # The top and bottom thirds of its scale.
-            return (
-                {"reliable"}
-                if number > self._top * 2 / 3
-                else {"unreliable"}
-                if number < self._top / 3
-                else set()
-            )
+            if number > self._top * 2 / 3:
+                return {"reliable"}
+            return {"unreliable"} if number < self._top / 3 else set()
         if self._high_is_good and (_HIGH.fullmatch(cell) or _LOW.fullmatch(cell)):
             return {"reliable"} if _HIGH.fullmatch(cell) else {"unreliable"}
         if cell == "false" or number is not None:

@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -38,7 +38,8 @@ def export_rows(
     file_format = file_format or (_format_of(target) if isinstance(target, Path) else "jsonl")
     columns = [name for name in COLUMNS if with_text or name != "text"]
     written = withheld = 0
-    with db.read() as connection, _opened(target) as file:
+    opened = output_file(target) if isinstance(target, Path) else nullcontext(target)
+    with db.read() as connection, opened as file:
         total = count(connection, filters) if progress else None
         with row_writer(file, file_format, columns, is_saved=isinstance(target, Path)) as write:
             for rows in batches(stream(connection, filters, columns), BATCH_ROWS):
@@ -104,14 +105,11 @@ def _format_of(path: Path) -> str:
 
 
 @contextmanager
-def _opened(target: Path | IO[bytes]) -> Iterator[IO[bytes]]:
-    if not isinstance(target, Path):
-        yield target
-        return
-    with ExitStack() as stack:
-        # A pipe or a device is written to, not replaced.
-        draft = target if target.exists() and not target.is_file() else stack.enter_context(replacing(target))
-        file: IO[bytes] = stack.enter_context(draft.open("wb"))
-        if target.suffix.lower() == ".gz":
-            file = cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
-        yield file
+def output_file(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all, and is gzipped if its name says so."""
+    with replacing(path) as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+            yield cast(IO[bytes], packed)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,12 +12,13 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from corpus.batches import batches
-from corpus.blacklist.parsing import FILE_NAME
+from corpus.blacklist.parsing import FILE_NAME, parse_list
 from corpus.data_files.data_card import UNSPLIT, Contents, data_card
 from corpus.data_files.exporting import BATCH_ROWS, row_writer, withhold_opted_out
 from corpus.data_files.splits import SHARES, Splits, divide
 from corpus.database import Database
 from corpus.errors import NewssiftError
+from corpus.files import draft_of, naming_write_faults
 from corpus.progress import Progress
 from corpus.schema import state
 from corpus.search import COLUMNS, Filters, Row, count, matching_ids, stream
@@ -37,7 +39,7 @@ def write_release(
     with _new_folder(folder) as draft, db.read() as connection:
         contents = _write_articles(connection, draft, filters, file_format, with_text, progress)
         list_text = connection.execute(select(state.c.list_text)).scalar_one()
-        (draft / FILE_NAME).write_bytes(list_text.encode())
+        (draft / FILE_NAME).write_bytes(_without_contact(list_text).encode())
         (draft / "README.md").write_bytes(data_card(contents, filters, file_format, with_text).encode())
         sums = "".join(f"{_sha256(path)}  {path.name}\n" for path in sorted(draft.iterdir()))
         (draft / "SHA256SUMS").write_bytes(sums.encode())
@@ -103,6 +105,14 @@ def _why_unsplit(row: Row, splits: Splits) -> str | None:
     return None if splits.holds(row["site"], row["story_id"]) else "story in another split"
 
 
+def _without_contact(list_text: str) -> str:
+    """The contact address is for the sites that are crawled, not for the public."""
+    contact = parse_list(list_text).settings.contact
+    return (
+        re.sub(rf"(?i)(contact\W+?){re.escape(contact)}", r"\1withheld", list_text) if contact else list_text
+    )
+
+
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -113,10 +123,11 @@ def _new_folder(folder: Path) -> Iterator[Path]:
     """A folder to fill, which appears under its name only when the block succeeds."""
     if os.path.lexists(folder):
         raise NewssiftError(f"{folder} exists, and a release is never overwritten. Name a new folder.")
-    draft = folder.with_name(f".{os.getpid()}.{folder.name}")
-    draft.mkdir(parents=True)
+    draft = draft_of(folder)
     try:
-        yield draft
-        draft.rename(folder)  # fails if anything was put there meanwhile
+        with naming_write_faults(folder):
+            draft.mkdir(parents=True)
+            yield draft
+            draft.rename(folder)  # fails if anything was put there meanwhile
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -10,24 +10,23 @@ from corpus.fingerprints import hash64
 
 SHARES = {"train": 0.7, "test": 0.15, "validation": 0.15}  # if sites are few, the first are served first
 
-Site = str
-Sizes = dict[Site, Counter[str]]  # articles, by label
+Sizes = dict[str, Counter[str]]  # each site's articles, by label
 
 
 @dataclass(frozen=True)
 class Splits:
-    of_site: dict[Site, str]
+    of_site: dict[str, str]
     of_story: dict[int, str]  # only the stories that several sites carry
 
-    def holds(self, site: Site, story_id: int) -> bool:
+    def holds(self, site: str, story_id: int) -> bool:
         """Whether an article can be in its site's split."""
         return self.of_story.get(story_id, self.of_site[site]) == self.of_site[site]
 
 
-def divide(articles: Iterable[tuple[int, Site, str]]) -> Splits:
+def divide(articles: Iterable[tuple[int, str, str]]) -> Splits:
     """`articles` are (story, site, label), in order of story. The same articles give the same splits."""
     sizes: Sizes = defaultdict(Counter)
-    shared: dict[int, list[Site]] = {}
+    shared: dict[int, list[str]] = {}
     for story_id, copies in groupby(articles, itemgetter(0)):
         carriers = set()
         for _, site, label in copies:
@@ -46,19 +45,19 @@ def divide(articles: Iterable[tuple[int, Site, str]]) -> Splits:
     return Splits(of_site, of_story)
 
 
-def _with_mirrors(sizes: Sizes, shared: Iterable[list[Site]]) -> list[list[Site]]:
+def _with_mirrors(sizes: Sizes, shared: Iterable[list[str]]) -> list[list[str]]:
     """Groups of sites. One that mostly repeats a larger site joins it, or it would lose most articles."""
-    repeats: dict[Site, Counter[Site]] = defaultdict(Counter)
+    repeats: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def rank(site: Site) -> tuple[int, Site]:
+    def rank(site: str) -> tuple[int, str]:
         return -sizes[site].total(), site
 
     for sites in shared:
         largest, *others = sorted(sites, key=rank)
         for site in others:
             repeats[site][largest] += 1
-    groups: list[list[Site]] = []
-    group_of: dict[Site, list[Site]] = {}
+    groups: list[list[str]] = []
+    group_of: dict[str, list[str]] = {}
     for site in sorted(sizes, key=rank):
         source, stories = max(sorted(repeats[site].items()), key=itemgetter(1), default=("", 0))
         if stories > sizes[site].total() / 2:
@@ -69,13 +68,13 @@ def _with_mirrors(sizes: Sizes, shared: Iterable[list[Site]]) -> list[list[Site]
     return groups
 
 
-def _deal(groups: list[list[Site]], sizes: Sizes) -> dict[Site, str]:
+def _deal(groups: list[list[str]], sizes: Sizes) -> dict[str, str]:
     """Each label's groups, largest first, go to the split that is furthest below its share."""
-    by_label: dict[str, list[tuple[int, list[Site]]]] = defaultdict(list)
+    by_label: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
     for group in groups:
         labels = sum((sizes[site] for site in group), Counter[str]())
         by_label[max(sorted(labels), key=labels.__getitem__)].append((labels.total(), group))
-    of_site: dict[Site, str] = {}
+    of_site: dict[str, str] = {}
     for sized in by_label.values():
         sized.sort(key=lambda each: (-each[0], hash64(each[1][0].encode())))  # equals are not alphabetical
         held = dict.fromkeys(SHARES, 0)

@@ -18,7 +18,7 @@ from typing import IO, Any, Literal, NamedTuple, cast
 
 from corpus.data_files.writers import original_cell
 from corpus.errors import NewssiftError
-from corpus.files import encoding_of
+from corpus.files import BYTE_ORDER_MARK, encoding_of
 
 SEPARATORS = ",;\t|"
 MAX_ROW_CHARACTERS = 20_000_000  # the longest live blogs have a few hundred thousand
@@ -29,6 +29,7 @@ PARQUET_BATCH_ROWS = 500
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)  # Excel's hint
 _JSON_ARRAY = re.compile(r"\[\s*[{\]]")
 _DATA_CELL = re.compile(r"https?://|[\w-]+(\.[\w-]+)+(/|$)|.{100}", re.DOTALL)
+_GZIP_START, _PARQUET_START = b"\x1f\x8b", b"PAR1"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -37,6 +38,7 @@ class TableRow(NamedTuple):
     cells: dict[str, Any]  # by normal column name. Text is stripped; JSON and Parquet keep their types
     raw: Sequence[str] | Mapping[str, Any]  # as written: a CSV row's cells, or the object
     problem: str | None = None  # why it cannot be read; `cells` is then empty
+    height: int = 1  # in lines
 
 
 class TableFile:
@@ -60,22 +62,35 @@ class TableFile:
             start = file.read(4)
         if start in _WORKBOOK_STARTS:
             raise NewssiftError(f"{self.name} is a workbook or a zip file. Save it as CSV, or unpack it.")
-        if start == b"PAR1":
+        if start == _PARQUET_START:
             self.format = "parquet"
-            with self._parquet() as parquet:
+            with self.parquet() as parquet:
                 self.header = parquet.schema_arrow.names
         else:
-            self._encoding = self._find_encoding()
+            self.encoding = self._find_encoding()
             self._read_head({normal_name(column) for column in known})
         self.columns = self.columns or list(normal_names(tuple(self.header)))
 
     def __iter__(self) -> Iterator[TableRow]:
-        """The rows that are not empty."""
-        read = {"csv": self._csv_rows, "jsonl": self._json_rows, "parquet": self._parquet_rows}[self.format]
-        return (row for row in read() if row.problem or any(v not in (None, "") for v in row.cells.values()))
+        """Blank lines and a CSV's empty rows are no rows. An empty object is one, and keeps its place."""
+        return {"csv": self._csv_rows, "jsonl": self._json_rows, "parquet": self._parquet_rows}[self.format]()
+
+    def lines(self) -> Iterator[str]:
+        """The lines of CSV or JSON Lines as they were saved, with their ends and any byte order mark."""
+        number = 0
+        with self._bytes() as file, io.TextIOWrapper(file, self.encoding, newline="") as text:
+            try:
+                for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS), ""), 1):
+                    if len(line) == MAX_ROW_CHARACTERS:
+                        limit = f"the limit of {MAX_ROW_CHARACTERS:,} characters"
+                        raise NewssiftError(f"{self.name}, line {number} is longer than {limit}.")
+                    yield line
+            except UnicodeError:
+                cause = "changes its encoding, or is cut short"
+                raise NewssiftError(f"{self.name} {cause}, after line {number}. Save it as UTF-8.") from None
 
     def _read_head(self, known: set[str]) -> None:
-        lines = [line[:HEAD_CHARACTERS] for line in islice(self._lines(), HEAD_LINES)]
+        lines = [line[:HEAD_CHARACTERS] for line in islice(self._unmarked_lines(), HEAD_LINES)]
         text = "".join(lines).lstrip()
         if _JSON_ARRAY.match(text) or re.match(r'\{\s*[\r\n]\s*"', text):
             raise NewssiftError(f"{self.name} is JSON, not JSON Lines. Put each row's object on one line.")
@@ -102,25 +117,25 @@ class TableFile:
             return
         self.separator = max(readings, key=lambda mark: _evenness(readings[mark]))
         self._lines_above_rows = above
-        self.columns = list(
-            normal_names(("",) * max((len(r) for _, r in readings[self.separator]), default=0))
-        )
+        width = max((len(row) for _, row in readings[self.separator]), default=0)
+        self.columns = list(normal_names(("",) * width))
 
     def _csv_rows(self) -> Iterator[TableRow]:
         width = len(self.columns)
-        for line, raw in self._csv_records():
-            if raw == self.header:  # files that were joined end to end
+        for line, height, raw in self._csv_records():
+            if raw == self.header or not any(map(str.strip, raw)):  # joined files repeat their header
                 continue
             if width == 1 and any(raw[1:]):  # with one column, nothing needed quoting
                 raw = [self.separator.join(raw)]
             if self.header and any(map(str.strip, raw[width:])):
-                yield TableRow(line, {}, raw, "more cells than the header")
+                yield TableRow(line, {}, raw, "more cells than the header", height)
             else:
                 values = [original_cell(cell).strip() for cell in raw] + [""] * (width - len(raw))
-                yield TableRow(line, dict(zip(self.columns, values, strict=False)), raw)
+                yield TableRow(line, dict(zip(self.columns, values, strict=False)), raw, None, height)
 
-    def _csv_records(self) -> Iterator[tuple[int, list[str]]]:
-        lines = islice(self._lines(), self._lines_above_rows, None)
+    def _csv_records(self) -> Iterator[tuple[int, int, list[str]]]:
+        """Each record's first line, number of lines, and cells."""
+        lines = islice(self._unmarked_lines(), self._lines_above_rows, None)
         taken: list[str] = []  # the lines of the record being read
         put_back: deque[str] = deque()
 
@@ -133,12 +148,12 @@ class TableFile:
         while True:
             try:
                 for cells in csv.reader(iter(take, ""), **_dialect(self.separator), strict=True):
-                    yield number, cells
+                    yield number, len(taken), cells
                     number += len(taken)
                     taken.clear()
                 return
             except csv.Error:
-                yield number, self._split_without_quoting(taken[0], number)
+                yield number, 1, self._split_without_quoting(taken[0], number)
                 put_back.extendleft(reversed(taken[1:]))
                 number += 1
                 taken.clear()
@@ -154,7 +169,7 @@ class TableFile:
         return cells
 
     def _json_rows(self) -> Iterator[TableRow]:
-        for number, line in enumerate(self._lines(), 1):
+        for number, line in enumerate(self._unmarked_lines(), 1):
             if not line.strip():
                 continue
             try:
@@ -167,13 +182,13 @@ class TableFile:
                 yield TableRow(number, {}, {}, "not a JSON object")
 
     def _parquet_rows(self) -> Iterator[TableRow]:
-        with self._parquet() as parquet:
+        with self.parquet() as parquet:
             batches = parquet.iter_batches(PARQUET_BATCH_ROWS, use_threads=False)
             for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
                 yield object_row(number, row)
 
     @contextmanager
-    def _parquet(self) -> Iterator[Any]:
+    def parquet(self) -> Iterator[Any]:
         import pyarrow.parquet
 
         with self._bytes() as file, tempfile.TemporaryFile() as unpacked:
@@ -185,40 +200,34 @@ class TableFile:
             except (pyarrow.ArrowException, OSError) as error:
                 raise NewssiftError(f"{self.name} is damaged or cut short: {error}") from None
 
-    def _lines(self) -> Iterator[str]:
-        number = 0
-        with self._bytes() as file, io.TextIOWrapper(file, self._encoding, newline="") as text:
-            try:
-                for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS), ""), 1):
-                    if len(line) == MAX_ROW_CHARACTERS:
-                        limit = f"the limit of {MAX_ROW_CHARACTERS:,} characters"
-                        raise NewssiftError(f"{self.name}, line {number} is longer than {limit}.")
-                    yield line.removeprefix("\ufeff")
-            except UnicodeError:
-                cause = "changes its encoding, or is cut short"
-                raise NewssiftError(f"{self.name} {cause}, after line {number}. Save it as UTF-8.") from None
+    def _unmarked_lines(self) -> Iterator[str]:
+        return (line.removeprefix(BYTE_ORDER_MARK) for line in self.lines())  # joined files have several
 
     def _find_encoding(self) -> str:
         with self._bytes() as file:
             # Whole lines, so that no character is cut. Only bytes beyond ASCII tell encodings apart.
             blocks = iter(lambda: file.read(HEAD_CHARACTERS) + file.readline(MAX_ROW_CHARACTERS), b"")
-            sample = next((block for block in blocks if not block.isascii()), b"")
-        sample += b"\n" * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
-        if not (encoding := encoding_of(sample)):
-            raise NewssiftError(f"{self.name} is not CSV, TSV, JSON Lines or Parquet. Save it as UTF-8 CSV.")
-        return encoding
+            sample = next((block for block in blocks if not block.isascii() or b"\0" in block[:10]), b"")
+        return encoding_of(
+            sample.replace(b"<", b" "), self.name
+        )  # HTML in a cell does not speak for the file
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:
         try:
             with self.source.open("rb") if isinstance(self.source, Path) else io.BytesIO(self.source) as file:
-                packed = file.read(2) == b"\x1f\x8b"
+                packed = file.read(2) == _GZIP_START
                 file.seek(0)
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise NewssiftError(f"{self.name} is a gzip file that is damaged or cut short.") from None
         except OSError as error:
             raise NewssiftError(f"Cannot read {self.name}: {error.strerror}.") from None
+
+
+def is_packed(start: bytes) -> bool:
+    """Whether a file that starts so is no plain text, and only `TableFile` can read it or say why not."""
+    return start.startswith((_GZIP_START, _PARQUET_START, *_WORKBOOK_STARTS))
 
 
 def normal_name(name: str) -> str:

@@ -13,6 +13,7 @@ from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.checking.deciding import check_items
 from newssift.checking.inputs import ReadAs, read_path, read_stream
 from newssift.checking.records import COLUMNS, Checked, Digest, Item
+from newssift.workspaces import output_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,13 +74,12 @@ def check_sources(
     digests = [_read(source, read_as or ("digest" if output else None)) for source in sources]
     if output and not (len(digests) == 1 and digests[0].write):
         raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
-    if output and not Path(output).resolve().parent.is_dir():
-        raise NewssiftError(f"Cannot write {output}: its folder does not exist.")
+    path = output_path(output, opened) if output else None
     items: Iterable[Item] = chain.from_iterable(digest.items for digest in digests)
     if all(isinstance(digest.items, list) for digest in digests):
         items = list(items)  # so that progress has a total
     results = check_items(items, opened, progress)
-    return _then_write(results, digests[0], Path(output)) if output else results
+    return _then_write(results, digests[0], path) if path else results
 
 
 def _read(source: Source, read_as: ReadAs | None) -> Digest:

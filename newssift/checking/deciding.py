@@ -1,21 +1,22 @@
 """Gives each item a score and a decision: from its own text, from the corpus, or by fetching it."""
 
 from collections.abc import Iterable, Iterator, Sized
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, get_args
 
 from corpus.batches import batches
-from corpus.data_files.labelled_rows import MAX_FIELD_CHARACTERS, MAX_TEXT_CHARACTERS
+from corpus.data_files.fields import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.links import article_at
 from corpus.progress import Progress
 from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
 from corpus.search import Row, rows_by_id
-from corpus.sites import Address, Site
-from corpus.text import printable
+from corpus.sites import Site
+from corpus.text import one_line, printable
 from corpus.views import decide
 from corpus.workspace import Workspace
-from corpus.wrapped_links import story_url, unwrap
+from corpus.wrapped_links import story_url, typed_url
 from crawler.action_links import is_action_link
 from newssift.checking import reasons
 from newssift.checking.records import Checked, Item
@@ -63,7 +64,7 @@ class _Checker:
         return active_scorer(self.workspace.db)
 
     def check(self, items: list[Item], progress: Progress) -> Iterator[Checked]:
-        urls = [_url_of(item) for item in items]
+        urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
         fetched = self._fetch(
             [url for item, url in pairs if url and self._needs_fetching(item, url)], progress
@@ -73,7 +74,7 @@ class _Checker:
         for item, url in pairs:
             row = stored.get(url or "")
             if item.text:
-                yield self._decided(item, url, self._listed(url, item.site), next(scores), row)
+                yield self._decided(item, url, self.site_list.find_for(url, item.site), next(scores), row)
             elif url and row:
                 yield self._from_corpus(item, url, row)
             else:
@@ -108,7 +109,7 @@ class _Checker:
         articles = []
         for item, url in texts:
             text = printable(item.text[:MAX_TEXT_CHARACTERS])
-            site = self._site_name(item, url, self._listed(url, item.site))
+            site = self.site_list.name_for(url, item.site)  # which chooses the fold that held it out
             articles.append(Article(_title(item.title), text, url, site))
         return self.scorer.score(articles)
 
@@ -124,42 +125,23 @@ class _Checker:
     def _unread(self, item: Item, url: str | None, page: "Fetched | None") -> Checked:
         if not url:
             cause = item.problem or reasons.NOTHING_GIVEN
-            return self._decided(item, None, self._listed(None, item.site), _no_score(cause))
+            return self._decided(item, None, self.site_list.find_for(None, item.site), _no_score(cause))
         final = (story_url(page.final_url) if page else None) or url
         rejection = page.rejection if page else None
-        linked, site = self._listed(url, item.site), self.site_list.find(final)
+        linked, site = self.site_list.find_for(url, item.site), self.site_list.find(final)
         if not site and linked and (final == url or linked.label == "fake" or rejection in _WALLS):
             site, final = linked, url
+        item = replace(item, site="")  # its URL tells
         cause = item.problem or (reasons.ACTION_LINK if is_action_link(final) else reasons.unread(rejection))
         return self._decided(item, final, site, _no_score(cause))
 
     def _decided(
         self, item: Item, url: str | None, site: Site | None, score: Score, row: Row | None = None
     ) -> Checked:
-        name, label = self._site_name(item, url, site), site.label if site else None
+        name, label = (site.name, site.label) if site else (self.site_list.name_for(url, item.site), None)
         review = _review(row) if row else None
         decision = row["decision"] if row and review else self.decisions[label, score.verdict]
         return _checked(item, url, name, score, row, decision, reasons.explain(name, label, score, review))
-
-    def _listed(self, url: str | None, named: str | None) -> Site | None:
-        return (self.site_list.find(url) if url else None) or (self.site_list.named(named) if named else None)
-
-    def _site_name(self, item: Item, url: str | None, site: Site | None) -> str | None:
-        """As an import names it, so that a text is scored by the fold that held its site out."""
-        if site:
-            return site.name
-        named = Address.parse(item.site) if item.site else None
-        if named and (item.text or not url):
-            return named.site_name()
-        return self.site_list.site_of(url) if url else _title(item.site or "").lower() or None
-
-
-def _url_of(item: Item) -> str | None:
-    if not item.url:
-        return None
-    typed = unwrap(item.url)
-    address = Address.parse(typed.replace(" ", "%20") if "://" in typed else typed)
-    return story_url(address.url) if address else None
 
 
 def _checked(
@@ -187,4 +169,4 @@ def _no_score(reason: str) -> Score:
 
 
 def _title(text: str) -> str:
-    return printable(" ".join(text[:MAX_FIELD_CHARACTERS].split()))
+    return one_line(text[:MAX_LINE_CHARACTERS])

@@ -7,12 +7,13 @@ from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 
+from corpus.files import write_bytes
 from corpus.wrapped_links import unwrap
 from crawler.action_links import is_action_link
 from crawler.discovery.feeds import xml_feed_links
 from newssift.checking.layout import Span, cut
 from newssift.checking.records import Digest, Item
-from newssift.checking.saved_text import SavedText, write_bytes
+from newssift.checking.saved_text import SavedText
 
 # No XML parser tells where an element stands, and the rest of the feed is to stay byte for byte.
 _ENTRY_TAG = re.compile(
@@ -38,7 +39,7 @@ def read_xml_feed(saved: SavedText) -> Digest:
         spans += [
             listed.span() for listed in _RDF_REFERENCE.finditer(saved.text) if unescape(listed[1]) in urls
         ]
-        write_bytes(path, saved.encode(cut(saved.text, spans)))
+        saved.write(cut(saved.text, spans), path)
 
     return Digest([item for _, item in entries], write)
 

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from corpus.data_files.labelled_rows import KNOWN_COLUMNS
-from corpus.data_files.tables import normal_name
+from corpus.data_files.fields import KNOWN_COLUMNS
+from corpus.data_files.tables import is_packed, normal_name
 from corpus.errors import NewssiftError
+from corpus.files import read_bytes
 from corpus.records import Article
 from corpus.sites import Address
 from corpus.urls import clean_url
@@ -21,7 +22,7 @@ from newssift.checking.feeds import read_json_feed, read_xml_feed
 from newssift.checking.html_layout import html_layout
 from newssift.checking.newsletter import Newsletter
 from newssift.checking.records import Digest, Item
-from newssift.checking.saved_text import SavedText, write_bytes
+from newssift.checking.saved_text import SavedText
 from newssift.checking.tables import read_table
 from newssift.checking.text_layout import text_layout
 
@@ -33,7 +34,6 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
-_PACKED_STARTS = (b"PAR1", b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MAIL_START = re.compile(
     rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
 )
@@ -61,11 +61,9 @@ def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
 
 
 def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Digest:
-    content = file.read(MAX_MEGABYTES * 2**20 + 1)
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise NewssiftError(f"{name} is larger than the limit of {MAX_MEGABYTES} MB.")
+    content = read_bytes(file, name, MAX_MEGABYTES)
     suffix = Path(name).suffix.lower()
-    if content.startswith(_PACKED_STARTS):
+    if is_packed(content):
         return read_table(content, name)
     if suffix == ".eml" or _MAIL_START.match(content[:100_000]):
         from newssift.checking.mail import read_mail
@@ -116,7 +114,7 @@ def _read_url_list(saved: SavedText) -> Digest | None:
 
     def write(dropped: Collection[int], path: Path) -> None:
         gone = {numbers[position] for position in dropped}
-        write_bytes(path, saved.encode("".join(line for n, line in enumerate(lines) if n not in gone)))
+        saved.write("".join(line for n, line in enumerate(lines) if n not in gone), path)
 
     return Digest([Item(urls[number]) for number in numbers], write)
 
@@ -159,6 +157,6 @@ def _is_mostly_stories(newsletter: Newsletter) -> bool:
 
 def _digest_of(newsletter: Newsletter, saved: SavedText) -> Digest:
     def write(dropped: Collection[int], path: Path) -> None:
-        write_bytes(path, saved.encode(newsletter.without([newsletter.entries[n] for n in dropped])))
+        saved.write(newsletter.without([newsletter.entries[n] for n in dropped]), path)
 
     return Digest([newsletter.item_of(entry) for entry in newsletter.entries], write)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import cast
 
 from corpus.errors import NewssiftError
+from corpus.files import write_bytes
 from corpus.urls import url_key
 from newssift.checking.html_layout import html_layout
 from newssift.checking.newsletter import Newsletter
 from newssift.checking.records import Digest
-from newssift.checking.saved_text import SavedText, write_bytes
+from newssift.checking.saved_text import SavedText
 from newssift.checking.story_links import Entry
 from newssift.checking.text_layout import text_layout
 

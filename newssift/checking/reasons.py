@@ -18,7 +18,7 @@ _VERDICTS = {
 }
 _REJECTIONS = {
     Rejection.NOT_AN_ARTICLE: "it is not an article",
-    Rejection.NOT_HTML: "it is not a web page",
+    Rejection.NOT_HTML: "it is not a web page. To check the items of a feed, save it and name the file",
     Rejection.TOO_SHORT: "it has too little text",
     Rejection.SOFT_404: "it no longer exists",
     Rejection.GONE: "it no longer exists",

@@ -14,7 +14,7 @@ class Item:
     url: str | None = None  # as found, perhaps wrapped or not a URL at all
     title: str = ""
     text: str = ""
-    site: str | None = None
+    site: str = ""  # as a row names it
     problem: str | None = None  # why it has no text and is not to be fetched
 
 

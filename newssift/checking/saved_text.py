@@ -2,28 +2,19 @@
 
 from pathlib import Path
 
-from w3lib.encoding import html_encoding
-
 from corpus.errors import NewssiftError
-from corpus.files import replacing
+from corpus.files import BYTE_ORDER_MARK, encoding_of, write_bytes
 
 
 class SavedText:
     def __init__(self, content: bytes, name: str, content_type: str | None = None) -> None:
-        self.encoding = html_encoding(content_type, content)
+        self._encoding = encoding_of(content, name, content_type)
         try:
-            text = content.decode(self.encoding, "surrogateescape")  # a stray byte comes back as it was
+            text = content.decode(self._encoding, "surrogateescape")  # a stray byte comes back as it was
         except UnicodeError:
-            text = "\0"
-        if "\0" in text[:1000]:
-            raise NewssiftError(f"{name} is not a text file. Save it as HTML, Markdown, CSV or plain text.")
-        self.text = text.removeprefix("\ufeff")
-        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
+            raise NewssiftError(f"{name} is damaged or cut short. Save it again as UTF-8.") from None
+        self.text = text.removeprefix(BYTE_ORDER_MARK)
+        self._mark = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
 
-    def encode(self, text: str) -> bytes:
-        return (self._mark + text).encode(self.encoding, "surrogateescape")
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    def write(self, edited: str, path: Path) -> None:
+        write_bytes(path, (self._mark + edited).encode(self._encoding, "surrogateescape"))

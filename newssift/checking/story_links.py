@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
+from corpus.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_among
 from corpus.urls import host_of, url_key
 from corpus.wrapped_links import story_url, unwrap
 from crawler.action_links import is_action_link
@@ -30,14 +31,11 @@ _MENU = re.compile(
     r"|(?:see|view|browse) (?:more results|past issues|all \w+)|(?:\w+ ){0,2}logo"
     r"|facebook|twitter|x|linkedin|instagram|youtube|tiktok|home|about|contact|privacy|terms|advertise"
 )
-_NO_NEWS_HOST = re.compile(
-    r"(?:.+\.)?(?:(?:facebook|twitter|x|instagram|youtube|tiktok|pinterest|calendly)\.com|youtu\.be|zoom\.us"
-    r"|bsky\.app|(?:apps|itunes)\.apple\.com|(?:play|maps|docs|calendar)\.google\.com)/"
-    r"|(?:.+\.)?linkedin\.com/(?!pulse|news)"
-)
+_NO_STORY_HOSTS = SOCIAL_NETWORKS | APPS
+_LINKEDIN_PROFILE = re.compile(r"(?:.+\.)?linkedin\.com/(?!pulse|news)")
 _REDIRECT = re.compile(
     r"(?:clicks?|links?|lnk|track(?:ing)?|trk|e?mail|url\d+|[a-z])\d*\.[^/]+\.[^/]+/"
-    r"|(?:\w{1,5}\.(?:ly|co|gd|gl|in|it|rs|ms|st|ws|to|me)|tinyurl\.com)/[\w-]+$"
+    r"|\w{1,5}\.(?:ly|co|gd|gl|in|it|rs|ms|st|ws|to|me)/[\w-]+$"  # an outlet's own shortener
     r"|[^/]+/(?:\w+/)?(?:clicks?|track|redirect|c|r|l|e|t|CL0|ct)(?:\.php)?(?:/|$)"
 )
 _THIS_MAIL = r"(?:this|these|our|your) (?:e-?mails?|newsletters?|mailings?|messages|subscription|preferences)"
@@ -109,7 +107,7 @@ def is_small_print(line: Line) -> bool:
 def _story_link(lines: list[Line], position: int, anchor: Anchor) -> StoryLink | None:
     line, url = lines[position], story_url(anchor.url)
     words = anchor.text or anchor.alt
-    if not url or is_action_link(unwrap(anchor.url), words) or _NO_NEWS_HOST.match(_address(url)):
+    if not url or is_action_link(unwrap(anchor.url), words) or _holds_no_stories(url):
         return None
     if _MENU.fullmatch(_plain(words)) or is_file(url) or is_service(url):
         return None
@@ -173,6 +171,10 @@ def _role(line: Line, anchor: Anchor) -> Role:
     )
 
 
+def _holds_no_stories(url: str) -> bool:
+    return is_among(host_of(url), _NO_STORY_HOSTS) or bool(_LINKEDIN_PROFILE.match(_address(url)))
+
+
 def _names_story(url: str, anchor: Anchor) -> bool:
     """Whether the address itself shows a story, as a click tracker's does not."""
     return not _is_opaque(url) and looks_like_story(url, anchor.text or anchor.alt)
@@ -182,6 +184,8 @@ def _is_opaque(url: str) -> bool:
     path = urlsplit(url).path
     if re.search(r"(?:[a-z]{2,}[-_]){3}[a-z]{2,}", path):
         return False
+    if host_of(url) in SHORTENERS:
+        return True
     return bool(_REDIRECT.match(_address(url)) or re.search(r"/(?=\w*[A-Z\d])(?=\w*[a-zA-Z])\w{5,}$", path))
 
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from corpus.progress import progress_bar
-from newssift.cli.group import main
+from newssift.cli.group import main, one_of
 from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
     from corpus.blacklist.editing import Change
 
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
-SECTION = click.Choice(["fake", "reputable", "watch"], case_sensitive=False)
+SECTION = one_of("fake", "reputable", "watch")
 
 crawl_option = click.option(
     "--no-crawl", "crawl", flag_value=False, default=True, help="Label the sites without visiting them."

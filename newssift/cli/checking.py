@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from corpus.progress import progress_bar
-from newssift.cli.group import main
+from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ _OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--as",
     "read_as",
-    type=click.Choice(["article", "digest"], case_sensitive=False),
+    type=one_of("article", "digest"),
     help="Read HTML or text as one article, or as a digest of links. By default its content decides.",
 )
 @format_option
@@ -79,7 +79,7 @@ def _rows(results: Iterable["Checked"], counts: Counter[str]) -> Iterator[dict[s
         yield vars(result) | {"score": result.fake_probability, "id": result.article_id, "item": item}
 
 
-@main.command()
+@main.command(cls=SearchCommand)
 @click.argument("topic", nargs=-1)
 @click.option("--days", type=float, default=7, show_default=True, help="How far back to look.")
 @click.option("--limit", type=int, default=50, show_default=True, help="The most stories to include.")
@@ -87,7 +87,7 @@ def _rows(results: Iterable["Checked"], counts: Counter[str]) -> Iterator[dict[s
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["markdown", "html", "atom"], case_sensitive=False),
+    type=one_of("markdown", "html", "atom"),
     help="By default, as the output file's ending says, or else Markdown.",
 )
 @click.option("-o", "--output", type=_OUTPUT_FILE, help="Write to this file, not to standard output.")
@@ -110,7 +110,12 @@ def digest(
     from newssift import digests
 
     text = digests.digest(
-        " ".join(topic) or None, days=days, limit=limit, format=output_format, title=title, output=output
+        " ".join(map(str.strip, topic)) or None,
+        days=days,
+        limit=limit,
+        format=output_format,
+        title=title,
+        output=output,
     )
     if output:
         say(f"Wrote {output}.", aside=True)

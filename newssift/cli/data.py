@@ -8,7 +8,7 @@ import click
 
 from corpus.progress import progress_bar
 from corpus.text import counted
-from newssift.cli.group import main
+from newssift.cli.group import main, one_of
 from newssift.cli.output import say, show_rows
 from newssift.cli.query import filter_options
 
@@ -19,7 +19,7 @@ from newssift.cli.query import filter_options
 )
 @click.option(
     "--label",
-    type=click.Choice(["fake", "reputable", "none"], case_sensitive=False),
+    type=one_of("fake", "reputable", "none"),
     help="The label of every row, whatever the files say.",
 )
 @click.option(
@@ -38,7 +38,7 @@ from newssift.cli.query import filter_options
 )
 @click.option(
     "--date-order",
-    type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+    type=one_of("dmy", "mdy"),
     help="How to read 3/4/2020, if the file's other dates do not tell.",
 )
 @click.option("--origin", metavar="NAME", help="The origin to record, in place of a data file's name.")
@@ -76,7 +76,7 @@ def import_(files: tuple[Path, ...], **options: Any) -> None:
 @click.option(
     "--format",
     "file_format",
-    type=click.Choice(["csv", "jsonl", "parquet"], case_sensitive=False),
+    type=one_of("csv", "jsonl", "parquet"),
     help="By default, what TARGET's name says, or else JSON Lines.",
 )
 @click.option("--no-text", is_flag=True, help="Leave out the articles' text.")
@@ -142,9 +142,7 @@ def forget(yes: bool, **selection: Any) -> None:
         click.confirm(f"Delete {counted(selected, 'article')} for good{including}?", abort=True, err=True)
     with progress_bar("Forgetting") as progress:
         forgotten = forgetting.forget(progress=progress, workspace=workspace, **selection)
-    say(
-        f"Forgot {counted(forgotten, 'article')}. A model keeps what it learned until `newssift train` replaces it."
-    )
+    say(f"Forgot {counted(forgotten, 'article')}. A model keeps what it learned until the next is trained.")
 
 
 @main.command()

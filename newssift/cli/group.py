@@ -1,5 +1,6 @@
 """The `newssift` command, to which each module adds its own."""
 
+import re
 from typing import Any
 
 import click
@@ -19,6 +20,18 @@ class _Group(click.Group):
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise click.ClickException(printable(cause)) from None
+
+
+class SearchCommand(click.Command):
+    """A command whose arguments are a search, in which `-satire` is a word to leave out, not an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A leading space hides the dash from click. Short options have one letter.
+        return super().parse_args(ctx, [f" {arg}" if re.match("-[^-].", arg) else arg for arg in args])
+
+
+def one_of(*choices: str) -> click.Choice[str]:
+    return click.Choice(choices, case_sensitive=False)
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

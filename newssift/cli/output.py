@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 from corpus.data_files.writers import write_csv, write_jsonl
-from corpus.text import printable
+from corpus.text import one_line, printable
+from newssift.cli.group import one_of
 
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
+    type=one_of("table", "jsonl", "csv"),
     default="table",
     help="A table for people (the default), or JSON Lines or CSV for scripts.",
 )
@@ -60,4 +61,4 @@ def _cell(value: Any) -> str:
         return f"{value:.2f}"
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}"
-    return " ".join(printable(str(value)).split())
+    return one_line(str(value))

@@ -5,15 +5,11 @@ from typing import Any, cast
 
 import click
 
-from newssift.cli.group import main
+from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.output import format_option, show_rows
 
 TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "decision", "title")
 _HEADINGS = {"published_at": "published", "fake_probability": "score"}  # short, to leave room for titles
-
-
-def _one_of(*choices: str) -> click.Choice[str]:
-    return click.Choice(choices, case_sensitive=False)
 
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -21,10 +17,10 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--site", help="A site's name."),
         click.option(
-            "--label", type=_one_of("fake", "reputable"), help="From a review, the list or an import."
+            "--label", type=one_of("fake", "reputable"), help="From a review, the list or an import."
         ),
-        click.option("--verdict", type=_one_of("fake", "reputable", "unsure"), help="The model's."),
-        click.option("--decision", type=_one_of("keep", "review", "drop"), help="What to do with it."),
+        click.option("--verdict", type=one_of("fake", "reputable", "unsure"), help="The model's."),
+        click.option("--decision", type=one_of("keep", "review", "drop"), help="What to do with it."),
         click.option("--origin", help="crawl, check, or an imported file's name."),
         click.option("--language", metavar="CODE", help="Such as en."),
         click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),
@@ -39,7 +35,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@main.command()
+@main.command(cls=SearchCommand)
 @click.argument("words", nargs=-1)
 @filter_options
 @click.option("--limit", type=int, default=20, show_default=True, help="How many articles to show.")
@@ -51,7 +47,7 @@ def search(words: tuple[str, ...], limit: int, output_format: str, **filters: An
 
     \b
     newssift search vaccine trial --since 30d
-    newssift search '"climate change" hoax OR fraud -satire'
+    newssift search '"climate change"' hoax OR fraud -satire
     newssift search 'vaccin*' --decision review --format jsonl
     """
     from corpus.search import COLUMNS
@@ -68,7 +64,7 @@ def search(words: tuple[str, ...], limit: int, output_format: str, **filters: An
 
 @main.command()
 @click.argument("articles", nargs=-1, required=True)
-@click.argument("verdict", type=_one_of("fake", "reputable", "none"))
+@click.argument("verdict", type=one_of("fake", "reputable", "none"))
 @format_option
 def review(articles: tuple[str, ...], verdict: Any, output_format: str) -> None:
     """Record your own verdict on articles, or with `none` withdraw it.

@@ -11,6 +11,7 @@ from corpus.database import Connection
 from corpus.errors import NewssiftError
 from corpus.records import Article
 from corpus.search import COLUMNS, Filters, Row, rows_by_id, search
+from newssift.filtering import CHOICES
 from newssift.web import marking, parameters
 from newssift.web.live import live
 from newssift.web.paging import current_page
@@ -26,18 +27,18 @@ pages = Blueprint("articles", __name__)
 
 @pages.get("/")
 def listing() -> str:
-    filters = parameters.filters()
     with live().db.read() as connection:
         try:
+            filters = parameters.filters()
             page = current_page(partial(search, connection, filters, COLUMNS), PAGE_SIZE, DEEPEST_PAGE)
-        except NewssiftError as error:  # about the words: the database's faults take this form only later
+        except NewssiftError as error:  # about the search: the database's faults take this form only later
             abort(400, str(error))
         return render_template(
             "articles.html",
             page=page,
             has_articles=has_articles(connection),
             filtered=replace(filters, words=None) != Filters(),
-            choices=parameters.CHOICES,
+            choices=CHOICES,
             model_may_drop=live().site_list.settings.model_may_drop,
         )
 

@@ -36,11 +36,8 @@ def read(article: Article, scorer: Scorer | None) -> Reading:
     """The article with its evidence marked `fake` or `reputable`, and its paragraphs rated."""
     lines = [line for line in article.text.split("\n") if line.strip()]
     evidence = scorer.evidence(article)[:MARKED_TERMS] if scorer else []
-    rated = (
-        article
-        if len(lines) <= RATED_PARAGRAPHS
-        else replace(article, text="\n".join(lines[:RATED_PARAGRAPHS]))
-    )
+    is_long = len(lines) > RATED_PARAGRAPHS
+    rated = replace(article, text="\n".join(lines[:RATED_PARAGRAPHS])) if is_long else article
     ratings = dict(zip(rated.text.split("\n"), scorer.rate_paragraphs(rated), strict=True)) if scorer else {}
     title, *marked = highlight([article.title, *lines], evidence)
     paragraphs = [Paragraph(pieces, ratings.get(line)) for line, pieces in zip(lines, marked, strict=True)]

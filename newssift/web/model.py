@@ -2,8 +2,7 @@
 
 from flask import Blueprint, abort, render_template
 
-from corpus.browsing import no_model_reason
-from corpus.versions import active_version, list_versions
+from corpus.versions import active_version, list_versions, no_model_reason
 from newssift.web import charts
 from newssift.web.live import live
 from newssift.web.parameters import whole_number
@@ -22,8 +21,7 @@ def figures() -> str:
     if wanted and wanted not in versions:
         abort(404, f"There is no model {wanted} among the newest {SHOWN_VERSIONS}.")
     if not active:
-        with db.read() as connection:
-            return render_template("no_model.html", reason=no_model_reason(connection))
+        return render_template("no_model.html", reason=no_model_reason(db))
     return render_template(
         "model.html",
         shown=versions[wanted or active.id],

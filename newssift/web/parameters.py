@@ -1,18 +1,15 @@
 """Reads a request's parameters, and answers a bad one with a message that names it."""
 
 from collections.abc import Collection
-from datetime import MAXYEAR, datetime, timedelta
 from math import nan
-from typing import get_args
+from typing import cast
 
 from flask import abort, request
 
-from corpus.dates import parse_date
-from corpus.records import Decision, Label, Verdict
 from corpus.search import Filters
 from corpus.text import printable
+from newssift.filtering import CHOICES, FilterArguments, make_filters
 
-CHOICES = {"decision": get_args(Decision), "verdict": get_args(Verdict), "label": get_args(Label)}
 MAX_LENGTH = 2000  # of anything typed into a one-line field
 
 
@@ -38,34 +35,17 @@ def whole_number(name: str, lowest: int, highest: int) -> int | None:
 
 
 def filters() -> Filters:
-    last_day = _date("until")
-    return Filters(
-        words=typed("q"),
-        site=typed("site"),
-        label=choice("label", CHOICES["label"]),
-        verdict=choice("verdict", CHOICES["verdict"]),
-        decision=choice("decision", CHOICES["decision"]),
-        min_score=_score("min_score"),
-        max_score=_score("max_score"),
-        since=_date("since"),
-        until=last_day and last_day + timedelta(days=1),
-    )
+    """A bad one raises a NewssiftError."""
+    given = {
+        **{name: typed(name) for name in ("site", "since", "until")},
+        **{name: choice(name, choices) for name, choices in CHOICES.items()},
+        **{name: _number(name) for name in ("min_score", "max_score")},
+    }
+    return make_filters(typed("q"), cast(FilterArguments, given))
 
 
-def _score(name: str) -> float | None:
-    if not (value := typed(name)):
-        return None
+def _number(name: str) -> float | None:
     try:
-        score = float(value.replace(",", "."))
+        return float(value.replace(",", ".")) if (value := typed(name)) else None
     except ValueError:
-        score = nan
-    return score if 0 <= score <= 1 else abort(400, f"“{name}” must be a number from 0 to 1.")
-
-
-def _date(name: str) -> datetime | None:
-    if not (value := typed(name)):
-        return None
-    moment = parse_date(value)
-    if not moment or moment.year == MAXYEAR:
-        abort(400, f"“{name}” must be a date, such as 2026-03-14.")
-    return moment
+        return nan

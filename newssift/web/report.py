@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment
 
 from classifier.figures import Evaluation
-from corpus.files import replacing
+from corpus.files import write_bytes
 from corpus.schema import now
 from newssift.web.rendering import configure
 
@@ -15,5 +15,4 @@ def write_report(evaluation: Evaluation, path: str | Path) -> None:
     stylesheet = files("newssift.web").joinpath("static/style.css").read_text("utf-8")
     template = configure(Environment()).get_template("report.html")
     page = template.render(evaluation, stylesheet=stylesheet, written_at=now())
-    with replacing(Path(path)) as draft:
-        draft.write_text(page, "utf-8")
+    write_bytes(Path(path), page.encode())
