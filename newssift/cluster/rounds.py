@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from math import ceil
 from time import monotonic
 
+from procrastinate.types import JSONDict
+
 from corpus.database import Database
 from corpus.errors import NewssiftError
 from corpus.rounds import Harvest, current_mark, harvest_since, live_workers
@@ -97,7 +99,8 @@ async def _queue(workspace: Workspace, shards: int | None) -> QueuedRound:
                 JOBS_KEPT_HOURS, QUEUE, include_failed=True, include_cancelled=True, include_aborted=True
             )
             deferrer = app.configure_task(CRAWL, queue=QUEUE, task_kwargs={"round": number, "mark": [*mark]})
-            await deferrer.batch_defer_async(*({"shard": f"{n + 1}/{shards}"} for n in range(shards)))
+            jobs: list[JSONDict] = [{"shard": f"{n + 1}/{shards}"} for n in range(shards)]
+            await deferrer.batch_defer_async(*jobs)
     return QueuedRound(number, shards, workers, is_new=True)
 
 

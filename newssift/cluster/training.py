@@ -14,5 +14,5 @@ if __name__ == "__main__":
         outcome = retrain_if_due(WorkerWorkspace())
     except NewssiftError as error:
         sys.exit(printable(f"Error: {error}"))
-    print(printable(outcome.summary) if outcome else "No retrain was due.", file=sys.stderr)
+    print(printable(outcome.summary) if outcome else "The model stays as it is.", file=sys.stderr)
     report_done()

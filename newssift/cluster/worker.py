@@ -97,7 +97,7 @@ class Worker:
                 self._log(message)
             await asyncio.sleep(POLL_SECONDS)
 
-    async def _do(self, context: JobContext, **_: Any) -> None:
+    async def _do(self, context: JobContext, /, **_: Any) -> None:
         job = context.job
         self._log(f"{title(job)}: started.")
         try:
