@@ -15,7 +15,7 @@ from classifier.metrics import auc, clearly_better
 from classifier.recipes import RECIPES
 from classifier.scorer import Scorer
 from classifier.terms import Array
-from classifier.training import cross_validate, term_table, train
+from classifier.training import cross_validate, train
 from corpus.settings import Settings
 from corpus.training import Example
 
@@ -53,7 +53,7 @@ def train_candidate(
         progress(next(steps), folds.count + 3)
 
     step()
-    table = term_table(data, recipe)
+    table = TermTable(data, recipe.blocks)
     step()
     trained = train(table, folds, recipe, settings, step)
     figures = describe(trained, table, folds)

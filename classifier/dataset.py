@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from classifier.figures import Split
 from classifier.relatives import families
 from classifier.terms import Array
-from classifier.tidying import without_credits, without_site_marks
-from corpus.records import Article
 from corpus.training import Example
 
 FOLDS = 5
@@ -52,20 +49,6 @@ class Dataset:
         return np.sort(
             np.concatenate([order[self.fake[order] == side][: count // 2] for side in (True, False)])
         )
-
-    def tidied(self) -> list[Article]:
-        """The articles without what would give their sites away."""
-        articles = [replace(each.article, text=without_credits(each.article.text)) for each in self.examples]
-        by_site = defaultdict(list)
-        for row, article in enumerate(articles):
-            if article.site:
-                by_site[article.site].append(row)
-        for site, rows in by_site.items():
-            for row, article in zip(
-                rows, without_site_marks(site, [articles[row] for row in rows]), strict=True
-            ):
-                articles[row] = article
-        return articles
 
     def weights(self, rows: Array) -> Array:
         """A site counts by the root of its size, and in each language the labels count equally. Mean 1."""

@@ -16,7 +16,7 @@ from classifier.model import probability
 from classifier.recipes import RECIPES, Recipe
 from classifier.sampling import LABELS, TooLittleData
 from classifier.terms import Array
-from classifier.training import cross_validate, member_sums, term_table, train
+from classifier.training import cross_validate, member_sums, train
 from classifier.variants import BASELINES, VARIANTS, Baseline
 from corpus.errors import NewssiftError
 from corpus.settings import Settings
@@ -56,7 +56,7 @@ def compare(
     results: list[Result] = []
     for done, (name, recipe, figures_of) in enumerate(entries):
         progress(done, len(entries))
-        table = term_table(data, recipe)
+        table = TermTable(data, recipe.blocks, recipe.tidy)
         try:
             results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
         except TooLittleData as lack:

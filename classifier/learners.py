@@ -54,29 +54,23 @@ def naive_bayes(lesson: Lesson) -> Member:
 
 
 def logistic(lesson: Lesson) -> Member:
-    return _linear(
-        lesson,
-        lesson.blocks,
-        LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0),
-    )
+    return _linear(lesson, LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0))
 
 
 def sgd(lesson: Lesson) -> Member:
     estimator = SGDClassifier(
         loss="modified_huber", alpha=0.01, fit_intercept=False, max_iter=10, tol=None, random_state=0
     )
-    return _linear(lesson, lesson.blocks, estimator)
+    return _linear(lesson, estimator)
 
 
 def contrast_ridge(lesson: Lesson) -> Member:
     """Least squares over terms scaled by their Naive Bayes ratios, after Wang and Manning's NBSVM."""
-    blocks = []
-    for block in lesson.blocks:
-        contrast = np.abs(_log_ratios(lesson, block), dtype=np.float32) ** CONTRAST_POWER
-        matrix = block.matrix.copy()
-        matrix.data *= contrast[matrix.indices]
-        blocks.append(block._replace(matrix=normalize(matrix, copy=False), idf=block.idf * contrast))
-    return _linear(lesson, blocks, Ridge(alpha=0.2 * len(blocks), solver="sparse_cg", tol=0.01))
+    contrasts = [
+        np.abs(_log_ratios(lesson, block), dtype=np.float32) ** CONTRAST_POWER for block in lesson.blocks
+    ]
+    estimator = Ridge(alpha=0.2 * len(contrasts), solver="sparse_cg", tol=0.01, copy_X=False)
+    return _linear(lesson, estimator, contrasts)
 
 
 def latent_logistic(lesson: Lesson) -> Member:
@@ -124,12 +118,24 @@ def _log_ratios(lesson: Lesson, block: Tfidf) -> Array:
     return np.asarray(fitted.feature_log_prob_[1] - fitted.feature_log_prob_[0])
 
 
-def _linear(lesson: Lesson, blocks: Sequence[Tfidf], estimator: Any) -> Member:
-    matrix = _joined(blocks)
-    emphasis = np.concatenate([np.full(len(block.columns), block.emphasis, np.float32) for block in blocks])
-    matrix.data *= emphasis[matrix.indices]
+def _linear(lesson: Lesson, estimator: Any, contrasts: Sequence[Array] = ()) -> Member:
+    """Fits all blocks at once. Contrasts multiply each block's IDF."""
+    blocks = lesson.blocks
+    contrasts = contrasts or [np.ones(len(block.columns), np.float32) for block in blocks]
+    matrix = _joined(list(map(_rescaled, blocks, contrasts)))
     estimator.fit(matrix, np.where(lesson.fake, 1, -1), sample_weight=lesson.weights)
-    return lesson.member(blocks, estimator.coef_.ravel() * emphasis, estimator.intercept_)
+    emphasis = np.concatenate([np.full(len(block.columns), block.emphasis) for block in blocks])
+    learned = [block._replace(idf=block.idf * each) for block, each in zip(blocks, contrasts, strict=True)]
+    return lesson.member(learned, estimator.coef_.ravel() * emphasis, estimator.intercept_)
+
+
+def _rescaled(block: Tfidf, contrast: Array) -> Tfidf:
+    old = block.matrix
+    matrix = normalize(
+        csr_array((old.data * contrast[old.indices], old.indices, old.indptr), old.shape), copy=False
+    )
+    matrix.data *= block.emphasis
+    return block._replace(matrix=matrix)
 
 
 def _joined(blocks: Sequence[Tfidf]) -> csr_array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from classifier.dataset import Dataset
 from classifier.model import Known
 from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
-from corpus.records import Article
+from classifier.tidying import without_credits, without_site_marks
 
 MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
 MAX_BLOCK_TERMS = 60_000  # keeps a stored model to several megabytes
@@ -28,7 +29,10 @@ class Tfidf(NamedTuple):
 
 
 class TermTable:
-    def __init__(self, data: Dataset, articles: Sequence[Article], blocks: Sequence[Block]) -> None:
+    def __init__(self, data: Dataset, blocks: Sequence[Block], tidy: bool = True) -> None:
+        articles = [example.article for example in data.examples]
+        self._as_scored = [replace(a, text=without_credits(a.text)) for a in articles] if tidy else articles
+        articles = without_site_marks(self._as_scored) if tidy else articles
         self.data, self.articles, self.blocks = data, articles, blocks
         borders = np.arange(1, len(blocks), dtype=np.uint32) << HASH_BITS
         # Buffers, since the memory of many small arrays is not given back to the system.
@@ -52,6 +56,7 @@ class TermTable:
     def subset(self, rows: Array) -> "TermTable":
         part = copy(self)
         part.data, part.articles = self.data.subset(rows), [self.articles[row] for row in rows]
+        part._as_scored = [self._as_scored[row] for row in rows]
         part._counts = tuple(counts[rows] for counts in self._counts)
         return part
 
@@ -72,6 +77,9 @@ class TermTable:
                 )
 
     def known(self, row: int) -> Known:
+        """The row as a scorer would see it: only learning is shielded from its site's marks."""
+        if (article := self._as_scored[row]) != self.articles[row]:
+            return Known.among(self.vocabulary, Terms(article.title, article.text, self.blocks))
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]
         parts = list(zip(self._starts, self._counts, spans, strict=False))
         columns = np.concatenate([start + counts.indices[span] for start, counts, span in parts])

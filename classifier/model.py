@@ -26,6 +26,11 @@ class Known(NamedTuple):
         keys = vocabulary[columns]
         return cls(keys, columns, 1 + np.log(counts, dtype=np.float32), (keys >> HASH_BITS).astype(np.intp))
 
+    @classmethod
+    def among(cls, vocabulary: Array, terms: Terms) -> "Known":
+        found, columns = look_up(vocabulary, terms.keys)
+        return cls.at(vocabulary, columns, terms.counts[found])
+
 
 class Member(NamedTuple):
     """One learner's result, over TF-IDF that is scaled to unit length in each block.
@@ -98,8 +103,7 @@ class Model:
     def weigh(self, title: str, text: str, fold: int = -1) -> Weighing:
         members, calibration = self.folds[fold]
         terms = Terms(title, text, self.blocks)
-        found, columns = look_up(self.vocabulary, terms.keys)
-        known = Known.at(self.vocabulary, columns, terms.counts[found])
+        known = Known.among(self.vocabulary, terms)
         weighed = [member.weigh(known, len(self.blocks)) for member in members]
         leanings = calibration.leanings(np.array([sums for _, sums in weighed]))
         shares = sum(

@@ -1,7 +1,7 @@
 """Takes out what names an article's outlet instead of showing how it writes."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -47,16 +47,22 @@ def without_credits(text: str) -> str:
     return re.sub(rf"\b{re.escape(agency)}\b", "", text) if agency else text
 
 
-def without_site_marks(site: str, articles: Sequence[Article]) -> list[Article]:
-    """One site's clipped articles, without its own name or its standing header and footer lines."""
-    texts = [article.text.split("\n") for article in articles]
-    seen = Counter(line for lines in texts for line in {lines[n] for n in _edges(lines)})
-    standing = {line for line, count in seen.items() if count >= max(3, STANDING_SHARE * len(articles))}
-    name = _name_pattern(site)
-    return [
-        replace(article, title=name.sub("", article.title), text=name.sub("", _strip(lines, standing)))
-        for article, lines in zip(articles, texts, strict=True)
-    ]
+def without_site_marks(articles: Sequence[Article]) -> list[Article]:
+    """Clipped articles, without their sites' own names or standing header and footer lines."""
+    by_site = defaultdict(list)
+    for row, article in enumerate(articles):
+        if article.site:
+            by_site[article.site].append(row)
+    tidied = list(articles)
+    for site, rows in by_site.items():
+        texts = [articles[row].text.split("\n") for row in rows]
+        seen = Counter(line for lines in texts for line in {lines[n] for n in _edges(lines)})
+        standing = {line for line, count in seen.items() if count >= max(3, STANDING_SHARE * len(rows))}
+        name = _name_pattern(site)
+        for row, lines in zip(rows, texts, strict=True):
+            title, text = name.sub("", articles[row].title), name.sub("", _strip(lines, standing))
+            tidied[row] = replace(articles[row], title=title, text=text)
+    return tidied
 
 
 def _edges(lines: list[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """Trains a model for each fold and one on everything, and calibrates them on what each held out."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,6 @@ RATED_PARAGRAPHS = 5  # of each
 class Trained(NamedTuple):
     model: Model
     scores: Array  # of each article, by the fold that held it out
-
-
-def term_table(data: Dataset, recipe: Recipe) -> TermTable:
-    articles = data.tidied() if recipe.tidy else [example.article for example in data.examples]
-    return TermTable(data, articles, recipe.blocks)
 
 
 def train(
@@ -109,7 +105,7 @@ def _paragraph_deciles(model: Model, table: TermTable, folds: Folds) -> list[flo
     rows = table.data.spread(RATED_ARTICLES)
     for row, weight in zip(rows, table.data.weights(rows), strict=True):
         lines = table.articles[row].text.split("\n")
-        chosen = lines[:: -(-len(lines) // RATED_PARAGRAPHS)]
+        chosen = lines[:: ceil(len(lines) / RATED_PARAGRAPHS)]
         log_odds += [model.weigh("", line, folds.of_row[row]).log_odds for line in chosen]
         weights += [weight / len(chosen)] * len(chosen)
     return list(np.quantile(log_odds, np.arange(1, 10) / 10, weights=weights, method="inverted_cdf").tolist())

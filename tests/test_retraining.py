@@ -6,12 +6,14 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, list_text, made_up, rows
+from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
 from classifier.retraining import active_scorer, retrain, retrain_if_due
 from corpus import versions
 from corpus.errors import NewssiftError
 from newssift import learning, review
+from newssift.demo import pages
+from newssift.demo.writing import make_articles
 
 
 def relist(workspace, text):
@@ -134,3 +136,16 @@ def test_rows_without_sites_and_from_different_periods_train_with_a_warning(work
     summary = learning.train().summary
     assert "Random split" in summary and "name no site" in summary and "different periods" in summary
     assert learning.models()["state"].tolist() == ["active"]
+
+
+@pytest.mark.parametrize(
+    "kind", ["grammar", "embedding"]
+)  # the two that score by other code than the default
+def test_other_kinds_score_in_a_crawl(small, web, kind):
+    retrain(small, kind)
+    relist(small, TRAINING_LIST + list_text(watch=["http://new.test"]))
+    pages.publish(web, "http://new.test", make_articles("new.test", "fake", 3))
+    crawl("-a", "site=new.test")
+    assert [(row["model_id"], row["fake_probability"] is None) for row in rows(small)[64:]] == [
+        (2, False)
+    ] * 3

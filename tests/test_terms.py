@@ -1,5 +1,7 @@
 """How a text becomes terms, and what is taken out first."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -108,13 +110,13 @@ def test_a_site_loses_its_own_name_and_its_standing_lines():
         )
         for n in range(4)
     ]
-    tidied = without_site_marks("dailyplanet.com", articles)[0]
+    tidied = without_site_marks([replace(a, site="dailyplanet.com") for a in articles])[0]
     assert (tidied.title, tidied.text) == ("News 0 | ", f"0 told the  of a planet. {BODY}")
 
 
 def test_a_template_is_never_stripped_much():
-    articles = [Article("", f"Widget {n} market.\n{BODY}") for n in range(4)]
-    assert without_site_marks("spam.test", articles) == articles
+    articles = [Article("", f"Widget {n} market.\n{BODY}", site="spam.test") for n in range(4)]
+    assert without_site_marks(articles) == articles
 
 
 def test_parts_of_a_site_are_one_family_but_neighbours_on_a_platform_are_not():

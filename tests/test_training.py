@@ -13,12 +13,12 @@ from support import TRAINING_SITES, add, made_up
 from classifier.calibration import calibrate, thresholds
 from classifier.dataset import Dataset
 from classifier.learners import SMOOTHING, Lesson, naive_bayes
+from classifier.matrix import TermTable
 from classifier.metrics import auc, clearly_better, measure
 from classifier.model import probability
-from classifier.recipes import Recipe
 from classifier.sampling import TooLittleData, learnable, sample, training_examples
 from classifier.terms import Block, Terms
-from classifier.training import member_sums, term_table
+from classifier.training import member_sums
 from corpus.records import Article
 from corpus.training import Candidate, Example
 
@@ -114,12 +114,12 @@ def test_a_term_is_learned_only_if_three_sites_use_it():
         each.article.text += " zebra"
     for each in found[:30]:
         each.article.text += " yak"
-    vocabulary = term_table(Dataset(found), Recipe([WORDS], [])).vocabulary
+    vocabulary = TermTable(Dataset(found), [WORDS]).vocabulary
     assert [Terms("", word, [WORDS]).keys[0] in vocabulary for word in ("zebra", "yak")] == [False, True]
 
 
 def test_the_stored_arrays_reproduce_scikit_learns_naive_bayes():
-    table, rows = term_table(Dataset(examples()), Recipe([WORDS], [])), np.arange(80)
+    table, rows = TermTable(Dataset(examples()), [WORDS]), np.arange(80)
     lesson = Lesson(table, rows)
     matrix = lesson.blocks[0].matrix
     alpha = SMOOTHING * float((lesson.weights @ matrix).mean()) / 2

@@ -67,7 +67,10 @@ def models(use: int | None, release: bool, output_format: str) -> None:
         )
     else:
         empty = "There is no model yet. A crawl or `newssift train` makes one."
-        show_rows(learning.model_rows(), learning.MODEL_COLUMNS, output_format, empty)
+        rows = learning.model_rows()
+        if output_format == "table":  # versions differ in the third decimal
+            rows = [{k: f"{v:.3f}" if isinstance(v, float) else v for k, v in row.items()} for row in rows]
+        show_rows(rows, learning.MODEL_COLUMNS, output_format, empty)
 
 
 @main.command()
