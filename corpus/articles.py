@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.errors import NewssiftError
-from corpus.links import add_alias, article_at, mark_stored
+from corpus.links import add_alias, article_at, forgotten_at, link_key, mark_stored, withdraw_alias
 from corpus.records import Arrival, Article, Label, Score
 from corpus.schema import articles, linked_hosts, now, revisions, texts
 from corpus.stories import add_story, find_story
@@ -64,6 +64,9 @@ def _add(connection: Connection, arrival: Arrival) -> Stored:
     for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
         if site == article.site:
             return Stored(article_id, "duplicate")
+    led_to = article.url if arrival.origin == "crawl" and article.url != arrival.requested_url else None
+    if led_to and (forgotten := forgotten_at(connection, led_to)):
+        return Stored(forgotten, "duplicate")
     story_id = find_story(connection, fingerprint.signature)
     if namesake := article.url and article_at(connection, article.url):
         if namesake.story_id == story_id or article.url == arrival.final_url:
@@ -96,13 +99,24 @@ def _revise(connection: Connection, article_id: int, arrival: Arrival) -> Stored
     replaced = select(func.max(revisions.c.replaced_at)).where(revisions.c.article_id == article_id)
     fetched_at = arrival.fetched_at or now()
     is_outdated = fetched_at < (connection.scalar(replaced) or old.fetched_at)  # it comes from an archive
-    if is_outdated or any(site == old.site for _, site in same) or _is_cut_short(article.text, old.text):
+    is_known = is_outdated or any(site == old.site for _, site in same)
+    story_id = old.story_id if is_known else find_story(connection, arrival.fingerprint.signature)
+    if story_id != old.story_id and article.title != old.title:  # it may be another article altogether
+        url, final_url = str(arrival.requested_url), str(arrival.final_url)
+        if link_key(final_url) not in (link_key(url), link_key(old.url)) and article.url != old.url:
+            return Stored(article_id, "unchanged")  # withdrawn, and redirected
+        is_claimed = old.origin == "crawl" and article.published_at != old.published_at
+        if is_claimed and (own_url := withdraw_alias(connection, url, article_id)):  # a false canonical link
+            connection.execute(update(articles).where(this).values(url=own_url))
+            return _add(connection, arrival)
+    if is_known or _is_cut_short(article.text, old.text):
         if article.opted_out:
             connection.execute(update(articles).where(this).values(opted_out=True))
         return Stored(article_id, "unchanged")
     earlier = {"title": old.title, "text": old.text, "fake_probability": old.fake_probability}
     connection.execute(insert(revisions).values(article_id=article_id, replaced_at=fetched_at, **earlier))
-    connection.execute(update(articles).where(this).values(_text_columns(arrival)))
+    story_id = story_id or add_story(connection, arrival.fingerprint.signature)
+    connection.execute(update(articles).where(this).values(story_id=story_id, **_text_columns(arrival)))
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))
     _insert_text(connection, article_id, article)

@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from corpus.database import upsert
 from corpus.fingerprints import hash64
@@ -14,8 +14,10 @@ from corpus.urls import url_key
 
 # The waits after each failed attempt. The first is none, since most outages are over by the next run.
 RETRY_WAITS = (timedelta(0), timedelta(0), timedelta(hours=6), timedelta(days=1), timedelta(days=4))
+# A changed article is fetched again only so often, since some sitemaps say that everything changed just now.
+REFETCHES = 3
 
-_LINK = select(links.c.attempts).where(links.c.key == bindparam("key"))
+_LINK = select(links.c.attempts, links.c.article_id).where(links.c.key == bindparam("key"))
 _ARTICLE = (
     select(articles.c.id, articles.c.story_id)
     .join(links, links.c.article_id == articles.c.id)
@@ -39,6 +41,22 @@ def article_at(connection: Connection, url: str) -> KnownArticle | None:
     return KnownArticle(*row) if row else None
 
 
+def forgotten_at(connection: Connection, url: str) -> int | None:
+    """The id of the article that this URL gave, if it has since been forgotten."""
+    link = connection.execute(_LINK, {"key": link_key(url)}).first()
+    return link.article_id if link and link.article_id and not article_at(connection, url) else None
+
+
+def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | None:
+    """If an article has only claimed this URL, free it, and return the URL at which the article was found."""
+    if _attempts(connection, url):
+        return None
+    fetched = select(links.c.url).filter_by(article_id=article_id, rejection=None).where(links.c.attempts > 0)
+    if found_at := connection.scalar(fetched.limit(1)):
+        connection.execute(update(links).filter_by(key=link_key(url)).values(article_id=None))
+    return found_at
+
+
 def add_alias(connection: Connection, url: str, site: str, article_id: int) -> None:
     """Note an article's own URL, so that it is not fetched when a feed names it."""
     row = {"key": link_key(url), "url": url, "site": site, "article_id": article_id, "tried_at": now()}
@@ -47,19 +65,27 @@ def add_alias(connection: Connection, url: str, site: str, article_id: int) -> N
 
 def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
     rejection = Rejection.DUPLICATE if repeated else None
-    _record_attempt(connection, url, site, article_id=article_id, rejection=rejection, due_at=None)
+    outcome = {"article_id": article_id, "rejection": rejection, "due_at": None}
+    _record_attempt(connection, url, site, _attempts(connection, url), **outcome)
 
 
 def mark_rejected(connection: Connection, url: str, site: str, rejection: Rejection) -> None:
-    if article_at(connection, url):  # a later look at a stored article failed, and its text stands
-        _record_attempt(connection, url, site, due_at=None)
+    attempts = _attempts(connection, url)
+    if known := article_at(connection, url):  # a later look at a stored article failed, and its text stands
+        if rejection is Rejection.NOINDEX:
+            connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
+        due_at = now() if rejection.may_pass and attempts < REFETCHES else None
+        _record_attempt(connection, url, site, attempts, due_at=due_at)
         return
-    attempts = connection.scalar(_LINK, {"key": link_key(url)}) or 0
     due_at = now() + RETRY_WAITS[attempts] if rejection.may_pass and attempts < len(RETRY_WAITS) else None
-    _record_attempt(connection, url, site, rejection=rejection, due_at=due_at)
+    _record_attempt(connection, url, site, attempts, rejection=rejection, due_at=due_at)
 
 
-def _record_attempt(connection: Connection, url: str, site: str, **outcome: object) -> None:
-    key = link_key(url)
-    changes = outcome | {"attempts": (connection.scalar(_LINK, {"key": key}) or 0) + 1, "tried_at": now()}
-    connection.execute(upsert(connection, links, *changes), {"key": key, "url": url, "site": site} | changes)
+def _attempts(connection: Connection, url: str) -> int:
+    return connection.scalar(_LINK, {"key": link_key(url)}) or 0
+
+
+def _record_attempt(connection: Connection, url: str, site: str, earlier: int, **outcome: object) -> None:
+    changes = outcome | {"attempts": earlier + 1, "tried_at": now()}
+    row = {"key": link_key(url), "url": url, "site": site} | changes
+    connection.execute(upsert(connection, links, *changes), row)

@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from corpus.links import link_key
+from corpus.links import REFETCHES, link_key
 from corpus.records import Found
 from corpus.schema import articles, links, now
 
-# A changed article is fetched again only so often, since some sitemaps say that everything changed just now.
-REFETCHES = 3
-REFETCH_WINDOW = timedelta(days=7)
+REFETCH_WINDOW = timedelta(days=7)  # later changes are seldom more than a new template
 CHUNK = 2000  # keys in one statement
 
 _KNOWN = (
@@ -24,7 +22,7 @@ _INSERT = insert(links)
 _UPDATE = update(links).where(links.c.key == bindparam("known"))
 _WAITING = (links.c.site == bindparam("name")) & links.c.due_at.is_not(None)
 _DUE = (
-    select(links.c.url, links.c.listed_at)
+    select(links.c.url, links.c.listed_at, links.c.attempts)
     .where(_WAITING, links.c.due_at <= bindparam("now"))
     # Retries go last, so that a few failing pages cannot keep a site's news out.
     .order_by(links.c.rejection.is_not(None), links.c.priority.desc())
@@ -36,6 +34,7 @@ _EXPIRE = delete(links).where(_WAITING, links.c.attempts == 0, links.c.due_at < 
 class Due(NamedTuple):
     url: str
     listed_at: datetime | None
+    attempts: int
 
 
 def enqueue(connection: Connection, site: str, found: Sequence[Found], limit: int | None = None) -> int:
@@ -54,6 +53,18 @@ def enqueue(connection: Connection, site: str, found: Sequence[Found], limit: in
 
 def due_links(connection: Connection, site: str, limit: int) -> list[Due]:
     return [Due(*row) for row in connection.execute(_DUE, {"name": site, "now": now(), "limit": limit})]
+
+
+def hand_over(connection: Connection, url: str, site: str) -> None:
+    """Give a waiting link to the site that now covers it."""
+    connection.execute(_UPDATE, {"known": link_key(url), "site": site})
+
+
+def retry_now(connection: Connection, site: str) -> None:
+    """End the wait of a site's links that are to be tried again."""
+    connection.execute(
+        update(links).where(_WAITING, links.c.due_at > now()).values(due_at=now()), {"name": site}
+    )
 
 
 def expire(connection: Connection, site: str, horizon: datetime) -> None:
@@ -77,12 +88,14 @@ def latest_article(connection: Connection, site: str) -> Any:
 
 def _changes(known: Any, found: Found, site: str, moment: datetime) -> dict[str, Any]:
     if known.article_id is None and known.site != site:  # the list has moved a border
-        return found._asdict() | {"site": site, "due_at": moment, "attempts": 0}
+        return found._asdict() | {"site": site, "due_at": moment, "attempts": 0, "rejection": None}
     if not found.modified_at or found.modified_at <= (known.modified_at or known.tried_at or moment):
         if found.listed_at and not known.listed_at and known.attempts == 0:
             return {"listed_at": found.listed_at}
         return {}
     changes = {"modified_at": found.modified_at}
-    if known.appeared_at and known.appeared_at > moment - REFETCH_WINDOW and known.attempts <= REFETCHES:
+    # What was rejected may have been a stub, or listed before it was published.
+    appeared_at = known.appeared_at if known.article_id else known.listed_at or known.tried_at
+    if appeared_at and appeared_at > moment - REFETCH_WINDOW and known.attempts <= REFETCHES:
         return changes | {"due_at": moment, "site": site, "priority": found.priority}
     return changes if known.attempts == 0 else {}

@@ -11,7 +11,7 @@ from crawler.records import Rejected
 Finding = tuple[Problem | None, str | None]  # and its detail
 FEWEST_FOR_A_PATTERN = 3
 
-_PROBLEMS = {
+PROBLEMS = {
     Rejection.BAD_CERTIFICATE: Problem.BAD_CERTIFICATE,
     Rejection.BLOCKED: Problem.BLOCKING,
     Rejection.CHALLENGE: Problem.BLOCKING,
@@ -29,17 +29,17 @@ _PROBLEMS = {
 
 def of_discovery(rejected: Rejected) -> Finding:
     """The site gave no source at all."""
-    problem = _PROBLEMS.get(rejected.rejection, Problem.DEAD)
+    problem = PROBLEMS.get(rejected.rejection, Problem.DEAD)
     return Problem.DEAD if problem is Problem.STRUGGLING else problem, _detail(rejected)
 
 
 def of_articles(rejections: Sequence[Rejected], tried: int) -> Finding:
     """A problem, if nearly all the articles that were tried met the same one."""
-    problems = Counter(_PROBLEMS[each.rejection] for each in rejections if each.rejection in _PROBLEMS)
+    problems = Counter(PROBLEMS[each.rejection] for each in rejections if each.rejection in PROBLEMS)
     for problem, count in problems.most_common(1):
         if count >= max(FEWEST_FOR_A_PATTERN, 0.8 * tried):
             return problem, _detail(
-                next(each for each in rejections if _PROBLEMS.get(each.rejection) is problem)
+                next(each for each in rejections if PROBLEMS.get(each.rejection) is problem)
             )
     return None, None
 

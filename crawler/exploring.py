@@ -2,13 +2,15 @@
 
 from collections import deque
 from contextlib import suppress
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from corpus.records import Rejection
 from corpus.sites import Address
 from corpus.sources import KnownSource
 from corpus.urls import clean_url, url_key
-from crawler.records import Listing, Rejected
+from crawler.recorder import FAILURES
+from crawler.records import Listing, OutOfTime, Rejected
+from crawler.replies import TIMED_OUT
 from crawler.sources import Sources
 
 FEED_PATHS = ("/feed/", "/rss.xml", "/rss", "/feed.xml", "/atom.xml", "/index.xml", "/feed.json")
@@ -24,9 +26,10 @@ _NEW_OWNER = {Rejection.OFF_SITE, Rejection.PARKED}
 
 
 async def poll(sources: Sources) -> bool:
-    """Ask the remembered sources. False if the site needs exploring, since one of them has gone."""
+    """Ask the remembered sources. False if the site needs exploring: one has gone, or they leave a gap."""
     roots = sources.memory.roots()
     failures = []
+    leads_on = False
     for source in roots:
         try:
             listing = await sources.read(source)
@@ -35,16 +38,32 @@ async def poll(sources: Sources) -> bool:
         else:
             if listing and listing.kind == "page":
                 sources.take_page(listing)
+                leads_on |= bool(listing.sections)
     if len(failures) == len(roots) and {each.rejection for each in failures} == {Rejection.SERVER_ERROR}:
         raise failures[0]
     if len(failures) == len(roots) or any(_has_gone(each) for each in failures):
         return False
     await sources.read_sitemaps()
-    return True
+    # When most of a page's stories are new, others may have come and gone since the last run.
+    return not (leads_on and not sources.fresh and sources.new_links > len(sources.listed) / 2)
 
 
 def _has_gone(failure: Rejected) -> bool:
     return not failure.rejection.may_pass or failure.rejection in _NEW_OWNER
+
+
+def _may_lack_host(failure: Rejected) -> bool:
+    """Whether nothing may be set up under this name. 502 is a proxy's word for that."""
+    if failure.rejection is Rejection.UNREACHABLE:
+        return failure.detail != TIMED_OUT  # a second wait would double the cost of every dead site
+    return failure.rejection is Rejection.BAD_CERTIFICATE or failure.detail == "HTTP 502"
+
+
+def _www_twin(url: str) -> str | None:
+    host = urlsplit(url).hostname or ""
+    if "." not in host or host[-1].isdigit():
+        return None
+    return url.replace(host, host[4:] if host.startswith("www.") else f"www.{host}", 1)
 
 
 class Exploration:
@@ -54,15 +73,29 @@ class Exploration:
         self._sources, self._site = sources, sources.site
         self._pages: list[Listing] = []
         self._failures: list[Rejected] = []
-        self._answered = False
+        self._earlier = {source.url for source in sources.memory.roots()}
+        self._answered = self._start_was_down = False
         self._rank = 0
 
-    async def run(self) -> None:
-        """Raises Rejected, with the first start's fault, if the site gives nothing."""
+    async def run(self) -> bool:
+        """False if an outage may have hidden a source.
+
+        Raises Rejected, with the first start's fault, if the site gives nothing.
+        """
+        self._sources.start_afresh()
+        try:
+            await self._look_everywhere()
+        except OutOfTime:
+            for page in self._pages:  # they may be all that a slow site ever gets to show
+                if not self._sources.take_page(page):
+                    self._sources.memory.forget(page.url)
+            raise
+        if self._failures and not self._answered:
+            raise self._failures[0]
+        return not self._start_was_down
+
+    async def _look_everywhere(self) -> None:
         sources = self._sources
-        for source in sources.memory.roots():
-            sources.memory.forget(source.url)
-        sources.tried.clear()
         homes = [home for start in self._site.starts if (home := await self._read_start(start))]
         for feed in self._site.feeds:
             await self._read(await self._reachable(feed), "start")
@@ -73,8 +106,6 @@ class Exploration:
             if not sources.fresh:
                 await self._read_customary(home)
         await self._follow_links()
-        if self._failures and not self._answered:
-            raise self._failures[0]
 
     async def _read_start(self, start: Address) -> str | None:
         """Returns the page from which to look further, unless the start is itself a feed or sitemap."""
@@ -85,20 +116,31 @@ class Exploration:
             if rejected.rejection in _NEW_OWNER and not self._answered:
                 raise
             self._failures.append(rejected)
-            return (
-                None if rejected.rejection in _FINAL else url
-            )  # many sites wall their home page, not their feed
+            self._start_was_down |= rejected.rejection in (Rejection.SERVER_ERROR, Rejection.UNREACHABLE)
+            # Many sites wall their home page, not their feed.
+            return None if rejected.rejection in _FINAL else url
         return listing.url if listing and listing.kind == "page" else None
 
     async def _reachable(self, address: Address) -> str:
-        """Without a scheme: HTTPS, or HTTP if no connection can be made."""
-        if not address.scheme_given:
-            try:
-                await self._sources.tools.fetcher.robots(address.url, self._sources.deadline)
-            except Rejected as rejected:
-                if rejected.rejection is Rejection.UNREACHABLE:
-                    return address.url.replace("https:", "http:", 1)
-        return address.url
+        """The address, or its twin with or without `www.` if only that one is set up."""
+        url, failure = await self._knock(address)
+        if failure and _may_lack_host(failure) and (twin := _www_twin(address.url)):
+            keeps_scheme = address.scheme_given or failure.rejection is Rejection.BAD_CERTIFICATE
+            twin, twin_failure = await self._knock(Address(twin, keeps_scheme))
+            if not twin_failure:
+                self._failures.append(failure)
+                return twin
+        return url
+
+    async def _knock(self, address: Address) -> tuple[str, Rejected | None]:
+        """Ask for robots.txt. Without a scheme: over HTTPS, or HTTP if no connection can be made."""
+        try:
+            await self._sources.tools.fetcher.robots(address.url, self._sources.deadline)
+        except Rejected as rejected:
+            if not address.scheme_given and rejected.rejection is Rejection.UNREACHABLE:
+                return await self._knock(Address(address.url.replace("https:", "http:", 1)))
+            return address.url, rejected
+        return address.url, None
 
     async def _read_advertised(self, home: str) -> None:
         for feed in next((page.feeds for page in self._pages if page.url == home), [])[:MAX_FEEDS]:
@@ -148,8 +190,8 @@ class Exploration:
         except Rejected as rejected:
             if not is_guess:
                 self._failures.append(rejected)
-                if rejected.rejection in (Rejection.SERVER_ERROR, Rejection.UNREACHABLE):
-                    self._sources.memory.add(KnownSource(url, kind, rank=self._rank))  # for the next run
+            if (not is_guess or url in self._earlier) and rejected.rejection in FAILURES:
+                self._sources.memory.add(KnownSource(url, kind, rank=self._rank))  # for the next run
             return None
 
     async def _read_or_raise(self, url: str, kind: str) -> Listing | None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from time import monotonic
 from urllib.parse import urlsplit
@@ -12,37 +12,19 @@ from urllib.request import getproxies, proxy_bypass
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadCancelledError,
-    DownloadConnectionRefusedError,
-    DownloadTimeoutError,
-    IgnoreRequest,
-)
-from scrapy.http import Response
-from w3lib.html import get_meta_refresh
+from scrapy.exceptions import DownloadTimeoutError
 
 from corpus.records import Rejection
 from corpus.sites import SiteList
 from corpus.urls import clean_url, host_of
-from crawler.extraction.walls import is_challenge
+from crawler import replies
 from crawler.pacing import Pace, Traffic
-from crawler.records import Download, OutOfTime, Rejected, last_value, merge_headers
+from crawler.records import Download, OutOfTime, Rejected, last_value
 from crawler.robots import Robots
 from crawler.scope import Scope
 from crawler.warc_writer import Archive
 
 logger = logging.getLogger(__name__)
-
-REDIRECTS = (301, 302, 303, 307, 308)
-REFRESH_PAGE_BYTES = 2000  # a larger page with a meta refresh has content of its own
-CONSENT_HOSTS = ("consent.", "guce.", "myprivacy.", "cookiewall.")
-_TOO_LARGE = (DownloadCancelledError, IgnoreRequest)  # before and after decompression
-_CAUSES: dict[type[Exception], str] = {
-    CannotResolveHostError: "its name is not in DNS",
-    DownloadConnectionRefusedError: "connection refused",
-    DownloadTimeoutError: "timed out",
-}
 
 
 @dataclass(slots=True)
@@ -76,13 +58,14 @@ class Fetcher:
         self._asking_robots: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._scope = Scope(site_list)
         self._scope.guard_dns()
+        self.was_answered = False  # by any site
 
     async def get(self, url: str, terms: Terms) -> Download:
-        """A reply with the status 200 or 304. Raises Rejected or OutOfTime."""
+        """A whole page, or the 304 that answers a conditional request. Raises Rejected or OutOfTime."""
         download = await self._follow(url, terms, obey_robots=True)
-        if download.status != 200 and not (download.status == 304 and terms.headers):
-            raise _rejected_for_status(download)
-        return download
+        if (download.status in replies.WHOLE and download.body) or (download.status == 304 and terms.headers):
+            return download
+        raise replies.rejected_for_status(download)
 
     async def robots(self, url: str, deadline: float) -> Robots:
         """The rules of a URL's origin. While they cannot be had, everything is Rejected (section 2.3.1.4)."""
@@ -100,6 +83,9 @@ class Fetcher:
         """For how many more seconds a site has asked to be left alone."""
         return max(0.0, self._paces[site.partition("/")[0]].held_until - monotonic())
 
+    def crawl_delay(self, site: str) -> float:
+        return self._paces[site.partition("/")[0]].crawl_delay
+
     def leave(self, site: str) -> None:
         """Free the memory that a site's rules take."""
         self._robots.pop(site, None)
@@ -108,10 +94,12 @@ class Fetcher:
         try:
             download = await self._follow(f"{origin}/robots.txt", Terms(deadline), obey_robots=False)
         except Rejected as rejected:
-            # Endless redirects count as no file (section 2.3.1.2).
-            return Robots() if rejected.rejection is Rejection.REDIRECT_LOOP else rejected
-        if _is_struggling(download.status):
-            return _rejected_for_status(download)
+            if rejected.rejection is Rejection.TOO_LARGE:  # which is no verdict on the pages
+                return Rejected(Rejection.SERVER_ERROR, origin, "its robots.txt is too large")
+            # Redirects that lead to no file count as no file (section 2.3.1.2).
+            return Robots() if rejected.rejection in (Rejection.REDIRECT_LOOP, Rejection.GONE) else rejected
+        if replies.is_struggling(download.status):
+            return replies.rejected_for_status(download)
         rules = Robots(download.body if download.status < 300 else b"")
         pace = self._paces[self._pace_key(origin)]
         pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay)
@@ -119,21 +107,26 @@ class Fetcher:
 
     async def _follow(self, url: str, terms: Terms, obey_robots: bool) -> Download:
         asked = url  # with any tracking parameter that a redirect insists on
+        cookies: dict[str, dict[str, str]] = {}  # by host; some redirect until theirs is sent back
+        hop = terms
         for _ in range(self._redirects + 1):
             if not self._scope.allows(url):
                 raise Rejected(Rejection.PRIVATE_ADDRESS, url)
             if obey_robots and not (await self.robots(url, terms.deadline)).allows(asked):
                 raise Rejected(Rejection.ROBOTS, url)
-            download = await self._download(url, asked, terms)
-            if not (location := _redirect_of(download)):
+            download = await self._download(url, asked, hop)
+            if not (location := replies.redirect_of(download)):
                 return download
             if not (target := clean_url(location, url)):
                 raise Rejected(Rejection.GONE, url, "it redirects to something that is not a web page")
-            if obey_robots and host_of(target).startswith(CONSENT_HOSTS):
-                raise Rejected(Rejection.CONSENT_WALL, url)
+            if obey_robots and (wall := replies.detour(target)) and not replies.detour(url):
+                raise Rejected(wall, url, f"it redirects to {target.partition('?')[0]}")
             if not terms.may_follow(target):
                 raise Rejected(Rejection.OFF_SITE, target)
-            query = urlsplit(location).query
+            cookies.setdefault(host_of(url), {}).update(replies.cookies_of(download))
+            jar = "; ".join(cookies.get(host_of(target), {}).values())
+            hop = replace(terms, headers={**terms.headers, "Cookie": jar}) if jar else terms
+            query = location.partition("#")[0].partition("?")[2]
             url, asked = target, target.partition("?")[0] + (f"?{query}" if query else "")
         raise Rejected(Rejection.REDIRECT_LOOP, url)
 
@@ -141,22 +134,23 @@ class Fetcher:
         pace = self._paces[self._pace_key(url)]
         outcome = await self._attempt(url, asked, terms, pace)
         for _ in range(self._retries):
-            if not _is_worth_retrying(outcome):
+            if not replies.is_worth_retrying(outcome):
                 break
             try:
                 outcome = await self._attempt(url, asked, terms, pace)
             except OutOfTime:
                 break
         if isinstance(outcome, Exception):
-            raise self._rejected_for_error(url, outcome)
+            if urlsplit(url).hostname in self._scope.refused:
+                raise Rejected(Rejection.PRIVATE_ADDRESS, url)
+            raise replies.rejected_for_error(url, outcome)
         if self._archive:
             self._archive.write(outcome, terms.archive_notes)
         return outcome
 
     async def _attempt(self, url: str, asked: str, terms: Terms, pace: Pace) -> Download | Exception:
         async with pace.turn(terms.deadline):
-            if not self._engine.running:
-                await asyncio.Future()  # Scrapy is shutting down, and the spider will cancel this task
+            await self._stay_if_closing()
             timeout = min(self._timeout, terms.deadline - monotonic() + 1)
             meta = {
                 "download_timeout": timeout,
@@ -165,88 +159,32 @@ class Fetcher:
             }
             try:
                 request = Request(asked, headers={"User-Agent": self._user_agent, **terms.headers}, meta=meta)
-                download = _download_of(url, await self._engine.download_async(request))
+                download = replies.download_of(url, await self._engine.download_async(request))
             except Exception as error:  # Twisted and OpenSSL share no narrower class
+                await self._stay_if_closing()  # a request that we dropped says nothing of its page
                 logger.debug("Could not fetch %s: %r", url, error)
                 if timeout < self._timeout and isinstance(error, DownloadTimeoutError):
                     raise OutOfTime from None
                 pace.struggled()
                 return error
-            if _is_struggling(download.status):
+            self.was_answered = True
+            if replies.is_struggling(download.status):
                 pace.struggled(last_value(download, "retry-after"))
             else:
                 pace.coped()
             return download
+
+    async def _stay_if_closing(self) -> None:
+        if not self._engine.running:
+            await asyncio.Future()  # until the spider cancels this task
 
     def _pace_key(self, url: str) -> str:
         """The listed host, so that a site's subdomains and parts share their turns."""
         site = self._site_list.find(url)
         return site.name.partition("/")[0] if site else host_of(url)
 
-    def _rejected_for_error(self, url: str, error: Exception) -> Rejected:
-        if isinstance(error, _TOO_LARGE):
-            return Rejected(Rejection.TOO_LARGE, url)
-        if _is_bad_certificate(error):
-            return Rejected(Rejection.BAD_CERTIFICATE, url)
-        if urlsplit(url).hostname in self._scope.refused:
-            return Rejected(Rejection.PRIVATE_ADDRESS, url)
-        return Rejected(Rejection.UNREACHABLE, url, _CAUSES.get(type(error), "the connection failed"))
-
 
 @lru_cache(maxsize=1024)
 def _proxy_for(scheme: str, authority: str) -> str | None:
     """Left to itself, Scrapy reads the whole environment for every request."""
     return None if proxy_bypass(authority) else getproxies().get(scheme)
-
-
-def _download_of(url: str, response: Response) -> Download:
-    # As UTF-8, since that is how servers send an unescaped Location.
-    headers = merge_headers(
-        (name.decode(errors="replace"), value.decode(errors="replace"))
-        for name, values in response.headers.items()
-        for value in values
-    )
-    return Download(url, response.status, headers, response.body)
-
-
-def _redirect_of(download: Download) -> str | None:
-    if download.status in REDIRECTS:
-        return last_value(download, "location")
-    if download.status == 200 and len(download.body) < REFRESH_PAGE_BYTES:
-        try:
-            target = get_meta_refresh(download.body.decode(errors="replace"), download.url)[1]
-        except ValueError:
-            return None
-        return target if target != download.url else None
-    return None
-
-
-def _is_struggling(status: int) -> bool:
-    return status >= 500 or status in (408, 429)
-
-
-def _is_bad_certificate(error: Exception) -> bool:
-    # Twisted wraps the cause in several layers, which differ with the moment of failure.
-    return any(
-        mark in repr(error) + str(error) for mark in ("certificate verify failed", "VerificationError")
-    )
-
-
-def _is_worth_retrying(outcome: Download | Exception) -> bool:
-    if isinstance(outcome, Download):
-        return _is_struggling(outcome.status)
-    return not (isinstance(outcome, _TOO_LARGE) or type(outcome) in _CAUSES or _is_bad_certificate(outcome))
-
-
-def _rejected_for_status(download: Download) -> Rejected:
-    if is_challenge(download.headers):
-        rejection = Rejection.CHALLENGE
-    elif download.status == 402:
-        rejection = Rejection.PAYWALL
-    elif download.status in (404, 410):
-        rejection = Rejection.GONE
-    elif download.status >= 500 or download.status == 408:
-        rejection = Rejection.SERVER_ERROR
-    else:
-        rejection = Rejection.BLOCKED
-    return Rejected(rejection, download.url, f"HTTP {download.status}")

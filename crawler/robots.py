@@ -1,7 +1,6 @@
 """robots.txt, by RFC 9309."""
 
 import re
-from math import isfinite
 
 from protego import Protego
 
@@ -19,8 +18,7 @@ class Robots:
             body = re.sub(rb"[^\r\n]{0,2000}\Z", b"", body[:PARSED_BYTES])  # half a rule could allow too much
         self._rules = Protego.parse(_AGENT.sub(_whole_token, body.decode("utf-8-sig", "replace")))
         self.sitemaps: list[str] = list(self._rules.sitemaps)
-        delay = self._rules.crawl_delay(PRODUCT_TOKEN) or 0
-        self.crawl_delay: float = delay if isfinite(delay) else 0
+        self.crawl_delay: float = self._rules.crawl_delay(PRODUCT_TOKEN) or 0
 
     def allows(self, url: str) -> bool:
         return bool(self._rules.can_fetch(url, PRODUCT_TOKEN))

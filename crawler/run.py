@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Sequence
+from math import ceil
 from time import monotonic
 
 from corpus.errors import NewssiftError
@@ -61,7 +62,7 @@ class Run:
 
     @property
     def reached_nothing(self) -> bool:
-        return bool(self.visits) and not any(visit.reached for visit in self.visits)
+        return bool(self.visits) and all(visit.is_over for visit in self.visits) and not self._reached_some()
 
     @property
     def ran_out_of_time(self) -> bool:
@@ -69,13 +70,9 @@ class Run:
 
     @property
     def outcome(self) -> str:
-        return (
-            "no site reached"
-            if self.reached_nothing
-            else "out of time"
-            if self.ran_out_of_time
-            else "finished"
-        )
+        if self.reached_nothing:
+            return "no site reached"
+        return "out of time" if self.ran_out_of_time else "finished"
 
     def recount_flagged(self) -> None:
         """Count again after a new model has scored the articles that arrived without a score."""
@@ -89,15 +86,19 @@ class Run:
         self._flush()
         with self._tools.db.write() as connection:
             finish_run(connection, self.id, outcome)
-            if not self.reached_nothing:  # or else the fault is probably with our own network
+            if self._reached_some():  # or else the fault is probably with our own network
                 for visit in self.visits:
                     if visit.is_over and visit.health.problem in BACKED_OFF:
                         visit.health.back_off()
                         save_health(connection, visit.health)
 
+    def _reached_some(self) -> bool:
+        return self._tools.fetcher.was_answered and any(visit.reached for visit in self.visits)
+
     async def _visit_each(self) -> None:
         while self._waiting and monotonic() < self._deadline:
-            share = (self._deadline - monotonic()) * min(1, SITES_AT_ONCE / len(self._waiting))
+            shifts_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
+            share = (self._deadline - monotonic()) / shifts_left
             most = max(SITE_SECONDS, 2 * self._tools.settings.articles_per_site * self._tools.delay)
             visit = Visit(
                 self._tools, self.recorder, *self._waiting.popleft(), monotonic() + min(share, most)

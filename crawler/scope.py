@@ -11,8 +11,9 @@ from urllib.request import getproxies
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
+from corpus.errors import NewssiftError
 from corpus.sites import SiteList
-from corpus.urls import DEFAULT_PORTS
+from corpus.urls import DEFAULT_PORTS, clean_url
 
 _NAT64 = ip_network("64:ff9b::/96")  # its last 32 bits are an IPv4 address
 
@@ -45,8 +46,7 @@ class Scope:
                 if is_private(host):
                     ports = DEFAULT_PORTS.values() if port in DEFAULT_PORTS.values() else [port]
                     self.named.update((host, each) for each in ports)
-        proxies = (url for scheme, url in getproxies().items() if scheme in DEFAULT_PORTS)
-        self.proxies = {urlsplit(url if "://" in url else f"//{url}").hostname for url in proxies}
+        self.proxies = {_proxy_host(*proxy) for proxy in getproxies().items() if proxy[0] in DEFAULT_PORTS}
         self.refused: set[str] = set()  # names that DNS gave a private address
 
     def allows(self, url: str) -> bool:
@@ -63,6 +63,16 @@ class Scope:
         from twisted.internet import reactor
 
         reactor.installNameResolver(_Resolver(reactor.nameResolver, self))
+
+
+def _proxy_host(scheme: str, typed: str) -> str:
+    if not (url := clean_url(typed if "://" in typed else f"http://{typed}")):
+        # The value may hold a password, so it is not shown.
+        raise NewssiftError(
+            f"{scheme}_proxy is not an HTTP proxy's address. Write it like http://user:password@host:3128, "
+            "with any / ? or # in the password percent-encoded."
+        )
+    return _endpoint(url)[0]
 
 
 def _endpoint(url: str) -> tuple[str, int]:

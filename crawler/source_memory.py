@@ -10,6 +10,9 @@ MAX_SITEMAP_DEPTH = 3  # an index of indexes of sitemaps
 SITEMAPS_KEPT = 200  # of one index: enough for a sitemap a day, with room to spare
 OLD_SITEMAPS_KEPT = 25  # for a site with few recent articles
 LIVE_SITEMAPS = 3  # an index's newest, where new articles appear
+SECTION_SITEMAPS = 8  # the newest of an index without dates, which may have one for each section
+SECTION_IS_IDLE_AFTER = timedelta(days=30)
+REREAD_UNDATED_AFTER = timedelta(days=7)  # the others of such an index
 # Some feeds keep a stale ETag, and some indexes a stale lastmod, so now and then they are not believed.
 FULL_FETCH_AFTER = timedelta(hours=12)
 FULL_FETCH_AFTER_UNCHANGED = 4
@@ -60,7 +63,9 @@ class SourceMemory:
         read = [source for source in self.all() if source.parent and source.read_at]
         read.sort(key=lambda source: (-(source.newest_at or self._horizon).timestamp(), source.rank))
         live = []
-        for source in read[:LIVE_SITEMAPS]:
+        for source in read[:LIVE_SITEMAPS] + list(
+            filter(self._is_section, read[LIVE_SITEMAPS:SECTION_SITEMAPS])
+        ):
             if in_full:
                 source.times_unchanged = FULL_FETCH_AFTER_UNCHANGED
             # A lastmod with no time of day stays the same while the day's articles are added.
@@ -71,8 +76,11 @@ class SourceMemory:
         return live
 
     def unread_sitemaps(self) -> list[KnownSource]:
-        """Those that are new or have changed, newest first."""
-        return sorted((s for s in self._known.values() if s.parent and not s.read_at), key=lambda s: s.rank)
+        """Those that are new or have changed, newest first. Then those of which nobody would tell us."""
+        long_ago = self._now - REREAD_UNDATED_AFTER
+        sitemaps = (source for source in self._known.values() if source.parent)
+        unread = (s for s in sitemaps if not s.read_at or (not s.modified_at and s.read_at < long_ago))
+        return sorted(unread, key=lambda source: (bool(source.read_at), source.rank))
 
     def set_aside(self, sitemap: KnownSource) -> None:
         """Leave a sitemap until its index says that it has changed."""
@@ -80,6 +88,11 @@ class SourceMemory:
 
     def is_old(self, sitemap: KnownSource) -> bool:
         return bool(sitemap.modified_at and sitemap.modified_at < self._horizon)
+
+    def _is_section(self, sitemap: KnownSource) -> bool:
+        return (
+            not sitemap.modified_at and (sitemap.newest_at or self._now) > self._now - SECTION_IS_IDLE_AFTER
+        )
 
     def _is_due_in_full(self, source: KnownSource) -> bool:
         overdue = not source.read_at or source.read_at < self._now - FULL_FETCH_AFTER
@@ -93,7 +106,7 @@ class SourceMemory:
         for rank, found in enumerate(listing.sitemaps[:SITEMAPS_KEPT]):
             sitemap = earlier.get(found.url) or KnownSource(found.url, "sitemap", index.url)
             sitemap.rank = rank
-            if found.modified_at and found.modified_at != sitemap.modified_at:
+            if found.modified_at != sitemap.modified_at:
                 sitemap.modified_at, sitemap.read_at = found.modified_at, None
             old += self.is_old(sitemap)
             if not self.is_old(sitemap) or old <= OLD_SITEMAPS_KEPT:

@@ -9,7 +9,7 @@ from corpus.links import link_key
 from corpus.queue import enqueue, stock
 from corpus.records import Found, Rejection
 from corpus.schema import now
-from corpus.sites import Site, related
+from corpus.sites import Site, with_parents
 from corpus.sources import KnownSource
 from corpus.urls import host_of, url_key
 from crawler import jobs
@@ -20,6 +20,7 @@ from crawler.source_memory import SourceMemory
 from crawler.tools import Tools
 
 SITEMAPS_A_RUN = 12  # of those that indexes name; the rest wait for later runs
+FEED_PAGES = 10  # at WordPress's ten items each, a hundred articles
 UNDATED_LINKS = 5000  # of one source, since no horizon bounds them
 FEWEST_ARTICLES = 100  # a site that has fewer within the backlog's days is followed further back
 FRESH = timedelta(days=30)
@@ -41,6 +42,11 @@ class Sources:
     def owns(self, url: str) -> bool:
         return self.tools.site_list.find(url) is self.site
 
+    def start_afresh(self) -> None:
+        for source in self.memory.roots():
+            self.memory.forget(source.url)
+        self.tried, self.listed, self.fresh, self._old = set(), set(), False, []
+
     async def read(self, source: KnownSource) -> Listing | None:
         """What a source lists, or None if that has not changed. Raises Rejected.
 
@@ -61,9 +67,10 @@ class Sources:
             raise Rejected(Rejection.GONE, listing.url, "it is no feed, sitemap or page of links")
         if listing.kind == "page" and not self._is_near(listing.url):
             raise Rejected(Rejection.OFF_SITE, listing.url)
-        if listing.kind != "page" and listing.articles:
-            await self._take_articles(listing)
+        all_new = listing.kind != "page" and await self._take_articles(listing)
         self.memory.remember(source, listing, download)
+        if all_new:
+            await self._read_older_pages(listing, source.rank)
         return listing
 
     async def read_sitemaps(self, in_full: bool = False) -> None:
@@ -104,10 +111,23 @@ class Sources:
             return False
         return True
 
-    async def _take_articles(self, listing: Listing) -> None:
-        relay = (
-            None if any(self.owns(found.url) for found in listing.articles) else await self._relay_of(listing)
-        )
+    async def _read_older_pages(self, feed: Listing, rank: int) -> None:
+        """Follow a paged feed until it meets what is known or old."""
+        with suppress(Rejected):
+            for page in range(1, FEED_PAGES):
+                if feed.kind != "feed" or not feed.sections:
+                    return
+                download = await self.tools.fetcher.get(feed.sections[0], Terms(self.deadline))
+                feed = await self.tools.read(jobs.read_listing, download, self._started, rank + page)
+                if feed.kind != "feed" or not await self._take_articles(feed):
+                    return
+
+    async def _take_articles(self, listing: Listing) -> bool:
+        """Queue a feed's or sitemap's links. True if all were new and none was old."""
+        if not listing.articles:
+            return False
+        has_own = any(self.owns(found.url) for found in listing.articles)
+        relay = None if has_own else await self._relay_of(listing)
         recent: list[Found] = []
         undated: list[Found] = []
         old: list[Found] = []
@@ -122,7 +142,7 @@ class Sources:
         self._old += own(old, FEWEST_ARTICLES)
         lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
         self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_stories)
-        self._queue(recent + undated)
+        return 0 < self._queue(recent + undated) == len(recent) + len(undated) and not old
 
     async def _relay_of(self, listing: Listing) -> str | None:
         """The feed service whose links count readers and redirect to the site, if that is what they are."""
@@ -132,16 +152,19 @@ class Sources:
             with suppress(Rejected):
                 if self.owns((await self.tools.fetcher.get(first, Terms(self.deadline))).url):
                     return host
-        if not related(host, self.site.name.partition("/")[0]):
+        if self.site.name.partition("/")[0] not in with_parents(host):
             self.elsewhere = host
             raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
         return None  # a part of a host may have nothing in the host's feed today
 
-    def _queue(self, links: list[Found], limit: int | None = None) -> None:
+    def _queue(self, links: list[Found], limit: int | None = None) -> int:
+        if not links:
+            return 0
         self.listed.update(link_key(found.url) for found in links[:1000])
-        if links:
-            with self.tools.db.write() as connection:
-                self.new_links += enqueue(connection, self.site.name, links, limit)
+        with self.tools.db.write() as connection:
+            new = enqueue(connection, self.site.name, links, limit)
+        self.new_links += new
+        return new
 
     def _room_for_old(self) -> int:
         with self.tools.db.read() as connection:

@@ -8,8 +8,7 @@ from math import ceil
 from time import monotonic
 
 from corpus.health import BACKED_OFF, UNREACHED, Health, Problem
-from corpus.queue import Due, due_links, expire, latest_article
-from corpus.records import Rejection
+from corpus.queue import Due, due_links, expire, hand_over, latest_article, retry_now
 from corpus.runs import Tally
 from corpus.schema import now
 from corpus.sites import Site
@@ -27,6 +26,7 @@ from crawler.tools import Tools
 EXPLORE_EVERY = timedelta(days=7)
 SILENT_AFTER = timedelta(days=30)
 FAILURES_IN_A_ROW = 8  # then the site is left in peace until the next run
+LONG_CRAWL_DELAY = 60  # seconds; with a shorter one, a visit that fetches nothing had too small a budget
 
 
 def entry_of(site: Site) -> str:
@@ -45,6 +45,9 @@ class Visit:
     async def run(self) -> None:
         health = self.health
         was_parked = health.problem == Problem.PARKED
+        if health.visited_at and health.entry != entry_of(self.site):  # the edit may be the remedy
+            with self._tools.db.write() as connection:
+                retry_now(connection, self.site.name)
         problem, detail = await self.discover()
         self.reached = problem not in UNREACHED
         if was_parked and (problem or not await self._has_same_owner()):
@@ -72,27 +75,26 @@ class Visit:
             and health.explored_at
             and health.explored_at > now() - EXPLORE_EVERY
         )
-        finding: Finding = (None, None)
         try:
             if not (is_current and known and await poll(sources)):
                 health.entry, health.explored_at = entry_of(site), None
-                await Exploration(sources).run()
-                health.explored_at = now()
+                if await Exploration(sources).run():
+                    health.explored_at = now()
         except Rejected as rejected:
             return diagnosis.of_discovery(rejected)
         except OutOfTime:
             self.cut_short = True
-            if any(source.kind != "page" for source in sources.memory.roots()):
+            if sources.memory.roots() and not self._tools.fetcher.held_for(site.name):
                 health.explored_at = health.explored_at or now()  # a slow site would never finish
         sources.take_old_articles()
         self.tally.found, self.listed = sources.new_links, len(sources.listed)
-        if sources.elsewhere and not sources.listed:
-            finding = Problem.FEED_ELSEWHERE, sources.elsewhere
         # Last, so that after a kill no source counts as read whose links were not queued.
         with db.write() as connection:
             save_sources(connection, site.name, sources.memory.all())
             expire(connection, site.name, sources.horizon)
-        return finding
+        if sources.elsewhere and not sources.listed:
+            return Problem.FEED_ELSEWHERE, sources.elsewhere
+        return None, None
 
     async def _has_same_owner(self) -> bool:
         """A parked domain has usually been sold. Only its old owner would serve the old articles."""
@@ -126,16 +128,22 @@ class Visit:
                 host_of(url) == host_of(link.url) and not self._tools.site_list.find(url)
             )
 
+        owner = self._tools.site_list.find(link.url)
+        if owner and owner is not self.site:  # the list has changed since it was queued
+            with self._tools.db.write() as connection:
+                hand_over(connection, link.url, owner.name)
+            return
         try:
-            if not may_follow(link.url):  # the list has changed since it was queued
-                raise Rejected(Rejection.OFF_SITE, link.url)
             arrival = await self._tools.fetch_article(
                 link.url, "crawl", self._deadline, may_follow, self._owns, link.listed_at
             )
         except Rejected as rejected:
-            self._rejections.append(rejected.with_traceback(None))  # its frames hold the page
             self._failures_in_a_row = self._failures_in_a_row + 1 if rejected.rejection in FAILURES else 0
             self._recorder.waiting.append(Result(link.url, self.site.name, rejected.rejection, self.tally))
+            # A sound site has a few broken links, so retries can only confirm a problem.
+            if link.attempts and diagnosis.PROBLEMS.get(rejected.rejection) != (self.health.problem or ""):
+                return
+            self._rejections.append(rejected.with_traceback(None))  # its frames hold the page
         else:
             self._failures_in_a_row = 0
             published_at = arrival.article.published_at or now()
@@ -145,20 +153,28 @@ class Visit:
 
     def _judge(self) -> Finding:
         health = self.health
-        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-            return diagnosis.of_articles(self._rejections[-FAILURES_IN_A_ROW:], 0)
-        if (finding := diagnosis.of_articles(self._rejections, self._tried))[0]:
+        rejections, tried = self._rejections, self._tried
+        if self._failures_in_a_row >= FAILURES_IN_A_ROW:  # whatever went well before them
+            rejections, tried = (
+                [each for each in rejections[-FAILURES_IN_A_ROW:] if each.rejection in FAILURES],
+                0,
+            )
+        if (finding := diagnosis.of_articles(rejections, tried))[0]:
             return finding
         if health.problem == Problem.WALLED and len(self._rejections) == self._tried:  # no sign of a change
             return Problem.WALLED, health.detail
         if self._tools.fetcher.held_for(self.site.name):
             return Problem.STRUGGLING, "it asked us to come back later"
-        if self.cut_short:
+        last = health.last_article_at
+        if last and last >= now() - SILENT_AFTER:
             return None, None
-        if not health.last_article_at:
-            return Problem.SILENT, "no article has been found"
-        if health.last_article_at < now() - SILENT_AFTER:
-            return Problem.SILENT, f"no article since {health.last_article_at:%Y-%m-%d}"
+        if not self.cut_short:
+            return (
+                Problem.SILENT,
+                f"no article since {last:%Y-%m-%d}" if last else "no article has been found",
+            )
+        if not self._tried and (delay := self._tools.fetcher.crawl_delay(self.site.name)) >= LONG_CRAWL_DELAY:
+            return Problem.BLOCKING, f"its Crawl-delay is {delay:g} s"
         return None, None
 
     def _owns(self, url: str) -> bool:

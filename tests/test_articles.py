@@ -10,6 +10,7 @@ from support import add, made_up, rows
 from corpus.articles import set_review
 from corpus.errors import NewssiftError
 from corpus.fingerprints import fingerprint
+from corpus.forgetting import Selection, forget_selected
 from corpus.records import Score
 from corpus.schema import linked_hosts, revisions
 
@@ -74,6 +75,34 @@ def test_articles_that_claim_one_canonical_url_are_all_kept(workspace):
     for article in articles:
         fetched(workspace, replace(article, url="http://a.test/latest"), at=article.url)
     assert [row["url"] for row in rows(workspace)][1:] == [article.url for article in articles[1:]]
+
+
+def test_a_false_canonical_link_costs_neither_article(workspace):
+    claimant, owner = made_up("a.test", count=2)
+    fetched(workspace, replace(claimant, url=owner.url), at=claimant.url)
+    fetched(workspace, owner)
+    assert [(row["url"], row["text"]) for row in rows(workspace)] == [
+        (a.url, a.text) for a in (claimant, owner)
+    ]
+
+
+def test_a_forgotten_article_does_not_return_under_another_url(workspace):
+    (article,) = made_up("a.test")
+    fetched(workspace, article)
+    forget_selected(workspace.db, Selection(site="a.test"))
+    fetched(workspace, article, at=f"{article.url}?from=feed")
+    assert not rows(workspace)
+    fetched(workspace, article, origin="check")
+    assert len(rows(workspace)) == 1
+
+
+def test_a_rewritten_article_joins_the_story_of_its_new_text(workspace):
+    first, second = made_up("a.test", count=2)
+    fetched(workspace, first)
+    fetched(workspace, replace(first, text=second.text))
+    add(workspace, [replace(second, site="b.test", url=None)])
+    rewritten, copy = rows(workspace)
+    assert rewritten["text"] == second.text and rewritten["story_id"] == copy["story_id"]
 
 
 def test_an_edit_is_rescored_and_keeps_the_old_text(workspace):

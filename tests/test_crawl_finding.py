@@ -272,3 +272,107 @@ def test_a_change_after_the_first_week_is_left(site):
     site.serve("/news-map.xml", pages.sitemap(site.origin, aged(site.articles, -8)))
     yield
     assert len(site.asked("/news/")) == len(site.articles)
+
+
+@scenario
+def test_a_site_that_answers_only_with_www(site):
+    site.serve("/robots.txt", status=502)  # a proxy's word for a name that is not in DNS
+    pages.publish(site.web, f"http://www.{site.name}", site.articles)
+    site.entries = [site.name]
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_a_paged_feed_is_read_back_to_what_is_known(site):
+    def publish(count):
+        site.publish(count=count)
+        for page, end in enumerate(range(count, 0, -4), 1):
+            feed = pages.feed(site.origin, site.articles[end - 4 : end])
+            following = f'<atom:link rel="next" href="?page={page + 1}"/>' if end > 4 else ""
+            path = f"/news.rss?page={page}" if page > 1 else "/news.rss"
+            site.serve(path, feed.replace("<channel>", f"<channel>{following}"))
+
+    publish(12)
+    yield
+    assert site.holds(site.articles) and site.paths_asked()
+    publish(20)
+    yield
+    assert site.holds(site.articles) and site.asked("/news.rss")[-1].url.endswith("page=3")
+
+
+@scenario
+def test_stories_that_left_the_front_page_between_two_runs(site):
+    site.publish("links")
+    yield
+    site.publish("links", count=12)
+    more = '<a href="/page/2">Older posts</a><footer>'
+    site.serve("/", pages.front_page(site.articles[8:]).replace("<footer>", more))
+    site.serve("/page/2", pages.front_page(site.articles[4:8]))
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_the_front_page_is_still_watched_after_a_feed_has_gone(site):
+    def publish(count):
+        site.publish("sitemap", count)
+        site.serve("/news-map.xml", pages.sitemap(site.origin, site.articles[:1]))
+        site.serve(
+            "/", pages.front_page(site.articles, '<link rel="feed" type="application/rss+xml" href="/f">')
+        )
+
+    publish(4)
+    site.serve("/f", pages.feed(site.origin, site.articles[:1]))
+    yield
+    publish(5)
+    site.serve("/f", status=404)
+    yield
+    publish(6)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_front_page_that_was_down_is_looked_at_again(site):
+    site.publish()
+    site.serve("/", status=500)
+    site.serve("/sitemap.xml", pages.sitemap(site.origin, site.articles[:1]))
+    yield
+    site.publish()
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_each_section_of_an_undated_index_is_watched(site):
+    for count in (6, 12):
+        site.publish("sitemap", count)
+        site.serve("/news-map.xml", index(*((f"{site.origin}/{n}.xml", None) for n in range(6))))
+        for n in range(6):
+            site.serve(f"/{n}.xml", pages.sitemap(site.origin, site.articles[n::6]))
+        yield
+        assert site.holds(site.articles)
+
+
+@scenario
+def test_an_index_that_stamps_every_sitemap_with_the_time_of_asking(site):
+    site.publish("sitemap")
+    stamp = site.articles[0].published_at.isoformat()
+    site.serve("/news-map.xml", index(*((f"{site.origin}/{n}.xml", stamp) for n in range(30))))
+    for n in range(30):
+        site.serve(f"/{n}.xml", pages.sitemap(site.origin, site.articles if n == 29 else []))
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_part_that_gets_an_entry_takes_its_backlog_along(site):
+    site.publish("sitemap", count=70)
+    for article in site.articles[:10]:
+        article.path = "/sponsored" + article.path
+    site.publish("sitemap")
+    yield
+    site.entries.append(f"{{site: '{site.origin}/sponsored', only: true, crawl: false}}")
+    yield
+    assert not site.asked("/sponsored") and not site.health.problem and not site.rejections

@@ -283,3 +283,146 @@ def test_a_site_that_stopped_publishing_is_silent(site):
     site.publish()
     yield
     assert site.holds(site.articles) and site.health.cause == "silent: no article since 2021-05-04"
+
+
+@scenario
+def test_a_subdomain_s_feed_whose_items_live_on_the_domain_above(site):
+    site.name, site.origin, above = f"blog.{site.name}", f"http://blog.{site.name}", site.origin
+    site.entries = [site.origin]
+    site.publish()
+    site.serve("/news.rss", pages.feed(above, site.articles))
+    yield
+    assert site.health.problem == "feed_elsewhere"
+
+
+@scenario
+def test_a_few_stubborn_links_do_not_make_a_site_ill(site):
+    site.publish(count=20)
+    for article in site.articles[:4]:
+        site.web.redirect(site.origin + article.path, "http://advertiser.test/")
+    yield
+    yield
+    assert reasons(site) == ["off_site"] * 4 and not site.health.problem
+
+
+@scenario
+def test_links_to_a_new_domain_are_tried_as_soon_as_it_is_listed(site):
+    site.publish()
+    pages.publish(site.web, f"http://new-{site.name}", site.articles)
+    for article in site.articles:
+        site.web.redirect(site.origin + article.path, f"http://new-{site.name}{article.path}")
+    for _ in range(3):
+        yield
+        assert site.health.problem == "moved"
+    site.entries = [f"{{site: '{site.origin}', also: [new-{site.name}]}}"]
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_a_detour_to_sign_in_or_to_wait_is_a_wall(site):
+    site.publish()
+    site.serve("/maintenance.html", pages.html_page("Back soon", "<p>We are working on the site.</p>"))
+    detours = ["/account/login?next=1", "http://login.group.test/", "/consent", "/maintenance.html"]
+    for article, detour in zip(site.articles, detours, strict=True):
+        site.web.redirect(site.origin + article.path, detour)
+    yield
+    assert reasons(site) == ["consent_wall", "paywall", "paywall", "server_error"]
+    site.publish()
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_redirect_may_insist_on_its_cookie(site):
+    site.publish(count=2)
+    for article in site.articles:
+        page = Answer(pages.article_page(article))
+        back = Answer(status=302, headers={"Location": article.path, "Set-Cookie": "seen=1; Path=/"})
+        site.answer(
+            article.path, lambda asked, a=page, b=back: a if asked.headers["Cookie"] == "seen=1" else b
+        )
+    yield
+    assert site.holds(site.articles) and len(site.asked("/news/")) == 4
+
+
+@scenario
+def test_an_answer_without_the_whole_page_is_an_outage(site):
+    site.publish(count=6)
+    empty, no_content, part, unasked, cut, _ = site.articles
+    site.serve(empty.path, "")
+    site.serve(no_content.path, status=204)
+    site.serve(part.path, pages.article_page(part)[:-300], status=206)
+    site.serve(unasked.path, status=304)
+    half = pages.article_page(cut)[:-300]
+    site.serve(cut.path, half, headers={"Content-Length": "99999", "Connection": "close"})
+    yield
+    assert reasons(site) == ["server_error"] * 4 + ["unreachable"]
+    site.publish()
+    yield
+    assert site.holds(site.articles)
+
+
+def say_all_changed(site):
+    changed = [replace(a, published_at=a.published_at + timedelta(hours=1)) for a in site.articles]
+    site.serve("/news-map.xml", pages.sitemap(site.origin, changed))
+
+
+@scenario
+def test_a_stub_is_fetched_again_when_it_has_grown(site):
+    site.publish("sitemap", count=2)
+    stub, early = site.articles
+    site.serve(stub.path, pages.article_page(replace(stub, text="The council has voted. More follows.")))
+    site.serve(early.path, status=404)
+    yield
+    assert site.holds([])
+    site.publish("sitemap")
+    say_all_changed(site)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_an_outage_does_not_hide_a_change(site):
+    site.publish("sitemap", count=1)
+    (article,) = site.articles
+    yield
+    say_all_changed(site)
+    site.serve(article.path, status=500)
+    yield
+    article.text += "\nThe council has since corrected its figures."
+    site.serve(article.path, pages.article_page(article))
+    yield
+    assert site.holds([article])
+
+
+@scenario
+def test_a_later_noindex_keeps_the_text_out_of_exports(site):
+    site.publish("sitemap", count=1)
+    yield
+    say_all_changed(site)
+    site.serve(
+        site.articles[0].path, pages.article_page(site.articles[0]), headers={"X-Robots-Tag": "noindex"}
+    )
+    yield
+    assert [row["opted_out"] for row in site.rows] == [True]
+
+
+@scenario
+def test_a_withdrawn_article_is_not_overwritten_by_the_one_it_redirects_to(site):
+    site.publish("sitemap", count=1)
+    yield
+    (other,) = make_articles(site.name, "fake", 1, first=9)
+    say_all_changed(site)
+    site.serve(other.path, pages.article_page(other))
+    site.web.redirect(site.origin + site.articles[0].path, other.path)
+    yield
+    assert len(site.asked(other.path)) == 1 and site.holds(site.articles)
+
+
+@scenario
+def test_a_crawl_delay_that_leaves_no_time_is_reported(site):
+    site.publish()
+    site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 3600")
+    yield
+    assert site.health.cause == "blocking us: its Crawl-delay is 3600 s"

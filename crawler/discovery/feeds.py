@@ -1,18 +1,41 @@
 """The items of RSS, RDF, Atom and JSON feeds."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
 from corpus.urls import clean_url
-from crawler.discovery.records import Link
+from crawler.discovery.records import MAX_LINKS, Link, Source
 from crawler.discovery.xml import entries, make_link, name_of
 
+MAX_HEAD_LENGTH = 100_000  # Blogger lists every label before the first item
+
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
+_FIRST_ITEM = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s>]")
+# RFC 5005, section 3
+_NEXT_LINK = re.compile(r"""<(?:\w{1,20}:)?link(?=[^<>]*\srel=["']next["'])[^<>]*\shref=["']([^"'<>]+)""")
+_WORDPRESS = re.compile(r"<generator[^<]{0,40}wordpress\.(?:org|com)")
+_PAGED = re.compile(r"[?&]paged=(\d{1,4})$")
 
 
-def xml_feed_links(xml: str, url: str) -> Iterator[Link]:
+def read_xml_feed(xml: str, url: str) -> Source:
+    return Source("feed", list(islice(_xml_links(xml, url), MAX_LINKS)), sections=_next_page(xml, url))
+
+
+def _next_page(xml: str, url: str) -> list[str]:
+    head = _FIRST_ITEM.split(xml[:MAX_HEAD_LENGTH], maxsplit=1)[0]
+    if (named := _NEXT_LINK.search(head)) and (link := make_link(named[1], url)):
+        return [link.url]
+    if _WORDPRESS.search(head):  # its feeds have pages, and do not say so
+        page, first = _PAGED.search(url), _PAGED.sub("", url)
+        return [f"{first}{'&' if '?' in first else '?'}paged={int(page[1]) + 1 if page else 2}"]
+    return []
+
+
+def _xml_links(xml: str, url: str) -> Iterator[Link]:
     for entry in entries(xml, "item", "entry"):
         fields = _fields(entry)
         href = _first(fields, "origlink", "link") or _permalink(entry, fields)  # origLink skips FeedBurner
@@ -22,23 +45,25 @@ def xml_feed_links(xml: str, url: str) -> Iterator[Link]:
             yield link
 
 
-def json_feed_links(text: str, url: str) -> list[Link] | None:
+def read_json_feed(text: str, url: str) -> Source | None:
     """None if the text is not a JSON Feed."""
     try:
-        items = json.loads(text, strict=False).get("items")
+        feed = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
+    items, next_url = feed.get("items"), feed.get("next_url")
     if not isinstance(items, list):
         return None
     links = []
-    for item in items:
+    for item in items[:MAX_LINKS]:
         if isinstance(item, dict):
             fields = {name: value for name, value in item.items() if isinstance(value, str)}
             href = fields.get("url") or clean_url(fields.get("id", "")) or ""
             links.append(
                 make_link(href, url, _first(fields, "date_published"), _first(fields, "date_modified"))
             )
-    return list(filter(None, links))
+    next_page = isinstance(next_url, str) and next_url and clean_url(next_url, url)
+    return Source("feed", list(filter(None, links)), sections=[next_page] if next_page else [])
 
 
 def _fields(entry: etree._Element) -> dict[str, str]:

@@ -25,5 +25,5 @@ class Source:
     articles: list[Link] = field(default_factory=list)  # in document order
     feeds: list[str] = field(default_factory=list)  # that a page advertises
     sitemaps: list[Link] = field(default_factory=list)  # an index's children
-    sections: list[str] = field(default_factory=list)  # pages that may link to articles, best first
+    sections: list[str] = field(default_factory=list)  # pages that may lead to more, best first
     rejection: Rejection | None = None

@@ -1,29 +1,36 @@
 """The URLs in sitemaps and their indexes."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 from urllib.parse import urlsplit
 
-from crawler.discovery.records import Link
+from crawler.discovery.records import MAX_LINKS, Link
 from crawler.discovery.xml import entries, make_link, name_of
+
+# More than these cannot all have changed in the same minute.
+MOST_PAGES_AT_ONCE, MOST_SITEMAPS_AT_ONCE = 2000, 12
 
 _OTHER_CONTENT = re.compile(
     r"tags?|authors?|autor(?:en|es)?|users?|categor(?:y|ies|ias?)|taxonom(?:y|ies)|topics?|themen"
-    r"|images?|videos?|attachments?"
+    r"|images?|videos?|attachments?|products?"
 )
 _ARTICLE_CONTENT = re.compile(r"news|articles?|posts|stor(?:y|ies)")
 
 
-def sitemap_links(xml: str, url: str) -> Iterator[Link]:
-    return _links(xml, url, "url")
+def sitemap_links(xml: str, url: str) -> list[Link]:
+    return _unstamped(_links(_entries(xml, "url"), url), MOST_PAGES_AT_ONCE)
 
 
-def index_links(xml: str, url: str) -> Iterator[Link]:
-    return _links(xml, url, "sitemap")
+def index_links(xml: str, url: str) -> list[Link]:
+    return _unstamped(_links(_entries(xml, "sitemap"), url), MOST_SITEMAPS_AT_ONCE)
 
 
-def text_links(text: str) -> Iterator[Link]:
-    return filter(None, (make_link(line[0], "") for line in re.finditer(r"[^\r\n]+", text)))
+def text_links(text: str) -> list[Link]:
+    return _links(((line[0], "", "") for line in re.finditer(r"[^\r\n]+", text)), "")
 
 
 def may_list_articles(sitemap_url: str) -> bool:
@@ -33,7 +40,23 @@ def may_list_articles(sitemap_url: str) -> bool:
     return not any(map(_OTHER_CONTENT.fullmatch, words)) or any(map(_ARTICLE_CONTENT.fullmatch, words))
 
 
-def _links(xml: str, url: str, entry_name: str) -> Iterator[Link]:
+def _links(listed: Iterator[tuple[str, str, str]], base: str) -> list[Link]:
+    """A sitemap may grow at either end, so one that is too long loses its middle."""
+    ends = [*islice(listed, MAX_LINKS // 2), *deque(listed, MAX_LINKS // 2)]
+    return [link for href, *dates in ends if (link := make_link(href, base, *dates))]
+
+
+def _unstamped(links: list[Link], most: int) -> list[Link]:
+    """Without lastmod, if that is only the time at which the file was made."""
+    dates = [link.modified for link in links if link.modified]
+    if len(dates) <= most or max(dates) - min(dates) > timedelta(minutes=1):
+        return links
+    is_abandoned = max(dates) < datetime.now(UTC) - timedelta(days=30)  # then it does show their age
+    return links if is_abandoned else [replace(link, modified=None) for link in links]
+
+
+def _entries(xml: str, entry_name: str) -> Iterator[tuple[str, str, str]]:
+    """Each entry's URL, date of publication and lastmod, as written."""
     for entry in entries(xml, entry_name):
         href, published, modified = entry.text or "", "", ""  # some indexes leave out <loc>
         for child in entry:
@@ -46,5 +69,4 @@ def _links(xml: str, url: str, entry_name: str) -> Iterator[Link]:
                 published = next(
                     (field.text or "" for field in child if name_of(field) == "publication_date"), ""
                 )
-        if link := make_link(href, url, published, modified):
-            yield link
+        yield href, published, modified
