@@ -25,7 +25,7 @@ reputable:
   - https://www.paper.example/world/
   - site: broadcaster.example
     also: [broadcaster-news.example]
-    feeds: https://feeds.example/world.xml
+    feeds: [https://feeds.example/world.xml]
 watch:
   - site: social.example/page
     only: true
@@ -148,6 +148,19 @@ def test_a_list_reads_the_same_however_it_was_saved(folder, encoding, newline):
 def test_a_mistake_is_refused_with_its_line_and_cause(text, line, cause):
     with pytest.raises(NewssiftError, match=rf"^blacklist.yaml, line {line}: .*{re.escape(cause)}"):
         parse_list(text)
+
+
+def test_urls_need_no_quotes_in_brackets_or_braces():
+    (site,) = parse_list(
+        "fake: [{site: http://a.example:81, feeds: https://f.example/?a=1&b=2}]"
+    ).sites.values()
+    assert [*map(str, site.starts + site.feeds)] == ["http://a.example:81", "https://f.example/?a=1&b=2"]
+
+
+def test_the_manual_s_lists_are_valid():
+    pages = "".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
+    lists = re.findall(r"```yaml\n((?:fake|reputable|watch):.*?)```", pages, re.DOTALL)
+    assert lists and all(parse_list(text).sites for text in lists)
 
 
 def test_a_ruled_comment_is_no_nesting():

@@ -6,11 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
-from ruamel.yaml.reader import ReaderError
+import yaml
+from yaml import CollectionEndEvent, CollectionStartEvent, MappingNode, Node, ScalarNode, SequenceNode
+from yaml.reader import ReaderError
 
 from corpus.errors import NewssiftError
 from corpus.files import read_text
@@ -47,12 +45,12 @@ def compose(text: str) -> Node | None:
     """The YAML's nodes, which know their lines and leave every value as it was typed."""
     try:
         depth = 0
-        for event in YAML(typ="safe").parse(text):
+        for event in yaml.parse(text, yaml.CSafeLoader):
             depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
             if depth > MAX_DEPTH:
                 _refuse(event.start_mark.line + 1, "this is nested too deeply to be a list of sites")
-        root: Node | None = YAML(typ="safe").compose(text)
-    except MarkedYAMLError as error:
+        root: Node | None = yaml.compose(text, yaml.CSafeLoader)
+    except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line
         hint = _syntax_hint("".join(text.splitlines()[max(line - 1, 0) : line + 1]))
         _refuse(line + 1, f"this is not valid YAML ({error.problem}). {hint}")
@@ -64,6 +62,8 @@ def compose(text: str) -> Node | None:
 def _syntax_hint(lines: str) -> str:
     if "\t" in lines or "\xa0" in lines:
         return "Use plain spaces, not tabs or no-break spaces"
+    if "```" in lines:
+        return "Leave out the lines of backticks"
     if "*." in lines:
         return "Leave out `*.`: a site covers its subdomains"
     return "Check the indentation, and quote text with ': '"

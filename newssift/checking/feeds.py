@@ -10,7 +10,7 @@ from pathlib import Path
 from corpus.files import write_bytes
 from corpus.wrapped_links import unwrap
 from crawler.action_links import is_action_link
-from crawler.discovery.feeds import xml_feed_links
+from crawler.discovery import feeds
 from newssift.checking.layout import Span, cut
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText
@@ -44,8 +44,14 @@ def read_xml_feed(saved: SavedText) -> Digest:
     return Digest([item for _, item in entries], write)
 
 
-def read_json_feed(saved: SavedText) -> Digest:
-    feed = json.loads(saved.text, strict=False)
+def read_json_feed(saved: SavedText) -> Digest | None:
+    """None if the text, which starts with a brace, is not a JSON Feed."""
+    try:
+        feed = json.loads(saved.text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(feed.get("items"), list):
+        return None
     items = [
         (number, _json_item(entry)) for number, entry in enumerate(feed["items"]) if isinstance(entry, dict)
     ]
@@ -73,7 +79,7 @@ def _entry_spans(xml: str) -> list[Span]:
 
 
 def _xml_item(entry: str, base: str) -> Item:
-    link = next(xml_feed_links(entry, base), None)
+    link = next(iter(feeds.read_xml_feed(entry, base).articles), None)
     title = _TITLE.search(entry)
     markup = unescape(re.sub(r"<!\[CDATA\[|\]\]>", "", title[1])) if title else ""
     return Item(link.url if link else None, unescape(re.sub(r"</?\w+[^<>]*>", "", markup)))

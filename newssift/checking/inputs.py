@@ -14,7 +14,6 @@ from corpus.sites import Address
 from corpus.urls import clean_url
 from corpus.wrapped_links import unwrap
 from crawler.action_links import is_action_link
-from crawler.discovery.feeds import json_feed_links
 from crawler.extraction import extract
 from crawler.extraction.page import parse_page
 from newssift.checking import reasons
@@ -75,8 +74,8 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Dig
         raise NewssiftError(f"{name} is empty.")
     if _FEED_START.match(start):
         return read_xml_feed(saved)
-    if start.startswith("{") and json_feed_links(saved.text, "") is not None:
-        return read_json_feed(saved)
+    if start.startswith("{") and (feed := read_json_feed(saved)):
+        return feed
     if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
         return _read_html(saved, content, name, read_as)
     if read_as == "article":

@@ -21,6 +21,8 @@ _PICTURE_COLUMN = re.compile("image|photo|thumb|logo")
 def read_table(source: Path | bytes, name: str) -> Digest:
     table = TableFile(source, KNOWN_COLUMNS, name)
     head, columns = list(islice(table, HEAD_LINES)), tuple(table.columns)
+    if not (head or columns):
+        raise NewssiftError(f"{name} is empty.")
     url_column = None if columns_of("url", columns) else _column_of_urls(head)
     if head and not (url_column or columns_of("url", columns) or columns_of("text", columns)):
         header = ", ".join(table.header[:12])[:200]
