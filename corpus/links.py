@@ -52,7 +52,8 @@ def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | N
     if _attempts(connection, url):
         return None
     fetched = select(links.c.url).filter_by(article_id=article_id, rejection=None).where(links.c.attempts > 0)
-    if found_at := connection.scalar(fetched.limit(1)):
+    found_at: str | None = connection.scalar(fetched.limit(1))
+    if found_at:
         connection.execute(update(links).filter_by(key=link_key(url)).values(article_id=None))
     return found_at
 

@@ -80,10 +80,18 @@ def stock(connection: Connection, site: str, enough: int) -> int:
     return min(enough, sum(connection.execute(count, {"name": site}).scalar_one() for count in counts))
 
 
-def latest_article(connection: Connection, site: str) -> Any:
-    """The `url` and `story_id` of the site's last crawled article, if it has any."""
+def latest_articles(connection: Connection, site: str, limit: int) -> Sequence[Any]:
+    """The `url` and `story_id` of the site's last crawled articles."""
     query = select(articles.c.url, articles.c.story_id).filter_by(site=site, origin="crawl")
-    return connection.execute(query.order_by(articles.c.id.desc()).limit(1)).first()
+    return connection.execute(query.order_by(articles.c.id.desc()).limit(limit)).all()
+
+
+def newest_date(connection: Connection, site: str) -> datetime | None:
+    """When the site's latest stored article was published."""
+    newest: datetime | None = connection.scalar(
+        select(func.max(articles.c.published_at)).filter_by(site=site)
+    )
+    return newest
 
 
 def _changes(known: Any, found: Found, site: str, moment: datetime) -> dict[str, Any]:

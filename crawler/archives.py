@@ -22,7 +22,7 @@ from corpus.workspace import Workspace
 from crawler import jobs
 from crawler.pipeline import scoring_pool, settle_url
 from crawler.pool import BATCH, JobFailed, core_count
-from crawler.records import Download, merge_headers
+from crawler.records import Download, is_cut_off, merge_headers
 from crawler.settings import DOWNLOAD_MAXSIZE
 from crawler.warc_writer import LISTED_DATE, ROLE
 
@@ -105,7 +105,7 @@ def _page(record: Any, site_list: SiteList) -> _Page | str:
     if len(body) > DOWNLOAD_MAXSIZE:
         return Rejection.TOO_LARGE
     record.raw_stream.read(DOWNLOAD_MAXSIZE)  # a chunked body's trailer
-    if fields.get("WARC-Truncated") or record.raw_stream.limit:  # half a page would pass for a short article
+    if fields.get("WARC-Truncated") or record.raw_stream.limit or is_cut_off(body):
         return "truncated"
     fetched_at, listed_at = (parse_date(fields.get(name) or "") for name in ("WARC-Date", LISTED_DATE))
     return _Page(Download(url, 200, merge_headers(http.headers), body), site.name, fetched_at, listed_at)

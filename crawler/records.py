@@ -26,6 +26,16 @@ def last_value(download: Download, header: str) -> str:
     return download.headers.get(header, "").rpartition("\n")[2]
 
 
+def is_cut_off(body: bytes) -> bool:
+    """Half a page would pass for an article. HTML may leave out its last tags, but then ends with another."""
+    return not body[-100:].rstrip().endswith(b">") and is_unclosed(body)
+
+
+def is_unclosed(body: bytes) -> bool:
+    body = body.lower()
+    return b"<body" in body and b"</body" not in body and b"</html" not in body
+
+
 @dataclass(slots=True)
 class Listing:
     """What a feed, sitemap or page links to, newest first."""

@@ -16,7 +16,7 @@ from w3lib.html import get_meta_refresh
 
 from corpus.records import Rejection
 from crawler.extraction.walls import is_challenge
-from crawler.records import Download, Rejected, last_value, merge_headers
+from crawler.records import Download, Rejected, is_unclosed, last_value, merge_headers
 
 REDIRECTS = (301, 302, 303, 307, 308)
 WHOLE = (200, 203)  # the second is how a proxy passes on a page that it has altered
@@ -38,14 +38,11 @@ _DETOURS = {
 
 
 def download_of(url: str, response: Response) -> Download:
-    # A body that ends with its connection may have been cut off, and half a page passes for an article.
-    if "partial" in response.flags:
-        body = response.body.lower()
-        if b"<html" in body and b"</body>" not in body and b"</html>" not in body:
-            raise ResponseDataLossError
+    if "partial" in response.flags and is_unclosed(response.body):  # it ended with its connection
+        raise ResponseDataLossError
     # As UTF-8, since that is how servers send an unescaped Location.
     headers = merge_headers(
-        (name.decode(errors="replace"), value.decode(errors="replace"))
+        (name.decode(errors="replace"), value.decode(errors="backslashreplace"))
         for name, values in response.headers.items()
         for value in values
     )
@@ -54,7 +51,7 @@ def download_of(url: str, response: Response) -> Download:
 
 def redirect_of(download: Download) -> str | None:
     if download.status in REDIRECTS:
-        return last_value(download, "location")
+        return last_value(download, "location").replace("\\x", "%")  # bytes that were not UTF-8
     if download.status == 200 and len(download.body) < REFRESH_PAGE_BYTES:
         try:
             target = get_meta_refresh(download.body.decode(errors="replace"), download.url)[1]

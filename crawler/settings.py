@@ -48,11 +48,13 @@ DOWNLOADER_MIDDLEWARES = dict.fromkeys(
 EXTENSIONS = dict.fromkeys(
     [
         "scrapy.extensions.event_loop_lag.EventLoopLagMonitor",  # retraining holds the loop, once it is idle
+        "scrapy.extensions.feedexport.FeedExporter",
         "scrapy.extensions.remote_control.RemoteControl",
         "scrapy.extensions.telnet.TelnetConsole",
     ]
-)
+) | {"crawler.exporters.WholeRunExporter": 0}
 
+FEED_MODE = "append"  # for -o; -O overwrites
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "crawler.exporters.SpreadsheetSafeExporter"}
 

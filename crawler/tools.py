@@ -17,7 +17,7 @@ from crawler.fetcher import Fetcher, Terms
 from crawler.pacing import Traffic
 from crawler.pipeline import scoring_pool, settle_url
 from crawler.pool import JobFailed, Pool
-from crawler.records import Download, Rejected
+from crawler.records import Download, Rejected, is_cut_off
 from crawler.warc_writer import LISTED_DATE, Archive
 
 logger = logging.getLogger(__name__)
@@ -67,6 +67,8 @@ class Tools:
         download = await self.fetcher.get(url, Terms(deadline, may_follow, archive_notes=notes))
         if not may_end_at(download.url):
             raise Rejected(Rejection.OFF_SITE, download.url)
+        if is_cut_off(download.body):
+            raise Rejected(Rejection.UNREACHABLE, download.url, "the page was cut off")
         site = self.site_list.site_of(download.url)
         arrival: Arrival = await self.read(jobs.read_article, download, site, origin, listed_at)
         settle_url(arrival, url, self.site_list)

@@ -8,7 +8,7 @@ from math import ceil
 from time import monotonic
 
 from corpus.health import BACKED_OFF, UNREACHED, Health, Problem
-from corpus.queue import Due, due_links, expire, hand_over, latest_article, retry_now
+from corpus.queue import Due, due_links, expire, hand_over, latest_articles, newest_date, retry_now
 from corpus.runs import Tally
 from corpus.schema import now
 from corpus.sites import Site
@@ -25,6 +25,8 @@ from crawler.tools import Tools
 
 EXPLORE_EVERY = timedelta(days=7)
 SILENT_AFTER = timedelta(days=30)
+LAPSED_AFTER = timedelta(days=30)  # about when an expired domain is sold
+OLD_ARTICLES_ASKED = 3  # any one may have been withdrawn
 FAILURES_IN_A_ROW = 8  # then the site is left in peace until the next run
 LONG_CRAWL_DELAY = 60  # seconds; with a shorter one, a visit that fetches nothing had too small a budget
 
@@ -44,13 +46,14 @@ class Visit:
 
     async def run(self) -> None:
         health = self.health
-        was_parked = health.problem == Problem.PARKED
+        was_parked, was_away = health.problem == Problem.PARKED, self._may_have_been_sold()
         if health.visited_at and health.entry != entry_of(self.site):  # the edit may be the remedy
             with self._tools.db.write() as connection:
                 retry_now(connection, self.site.name)
         problem, detail = await self.discover()
         self.reached = problem not in UNREACHED
-        if was_parked and (problem or not await self._has_same_owner()):
+        in_doubt = (was_parked or was_away) and not problem
+        if (was_parked and problem) or (in_doubt and not await self._has_same_owner()):
             problem, detail = Problem.PARKED, None
         if problem not in BACKED_OFF:
             await self._fetch_due()
@@ -96,15 +99,23 @@ class Visit:
             return Problem.FEED_ELSEWHERE, sources.elsewhere
         return None, None
 
+    def _may_have_been_sold(self) -> bool:
+        health = self.health
+        if health.entry != entry_of(self.site) or not health.last_article_at or not health.problem_since:
+            return False
+        has_lapsed = health.problem == Problem.DEAD and health.problem_since < now() - LAPSED_AFTER
+        return has_lapsed or health.problem == Problem.MOVED
+
     async def _has_same_owner(self) -> bool:
-        """A parked domain has usually been sold. Only its old owner would serve the old articles."""
+        """Only a domain's old owner would serve the old articles."""
         with self._tools.db.read() as connection:
-            known = latest_article(connection, self.site.name)
-        with suppress(Rejected, OutOfTime):
-            if known:
+            latest = latest_articles(connection, self.site.name, OLD_ARTICLES_ASKED)
+        for known in latest:
+            with suppress(Rejected, OutOfTime):
                 arrival = await self._tools.fetch_article(known.url, "crawl", self._deadline, self._owns)
                 with self._tools.db.read() as connection:
-                    return bool(find_story(connection, arrival.fingerprint.signature) == known.story_id)
+                    if find_story(connection, arrival.fingerprint.signature) == known.story_id:
+                        return True
         return False
 
     async def _fetch_due(self) -> None:
@@ -165,8 +176,15 @@ class Visit:
             return Problem.WALLED, health.detail
         if self._tools.fetcher.held_for(self.site.name):
             return Problem.STRUGGLING, "it asked us to come back later"
-        last = health.last_article_at
-        if last and last >= now() - SILENT_AFTER:
+        return self._judge_silence()
+
+    def _judge_silence(self) -> Finding:
+        last, lately = self.health.last_article_at, now() - SILENT_AFTER
+        if not last or last < lately:  # an import or a killed run may have stored later ones
+            with self._tools.db.read() as connection:
+                dates = filter(None, [last, newest_date(connection, self.site.name)])
+            last = self.health.last_article_at = max(dates, default=None)
+        if last and last >= lately:
             return None, None
         if not self.cut_short:
             return (

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from scenarios import Scenarios
+from support import add, made_up
 
 from newssift.demo import pages
 from newssift.demo.server import Answer
@@ -376,3 +377,11 @@ def test_a_part_that_gets_an_entry_takes_its_backlog_along(site):
     site.entries.append(f"{{site: '{site.origin}/sponsored', only: true, crawl: false}}")
     yield
     assert not site.asked("/sponsored") and not site.health.problem and not site.rejections
+
+
+@scenario
+def test_what_was_imported_is_not_fetched_and_is_no_silence(site):
+    site.publish()
+    add(site.workspace, made_up(site.name, count=4), origin="old.csv")
+    yield
+    assert site.holds(site.articles) and not site.asked("/news/") and not site.health.problem

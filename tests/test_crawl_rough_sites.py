@@ -258,6 +258,20 @@ def test_a_parked_domain_s_next_owner_is_not_stored(site):
 
 
 @scenario
+def test_a_domain_that_returns_without_its_articles_has_a_new_owner(site):
+    site.publish()
+    earlier = site.articles
+    yield
+    for path in ("/", "/news.rss", *(article.path for article in earlier)):
+        site.web.redirect(site.origin + path, "http://auction.test/")
+    yield
+    site.articles = make_articles("casino.test", "fake", 3, first=50)
+    site.publish()
+    yield
+    assert site.holds(earlier) and site.health.cause == "parked or sold"
+
+
+@scenario
 def test_a_parked_domain_that_its_owner_renews_is_crawled_again(site):
     site.publish()
     yield
@@ -334,6 +348,15 @@ def test_a_detour_to_sign_in_or_to_wait_is_a_wall(site):
 
 
 @scenario
+def test_a_location_need_not_be_utf_8(site):
+    site.publish(count=1)
+    site.web.redirect(site.origin + site.articles[0].path, "/news/caf\xe9")
+    site.serve("/news/caf%E9", pages.article_page(site.articles[0]))
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
 def test_a_redirect_may_insist_on_its_cookie(site):
     site.publish(count=2)
     for article in site.articles:
@@ -349,15 +372,17 @@ def test_a_redirect_may_insist_on_its_cookie(site):
 @scenario
 def test_an_answer_without_the_whole_page_is_an_outage(site):
     site.publish(count=6)
-    empty, no_content, part, unasked, cut, _ = site.articles
+    empty, no_content, part, unasked, cut, cut_inside = site.articles
     site.serve(empty.path, "")
     site.serve(no_content.path, status=204)
     site.serve(part.path, pages.article_page(part)[:-300], status=206)
     site.serve(unasked.path, status=304)
     half = pages.article_page(cut)[:-300]
     site.serve(cut.path, half, headers={"Content-Length": "99999", "Connection": "close"})
+    packed = gzip.compress(pages.article_page(cut_inside).encode())
+    site.serve(cut_inside.path, packed[:-120], headers={"Content-Encoding": "gzip"})
     yield
-    assert reasons(site) == ["server_error"] * 4 + ["unreachable"]
+    assert reasons(site) == ["server_error"] * 4 + ["unreachable"] * 2
     site.publish()
     yield
     assert site.holds(site.articles)

@@ -130,6 +130,31 @@ def test_a_stopped_crawl_leaves_no_worker_and_the_next_carries_on(stop, web, wor
     assert sorted(row["text"] for row in rows(workspace)) == sorted(article.text for article in articles)
 
 
+def test_a_second_interrupt_blames_no_page_and_the_export_is_whole(web, workspace):
+    articles = publish(web, "a.test", 10)
+    released = Event()
+    for article in articles[:5]:
+        web.answers[f"http://a.test{article.path}"] = lambda _: released.wait(60) and Answer()
+    write_list(watch=["http://a.test"])
+    with subprocess.Popen(
+        [*CRAWL, "-O", "new.jsonl", "-L", "INFO"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        wait_for(lambda: len(rows(workspace)) == 5)
+        process.send_signal(signal.SIGINT)
+        next(line for line in process.stderr if "Closing spider" in line)
+        process.send_signal(signal.SIGINT)
+        said = process.stderr.read()
+    released.set()
+    assert process.returncode == 0 and "5 new, 0 flagged, 0 rejected, 0 failed" in said
+    assert len((workspace.folder / "new.jsonl").read_text().splitlines()) == 5
+
+
+def test_a_malformed_proxy_is_named_without_its_password(monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://me:secret@127.0.0.1:port")
+    said = crawl(exit_code=1)
+    assert "https_proxy is not an HTTP proxy's address" in said and "secret" not in said
+
+
 def test_slow_sites_neither_hold_up_the_rest_nor_outlast_the_budget(web, workspace):
     publish(web, "quick.test", 10)
     publish(web, "patient.test", 10)

@@ -80,6 +80,23 @@ def test_a_port_that_speaks_plain_http_needs_no_scheme(serve, workspace):
     assert len(rows(workspace)) == 3
 
 
+def test_a_page_that_ends_with_its_connection_counts_only_if_whole(serve, workspace):
+    server = serve()
+
+    class GivesNoLength(server.RequestHandlerClass):
+        protocol_version = "HTTP/1.0"
+
+        def send_header(self, name, value):
+            if name != "Content-Length":
+                super().send_header(name, value)
+
+    server.RequestHandlerClass = GivesNoLength
+    pages.publish(server, server.origin, ARTICLES)
+    server.serve(server.origin + ARTICLES[0].path, pages.article_page(ARTICLES[0])[:-300])
+    write_list(watch=[server.origin])
+    assert "2 new, 0 flagged, 0 rejected, 1 failed" in crawl()
+
+
 def test_a_crawl_listens_on_no_port(web):
     web.latency = 0.3
     write_list(watch=["http://slow.test"])

@@ -147,7 +147,25 @@ def test_an_index_gives_the_sitemaps_that_may_list_articles(root, entry):
 
 def test_a_sitemap_is_bounded_as_its_protocol_says():
     assert read(gzip.compress(b" " * 53_000_000, 1)).rejection is Rejection.TOO_LARGE
-    assert len(read(sitemap(f"/{n}" for n in range(50_010))).articles) == 50_000
+
+
+def test_a_sitemap_that_is_too_long_keeps_both_ends():
+    found = urls(read("".join(f"{SITE}/{n}\n" for n in range(50_010))).articles)
+    assert (len(found), found[0], found[-1]) == (50_000, "/0", "/50009")
+
+
+@pytest.mark.parametrize(
+    ("feed", "url", "following"),
+    [
+        (rss('<atom:link href="/f?a=1&amp;page=2" rel="next"/>'), "/f", ["/f?a=1&page=2"]),
+        (rss('<item><atom:link rel="next" href="/news/part-two"/></item>'), "/f", []),
+        (rss("<generator>https://wordpress.org/?v=6.8</generator>"), "/feed/", ["/feed/?paged=2"]),
+        ('<feed><generator uri="https://wordpress.org/"/></feed>', "/?feed=a&paged=2", ["/?feed=a&paged=3"]),
+        (json.dumps({"items": [], "next_url": f"{SITE}/2.json"}), "/1.json", ["/2.json"]),
+    ],
+)
+def test_a_feed_gives_its_next_page(feed, url, following):
+    assert read(feed, SITE + url).sections == [SITE + path for path in following]
 
 
 def test_a_page_gives_its_feeds_stories_and_sections():

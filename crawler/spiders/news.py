@@ -49,9 +49,17 @@ class NewsSpider(PacedSpider):
             raise CloseSpider("failed", error=True)
 
     async def closed(self, reason: str) -> None:
-        self._close_reason = reason
-        if self._job and self._job.cancel():
+        if self._job and not self._close_reason:
+            self._close_reason = reason
+            self._job.cancel()
+        if self._job:
             await asyncio.wait([self._job])
+
+    async def last_items(self, reason: str) -> AsyncIterator[Row]:
+        await self.closed(reason)
+        while items := self._take_items():
+            for item in items:
+                yield item
 
     async def _succeeds(self) -> bool:
         try:
@@ -77,7 +85,8 @@ class NewsSpider(PacedSpider):
             if self.shard:
                 locks.enter_context(workspace.db.lock(f"crawl of shard {self.shard}"))
             # A first crawl's articles get their scores at its end, and an export should have them.
-            self._items_wait = bool(self.settings.getdict("FEEDS")) and not active_version(workspace.db)
+            exports = self.settings.getdict("FEEDS") and not self.settings.getint("CLOSESPIDER_ITEMCOUNT")
+            self._items_wait = bool(exports) and not active_version(workspace.db)
             run = await self._crawl(sites)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
