@@ -65,7 +65,7 @@ def sgd(lesson: Lesson) -> Member:
 
 
 def contrast_ridge(lesson: Lesson) -> Member:
-    """Least squares over terms scaled by their Naive Bayes ratios, after Wang and Manning's NBSVM."""
+    """Least squares over terms scaled by their Naive Bayes ratios, as in NBSVM."""
     contrasts = [
         np.abs(_log_ratios(lesson, block), dtype=np.float32) ** CONTRAST_POWER for block in lesson.blocks
     ]

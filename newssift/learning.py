@@ -59,11 +59,11 @@ def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
 
 
 def use_model(model_id: int, *, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
-    """Make a version active until `release_model`. Returns how many of later versions' scores it renewed."""
+    """Make a version active until `release_pin`. Returns how many of later versions' scores it renewed."""
     return retraining.use_version(open_workspace(workspace), model_id, progress)
 
 
-def release_model(*, workspace: WorkspaceLike = None) -> bool:
+def release_pin(*, workspace: WorkspaceLike = None) -> bool:
     """Let retrains replace the pinned version. Returns whether one was pinned."""
     return versions.release_pin(open_workspace(workspace).db)
 

@@ -61,9 +61,7 @@ def models(use: int | None, release: bool, output_format: str) -> None:
         say(f"Model {use} is active, and pinned until `newssift models --release`. Renewed {count:,} scores.")
     elif release:
         say(
-            "Released. The next retrain may replace it."
-            if learning.release_model()
-            else "No model was pinned."
+            "Released. The next retrain may replace it." if learning.release_pin() else "No model was pinned."
         )
     else:
         empty = "There is no model yet. A crawl or `newssift train` makes one."
