@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
+from corpus.errors import NewssiftError
 from corpus.records import Label
 from corpus.settings import Settings
 from corpus.text import one_line
@@ -34,7 +35,7 @@ class Address:
         full = typed if scheme_given else f"https://{typed.removeprefix('//')}"
         url = clean_url(full)
         # An @ before the path is an e-mail address, or a password that would end up in the database.
-        if not url or "@" in urlsplit(full).netloc or len(typed.split()) > 1:
+        if not url or re.match(r"[^/]*//[^/?#]*@", full) or len(typed.split()) > 1:
             return None
         return cls(url, scheme_given) if _TYPED_HOST.fullmatch(host_of(url)) else None
 
@@ -113,6 +114,17 @@ class SiteList:
             return address.site_name(only)
         outlet = one_line(named).lower()[:MAX_NAME_LENGTH]  # such as "Reuters"
         return Address(url).site_name() if url else outlet or None
+
+
+def parse_address(typed: str) -> Address:
+    if address := Address.parse(typed):
+        return address
+    raise NewssiftError(f"{without_password(typed)!r} is not a domain or an HTTP(S) URL.")
+
+
+def without_password(typed: str) -> str:
+    """The start of something that was meant as an address, fit for a message."""
+    return re.sub(r"[^/\s]*:[^/\s]*@", "***@", typed[:400])[:80]
 
 
 def _path_of(url: str) -> str:

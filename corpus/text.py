@@ -1,6 +1,8 @@
 """Small helpers for text that is stored or shown."""
 
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
 
 # PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey control and direction codes.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -14,6 +16,11 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """Printable words with one space between them."""
     return printable(" ".join(text.split()))
+
+
+def did_you_mean(typed: str, known: Collection[str]) -> str:
+    nearest = get_close_matches(typed, known, n=1, cutoff=0.5)
+    return f"Did you mean {nearest[0]!r}?" if nearest else f"The choices are {', '.join(known)}."
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,6 +11,8 @@ MAX_URL_LENGTH = 2000  # the sitemap protocol allows 2,047; a PostgreSQL index e
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+_STRAY_BRACKET = re.compile(r".\[|\][^:]")  # urlsplit takes a[::1]b for ::1
+_WWW = re.compile(r"^(?:www\.)+(?=.+\.)")
 _TRACKING = re.compile(
     r"(?:utm|mc|pk|mtm|ns|at|hsa|itm|oly|vero)_\w+|wt[._]\w+|_hs\w+|__twitter_impression|_ga|_gl"
     r"|(?:fb|g|d|ms|y|tw|tt)clid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|xtor|ito|ocid|ncid|icid"
@@ -49,7 +51,11 @@ def clean_url(url: str, base: str = "") -> str | None:
         pairs = [_escape(pair) for pair in parts.query.split("&") if pair]
     except ValueError:
         return None
-    if parts.scheme not in DEFAULT_PORTS or not host:
+    if (
+        parts.scheme not in DEFAULT_PORTS
+        or not host
+        or _STRAY_BRACKET.search(parts.netloc.rpartition("@")[2])
+    ):
         return None
     authority = f"[{host}]" if ":" in host else host
     if port not in (None, DEFAULT_PORTS[parts.scheme]):
@@ -61,8 +67,7 @@ def clean_url(url: str, base: str = "") -> str | None:
 
 def host_of(url: str) -> str:
     """A clean URL's host without `www.`: the site's name, unless the list says otherwise."""
-    host = urlsplit(url).hostname or ""
-    return host[4:] if host.startswith("www.") and "." in host[4:] else host
+    return _WWW.sub("", urlsplit(url).hostname or "")
 
 
 def url_key(url: str) -> str:

@@ -28,7 +28,7 @@ def export(
     target: str | PathLike[str] | IO[bytes],
     *,
     words: str | None = None,
-    file_format: str | None = None,
+    format: str | None = None,
     with_text: bool = True,
     with_opted_out: bool = False,
     progress: Progress | None = None,
@@ -42,14 +42,14 @@ def export(
     opened = open_workspace(workspace)
     file = output_path(target, opened) if isinstance(target, str | PathLike) else target
     chosen = make_filters(words, filters)
-    return Exported(*export_rows(opened.db, file, chosen, file_format, with_text, with_opted_out, progress))
+    return Exported(*export_rows(opened.db, file, chosen, format, with_text, with_opted_out, progress))
 
 
 def release(
     folder: str | PathLike[str],
     *,
     words: str | None = None,
-    file_format: str | None = None,
+    format: str | None = None,
     with_text: bool = True,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
@@ -57,7 +57,7 @@ def release(
 ) -> Contents:
     """Freeze the matching articles in a new folder, in splits that share no site and no story."""
     db, chosen = open_workspace(workspace).db, make_filters(words, filters)
-    return write_release(db, Path(folder), chosen, file_format or "jsonl", with_text, progress)
+    return write_release(db, Path(folder), chosen, format or "jsonl", with_text, progress)
 
 
 def copy(

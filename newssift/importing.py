@@ -11,19 +11,20 @@ from corpus.data_files.fields import KNOWN_COLUMNS
 from corpus.data_files.importing import ImportReport, import_rows
 from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile, TableRow, normal_names, object_row
+from corpus.errors import NewssiftError
 from corpus.progress import Progress
 from corpus.records import Label
 from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:
-    import pandas
+    import pandas as pd
 
 ARCHIVE_ENDINGS = (".warc", ".warc.gz")
 FRAME_BATCH_ROWS = 1000
 
 
 def import_files(
-    *sources: "str | PathLike[str] | pandas.DataFrame",
+    *sources: "str | PathLike[str] | pd.DataFrame",
     label: Label | Literal["none"] | None = None,
     fake_values: Collection[object] = (),
     reputable_values: Collection[object] = (),
@@ -50,6 +51,8 @@ def import_files(
             archives.append(path)
         else:
             tables.append(LabelledRows(TableFile(path, KNOWN_COLUMNS), opened.site_list, options))
+    if archives and label:
+        raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
     scorer = active_scorer(opened.db) if tables else None
     report = import_rows(opened.db, tables, origin, scorer.score if scorer else None, progress)
     for path in archives:
@@ -65,7 +68,7 @@ def import_files(
 class _Frame:
     name = "frame"
 
-    def __init__(self, frame: "pandas.DataFrame") -> None:
+    def __init__(self, frame: "pd.DataFrame") -> None:
         self._frame = frame
         self.columns = list(normal_names(tuple(map(str, frame.columns))))
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.blacklist.editing import Change, editing, parse_address
+from corpus.blacklist.editing import Change, editing
 from corpus.blacklist.parsing import parse_list, read_list_text
 from corpus.errors import NewssiftError
 from corpus.known_hosts import is_shared
 from corpus.progress import Progress
-from corpus.sites import SECTIONS, Section, Site, SiteList
+from corpus.sites import SECTIONS, Section, Site, SiteList, parse_address
 from corpus.text import printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
 

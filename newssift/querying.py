@@ -15,7 +15,7 @@ from corpus.wrapped_links import typed_url
 from newssift.filtering import FilterArguments, make_filters
 
 if TYPE_CHECKING:
-    import pandas
+    import pandas as pd
 
 MAX_ROWS = 100_000  # they are held in memory, texts and all
 
@@ -26,14 +26,14 @@ def search(
     limit: int = 20,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pandas.DataFrame":
+) -> "pd.DataFrame":
     """The most recently published rows of `scored_articles` that have all the words and meet the filters."""
-    import pandas
+    import pandas as pd
 
-    frame = pandas.DataFrame(search_rows(words, filters, COLUMNS, limit, workspace), columns=list(COLUMNS))
+    frame = pd.DataFrame(search_rows(words, filters, COLUMNS, limit, workspace), columns=list(COLUMNS))
     # A column keeps its type when it has no values.
     for name in ("published_at", "fetched_at", "scored_at"):
-        frame[name] = pandas.to_datetime(frame[name], utc=True)
+        frame[name] = pd.to_datetime(frame[name], utc=True)
     return frame.astype({"fake_probability": "float64", "model_id": "Int64"})
 
 

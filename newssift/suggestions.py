@@ -1,7 +1,5 @@
 """What to add to the list, and what to look at again. Nothing here edits it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +22,7 @@ UNCLEAR = (0.4, 0.6)  # with enough articles, even a mean of 0.49 has an interva
 NAMED_SITES = 3  # in a line of evidence
 
 
-def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> pd.DataFrame:
+def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> "pd.DataFrame":
     """Sites to label, to watch and to look at again, each with its evidence."""
     import pandas as pd
 

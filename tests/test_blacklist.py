@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT
 
-from corpus.blacklist.parsing import ENTRY_KEYS, MAX_MEGABYTES, parse_list, read_list_text
+from corpus.blacklist.parsing import ENTRY_KEYS, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
 from corpus.errors import NewssiftError
 from corpus.settings import PARSERS, Settings
 from corpus.sites import Address
@@ -125,6 +125,7 @@ def test_a_list_reads_the_same_however_it_was_saved(folder, encoding, newline):
         ("fake:\n  - a.example\nfake:\n  - b.example\n", 3, "appears twice"),
         ("fake:\n  a.example\n  b.example\n", 2, "a line of its own"),
         ("fake:\n  -a.example\n", 2, "starts with `- `"),
+        ("fake:\n  - a.example\\b[c\n  - Spam\n", 3, "not a domain"),
         ("fake:\n  - Spam\n", 2, "not a domain"),
         ("fake:\n  - 0.25\n", 2, "not a domain"),
         ("fake:\n  - ftp://a.example\n", 2, "not a domain"),
@@ -171,6 +172,8 @@ def test_a_list_past_the_limit_is_refused(folder):
     (folder / "blacklist.yaml").write_bytes(b"#" * (MAX_MEGABYTES * 2**20 + 1))
     with pytest.raises(NewssiftError, match="limit of 20 MB"):
         read_list_text(folder / "blacklist.yaml")
+    with pytest.raises(NewssiftError, match="200,000 entries at most"):
+        parse_list("fake:\n" + "- a.example\n" * (MAX_ENTRIES + 100))
 
 
 def test_settings_are_read_as_people_spell_them():

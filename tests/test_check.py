@@ -116,6 +116,26 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
     assert not [url for url in web.urls_asked() if "google" in url or "outlook" in url or "//a.test" in url]
 
 
+def test_a_feed_s_url_gets_a_reason_that_says_what_to_do(workspace, web):
+    web.serve("http://site0.test/feed", FORMS["news.rss"](STORIES), content_type="application/rss+xml")
+    assert "save it and name the file" in check_urls(["http://site0.test/feed"])[0].reason
+
+
+def test_check_names_a_row_s_site_as_import_does(workspace, cli):
+    places = [
+        {"url": f"https://web.archive.org/web/20200101/{A.url}"},
+        {"url": safe_link(B.url)},
+        {"url": C.url, "source": "www.Outlet.test"},
+        {"url": "n/a", "publisher": "The  Daily Post"},
+    ]
+    texts = (article.text for article in made_up("new.test", count=4))
+    Path("rows.jsonl").write_text(jsonl(*(place | {"text": next(texts)} for place in places)))
+    sites = ["site0.test", "site1.test", "outlet.test", "the daily post"]
+    assert column(check(cli, "rows.jsonl"), "site") == sites
+    cli("import", "rows.jsonl", "--label", "none")
+    assert column(rows(workspace), "site") == sites
+
+
 def test_a_review_settles_a_url_and_a_row_that_names_it(listed, cli):
     with listed.db.write() as connection:
         set_review(connection, rows(listed, site="site0.test")[0]["id"], "fake")
@@ -135,7 +155,7 @@ FORMS = {
     "news.csv": lines(
         "Café digest;;\r\n\r\nHeadline;LINK;Note\r\n", '{s.title};{s.url};"two\nlines"\r\n', ";;\r\n"
     ),
-    "unknown names.csv": lines("Überschrift,Adresse\n", "{s.title},{s.url}\n"),
+    "unknown names.csv": lines("Montag\nÜberschrift,Adresse\n", "{s.title},{s.url}\n"),
     "no header.tsv": lines("", "{s.title}\t{s.url}\n"),
     "news.jsonl": lines("", '{{"url":  "{s.url}", "note": "é"}}\n'),
     "news.md": lambda stories: text_newsletter("list", stories) + "Café\n",
@@ -217,6 +237,8 @@ def test_people_get_a_table_and_a_count(listed, cli):
         (["digest.md"], "There is no file digest.md"),
         (["notes.csv"], "no column called url or text"),
         (["empty.txt"], "empty.txt is empty"),
+        (["empty.csv"], "empty.csv is empty"),
+        (["long.md"], "100,000 lines at most"),
         (["picture.png"], "not a text file"),
         ([A.url, "-o", "clean.md"], "Only one digest"),
         (["urls.txt", "-o", "nowhere/clean.txt"], "folder does not exist"),
@@ -224,6 +246,8 @@ def test_people_get_a_table_and_a_count(listed, cli):
 )
 def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("notes.csv").write_text("name,size\na,1\n")
+    Path("empty.csv").write_text("")
+    Path("long.md").write_text(f"See [this]({A.url})" + "\n" * 100_001)
     Path("empty.txt").write_text("\n")
     Path("picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     Path("urls.txt").write_text(A.url)

@@ -99,6 +99,26 @@ def test_a_release_has_splits_that_share_no_site_and_no_story(each_database, res
     assert Path("v1/blacklist.yaml").read_text() == TRAINING_LIST
 
 
+def test_a_release_withholds_the_contact_address(research):
+    research.list_path.write_text(TRAINING_LIST + "settings:\n  contact: 'me@company.test'\n")
+    newssift.release("v1")
+    assert Path("v1/blacklist.yaml").read_text() == TRAINING_LIST + "settings:\n  contact: 'withheld'\n"
+
+
+@pytest.mark.parametrize(
+    "command", [["digest", "-o"], ["check", "urls.txt", "-o"], ["export", "--format=csv"]]
+)
+def test_no_output_replaces_the_list_or_the_corpus(stocked, cli, command):
+    Path("urls.txt").write_text("http://spam.test/a\n")
+    for name in ("blacklist.yaml", "corpus.db"):
+        assert "part of the workspace" in cli(*command, name).output
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="only Linux has a device that is always full")
+def test_a_full_disk_is_reported_with_the_file_s_name(stocked, cli):
+    assert "Cannot write /dev/full: No space left" in cli("export", "/dev/full", "--format", "csv").output
+
+
 def test_a_release_can_be_verified_and_repeated_but_not_overwritten(research):
     for name in ("v1", "v2"):
         newssift.release(name, with_text=False, workspace=research)

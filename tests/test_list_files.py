@@ -33,7 +33,7 @@ OPML = """\
 <outline text="News & views">
   <outline xmlUrl="http://feeds.feedburner.com/one" htmlUrl="https://one.example/world"/>
   <outline xmlUrl="https://rss.two.example/world.xml?a=1&b=2"/>
-  <outline xmlUrl="https://rss.two.example/sport.xml"/>
+  <outline xmlUrl="https://rss.two.example/sport.xml" text="Sport &#55357;&#56832;"/>
   <outline xmlUrl="https://www.three.example/ads/feed/"/>
   <outline xmlUrl="http://feeds.feedburner.com/four-world" description="Four.example brings the news"/>
   <outline xmlUrl="http://feeds.feedburner.com/nameless" htmlUrl="http://feeds.feedburner.com/"/>

@@ -148,6 +148,12 @@ def test_pages_follow_on_from_dated_articles_to_undated_ones(scored):
             assert count(connection, filters) == 5
 
 
+def test_a_word_to_leave_out_is_not_taken_for_an_option(workspace, cli):
+    add(workspace, [Article("Bridge opens", "A fine day."), Article("Bridge falls", "It was a hoax.")])
+    said = cli("search", "bridge", "-hoax").output
+    assert "Bridge opens" in said and "Bridge falls" not in said
+
+
 def test_the_command_shows_a_table_or_whole_rows(scored, cli):
     assert "0.90" in cli("search", "story", "spam").output
     assert json.loads(cli("search", "--label", "FAKE", "--format", "jsonl").stdout)["decision"] == "drop"

@@ -34,6 +34,7 @@ def test_a_url_has_one_spelling(typed, clean):
     [
         *("", "paper.example", "javascript:alert(1)", "file://paper.example/etc", "http://", "http://a b/"),
         *("http://a.example:port/", "http://[::1", "http://[fe80::1%eth0]/", "http://a.example/\ud800"),
+        *("http://a[::1]b.example/", "http://[::1]b.example/"),
         pytest.param("http://a.example/" + "a" * MAX_URL_LENGTH, id="too long"),
     ],
 )
@@ -49,6 +50,7 @@ def test_a_link_is_read_against_its_page():
 
 def test_www_is_no_part_of_a_name_unless_it_is_the_name():
     assert host_of("https://www.paper.example:8443/") == "paper.example"
+    assert host_of("https://www.www.paper.example/") == "paper.example"
     assert host_of("https://www.example/") == "www.example"
 
 

@@ -10,11 +10,11 @@ from typing import Literal
 
 import filelock
 
-from corpus.blacklist.parsing import FILE_NAME, MAX_MEGABYTES, parse_list, read_list_text, without_password
+from corpus.blacklist.parsing import FILE_NAME, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
 from corpus.blacklist.rewriting import rewrite
 from corpus.errors import Busy, NewssiftError
 from corpus.files import replacing, require_writable
-from corpus.sites import Address, Section, Site, SiteList
+from corpus.sites import Section, Site, SiteList, parse_address
 
 EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less
 
@@ -63,6 +63,8 @@ class Edit:
         """The edited text, once it has been read back and found to say what was meant."""
         if not (self._removed or self._added or self._carried):
             return self.text
+        if sum(len(site.starts) for site in self._after.values()) > MAX_ENTRIES:
+            raise NewssiftError(f"{FILE_NAME} would have more than the limit of {MAX_ENTRIES:,} entries.")
         with suppress(NewssiftError):
             text = rewrite(self.text, self._removed, self._added, self._carried)
             after = parse_list(text)
@@ -138,12 +140,6 @@ def _turn_to_edit(path: Path) -> AbstractContextManager[object]:
         return filelock.FileLock(f"{path.resolve()}.lock").acquire(timeout=EDITOR_PATIENCE_SECONDS)
     except filelock.Timeout:
         raise Busy(f"Another edit of {FILE_NAME} is running.") from None
-
-
-def parse_address(typed: str) -> Address:
-    if address := Address.parse(typed):
-        return address
-    raise NewssiftError(f"{without_password(typed)!r} is not a domain or an HTTP(S) URL.")
 
 
 def _part_of(site: Site | None, opening: str) -> str:

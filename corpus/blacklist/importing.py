@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from corpus.blacklist.editing import Change
 from corpus.blacklist.opml import read_subscriptions
-from corpus.blacklist.parsing import did_you_mean, without_password
 from corpus.blacklist.ratings import OBJECTIONS, Cells, Column, Condition, Rating, deciding_column, ratings_in
 from corpus.data_files.tables import TableFile, is_packed, normal_name
 from corpus.errors import NewssiftError
 from corpus.files import decode, read_bytes
 from corpus.known_hosts import is_domain, is_shared
-from corpus.sites import Address, Section, Site
+from corpus.sites import Address, Section, Site, without_password
+from corpus.text import did_you_mean, printable
 from corpus.urls import host_of
 
 MAX_MEGABYTES = 20  # the largest public ratings have under 1
@@ -29,9 +31,11 @@ _OWN_MACHINE = re.compile(r"\S+\s+(?:local(?:host(?:\.localdomain)?)?|broadcasth
 _DECORATION = re.compile(r"""^(?:[-*•]\s+|\d+[.)]\s+|\|\||["'])|(?:\^(?:\$\S*)?|["'][,;\s]*)$""")
 _HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
 
+T = TypeVar("T")
+
 
 @dataclass(slots=True)
-class Row:
+class SiteRow:
     line: int
     typed: str  # the site, as the file has it
     ratings: set[Rating] = field(default_factory=set)
@@ -50,14 +54,13 @@ def read_sites(
     """
     text = _text_of(path)
     if text is not None and re.search(r"<opml\b", text, re.IGNORECASE):
-        rows = list(_opml_rows(text, path.name, section))
+        rows = _within_limit(_opml_rows(text, path.name, section), path)
     elif text is not None and not (where or column) and _is_plain(lines := text.splitlines()):
-        rows = list(_line_rows(lines))
+        rows = _within_limit(_line_rows(lines), path)
     else:
         rows, where, column = _table_rows(path, section, where, column, all_rows), (), None
     if where or column:
         raise NewssiftError(f"{path.name} is not a table, so it has no columns to choose from.")
-    _refuse_too_many(len(rows), path)
     sites, skipped = _sift(rows, path.name, section, set() if all_rows else OBJECTIONS[section])
     if not any(row.feed or Address.parse(row.typed) for row in rows):
         raise NewssiftError(f"{path.name} names no sites. It can be a table, a hosts file, domains or OPML.")
@@ -72,13 +75,15 @@ def _text_of(path: Path) -> str | None:
         )
 
 
-def _refuse_too_many(rows: int, path: Path) -> None:
-    if rows > MAX_ROWS:
+def _within_limit(rows: Iterable[T], path: Path) -> list[T]:
+    taken = list(islice(rows, MAX_ROWS + 1))
+    if len(taken) > MAX_ROWS:
         raise NewssiftError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
+    return taken
 
 
 def _sift(
-    rows: list[Row], file: str, section: Section, objections: set[Rating]
+    rows: list[SiteRow], file: str, section: Section, objections: set[Rating]
 ) -> tuple[list[Site], list[Change]]:
     read = [(row, _site_of(row, section)) for row in rows]
     ratings: dict[str, set[Rating]] = defaultdict(set)  # a site may have several rows
@@ -93,12 +98,12 @@ def _sift(
             cause = f"the file calls it {' and '.join(sorted(against))}"
             skipped.append(Change(site.name, "skipped", f"line {row.line}: {cause}"))
         else:
-            site.note = f"from {file}" + (f" ({row.remark[:200]})" if row.remark else "")
+            site.note = printable(f"from {file}" + (f" ({row.remark[:200]})" if row.remark else ""))
             sites.append(site)
     return sites, skipped
 
 
-def _site_of(row: Row, section: Section) -> Site | str:
+def _site_of(row: SiteRow, section: Section) -> Site | str:
     """A row's site, or why it has none."""
     address = None if row.problem else Address.parse(_HOME_PAGE.sub("", row.typed))
     if not address:
@@ -114,7 +119,7 @@ def _site_of(row: Row, section: Section) -> Site | str:
     return Site(name, section, [address], feeds=[row.feed] if row.feed else [])
 
 
-def _opml_rows(text: str, file: str, section: Section) -> Iterator[Row]:
+def _opml_rows(text: str, file: str, section: Section) -> Iterator[SiteRow]:
     for feed in read_subscriptions(text, file):
         # Following an outlet's section vouches for the outlet, but blame must not spread so.
         whole_host = section != "fake"
@@ -124,7 +129,7 @@ def _opml_rows(text: str, file: str, section: Section) -> Iterator[Row]:
             typed = host
         ratings = {rating for folder in feed.folders for rating in ratings_in(folder)}
         remark = "site told from its feed" if feed.guessed else ""
-        yield Row(feed.line, typed, ratings, remark, feed.address, whole_host, problem)
+        yield SiteRow(feed.line, typed, ratings, remark, feed.address, whole_host, problem)
 
 
 def _split_line(line: str) -> tuple[list[str], str]:
@@ -148,7 +153,7 @@ def _is_plain(lines: list[str]) -> bool:
     return len(plain) > len(sample) / 2 and (is_hosts_file or not has_columns)
 
 
-def _line_rows(lines: list[str]) -> Iterator[Row]:
+def _line_rows(lines: list[str]) -> Iterator[SiteRow]:
     heading: set[Rating] = set()
     after_sites = after_gap = False
     for number, line in enumerate(lines, 1):
@@ -156,7 +161,7 @@ def _line_rows(lines: list[str]) -> Iterator[Row]:
         if any("." in word.strip(".") for word in words):
             after_sites, after_gap = True, False
             names = words if all(map(Address.parse, words)) else [" ".join(words)]
-            yield from (Row(number, name, heading | ratings_in(comment), comment) for name in names)
+            yield from (SiteRow(number, name, heading | ratings_in(comment), comment) for name in names)
         elif not (title := " ".join([*words, comment]).strip()):
             after_gap = after_gap or not comment
         elif not any(map(Address.parse, _split_line(title)[0][:1])):  # which is a site, commented out
@@ -171,15 +176,14 @@ def _line_rows(lines: list[str]) -> Iterator[Row]:
 
 def _table_rows(
     path: Path, section: Section, where: Sequence[str], column: str | None, all_rows: bool
-) -> list[Row]:
+) -> list[SiteRow]:
     table = TableFile(path, (*SITE_COLUMNS, *OTHER_COLUMNS))
     if not table.header and (header := _unknown_header(table)):
         table = TableFile(path, header)
     lines, cells, unreadable = [], [], []
-    for count, read in enumerate(table, 1):
-        _refuse_too_many(count, path)
+    for read in _within_limit(table, path):
         if read.problem:
-            unreadable.append(Row(read.line, next(iter(read.raw), ""), problem=read.problem))
+            unreadable.append(SiteRow(read.line, next(iter(read.raw), ""), problem=read.problem))
         else:
             lines.append(read.line)
             cells.append({name: "" if value is None else str(value) for name, value in read.cells.items()})
@@ -200,7 +204,7 @@ def _table_rows(
         if all(condition.passes(given) for condition in conditions):
             ratings = {rating for other in others for rating in other.rate(given)}
             remark = "; ".join(f"{name} {given[name]}" for name in quoted if given.get(name))
-            row = Row(line, given.get(site_column, ""), ratings, remark)
+            row = SiteRow(line, given.get(site_column, ""), ratings, remark)
             if judge and not judge.understands(given):
                 row.problem = (
                     f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"

@@ -19,7 +19,8 @@ _FEED_SEGMENT = re.compile(
     r"(?:rss|atom)?(?:feeds?)?2?|posts|default|.*\.(?:xml|rss|atom|rdf|json|php|cms|aspx?)"
 )
 _COMMENT_OR_FEED = re.compile(r"<!--.*?(?:-->|\Z)|xmlUrl\s*(=)", re.IGNORECASE | re.DOTALL)
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
+# Longer references stay as text: some readers write an emoji as two surrogates, which lxml cannot return.
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d{1,4}|#x0*[0-9a-fA-F]{1,3});)")
 
 
 class Subscription(NamedTuple):

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Collection
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import yaml
-from yaml import CollectionEndEvent, CollectionStartEvent, MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.reader import ReaderError
 
 from corpus.errors import NewssiftError
 from corpus.files import read_text
 from corpus.settings import PARSERS, Settings, parse_switch
-from corpus.sites import SECTIONS, Address, Section, Site, SiteList
+from corpus.sites import SECTIONS, Address, Section, Site, SiteList, without_password
+from corpus.text import did_you_mean
 
 FILE_NAME = "blacklist.yaml"
-MAX_MEGABYTES = 20  # some 200,000 sites with notes
+MAX_ENTRIES = 200_000  # the largest public ratings have some 12,000
+MAX_MEGABYTES = 20  # room for that many, with notes
 ENTRY_KEYS = ("site", "note", "crawl", "only", "also", "feeds")
 MAX_DEPTH = 20  # a list needs 4; some thousands overflow the C parser's stack
 MAX_ADDRESSES = 1000  # of one site; the largest outlets publish a few hundred feeds
@@ -44,11 +45,7 @@ def parse_list(text: str) -> SiteList:
 def compose(text: str) -> Node | None:
     """The YAML's nodes, which know their lines and leave every value as it was typed."""
     try:
-        depth = 0
-        for event in yaml.parse(text, yaml.CSafeLoader):
-            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-            if depth > MAX_DEPTH:
-                _refuse(event.start_mark.line + 1, "this is nested too deeply to be a list of sites")
+        _refuse_excess(text)
         root: Node | None = yaml.compose(text, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line
@@ -57,6 +54,18 @@ def compose(text: str) -> Node | None:
     except ReaderError as error:
         _refuse(text.encode().count(b"\n", 0, error.position) + 1, "this holds a control character")
     return root
+
+
+def _refuse_excess(text: str) -> None:
+    """Events cost far less than nodes, so the limits are tried on them."""
+    depth = entries = 0
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        entries += depth == 2 and isinstance(event, yaml.NodeEvent)
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            _refuse(event.start_mark.line + 1, "this is nested too deeply to be a list of sites")
+        if entries > MAX_ENTRIES + 2 * len(PARSERS):  # the settings' keys and values are at that depth too
+            _refuse(event.start_mark.line + 1, f"the list can have {MAX_ENTRIES:,} entries at most")
 
 
 def _syntax_hint(lines: str) -> str:
@@ -86,16 +95,6 @@ def mapping(node: Node | None, known: Collection[str]) -> dict[str, Node]:
             _refuse(_line(key_node), f"{key!r} appears twice. Join the two")
         found[key] = value
     return found
-
-
-def did_you_mean(typed: str, known: Collection[str]) -> str:
-    nearest = get_close_matches(typed, known, n=1, cutoff=0.5)
-    return f"Did you mean {nearest[0]!r}?" if nearest else f"The choices are {', '.join(known)}."
-
-
-def without_password(typed: str) -> str:
-    """The start of something that was meant as an address, fit for a message."""
-    return re.sub(r"[^/\s]*:[^/\s]*@", "***@", typed[:400])[:80]
 
 
 def items(node: Node | None) -> list[Node]:
@@ -171,7 +170,9 @@ def _value(node: Node, what: str, parse: Callable[[str], T]) -> T:
 
 
 def _is_empty(node: Node) -> bool:
-    return isinstance(node, ScalarNode) and node.value in ("", "~", "null")
+    return isinstance(node, ScalarNode) and (
+        not node.value or (node.value in ("~", "null") and not node.style)
+    )
 
 
 def _line(node: Node) -> int:

@@ -9,10 +9,10 @@ from math import isfinite
 from typing import Literal
 from unicodedata import normalize
 
-from corpus.blacklist.parsing import did_you_mean
 from corpus.data_files.tables import normal_name
 from corpus.errors import NewssiftError
 from corpus.records import Label
+from corpus.text import did_you_mean
 
 Rating = Literal["satire", "reliable", "unreliable"]
 Cells = Mapping[str, str]

@@ -6,6 +6,10 @@ Each part knows its place in the source, so that it can be cut out while the res
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from corpus.errors import NewssiftError
+
+MAX_LINES = 100_000  # a long newsletter has some hundreds
+
 Span = tuple[int, int]
 
 
@@ -58,12 +62,18 @@ class Layout:
     spacers: dict[int, int] = field(default_factory=dict)  # where each empty paragraph or row starts and ends
 
     def add(self, line: Line) -> None:
+        refuse_too_many_lines(len(self.lines) + 1)
         line.text = " ".join(line.text.split())
         for anchor in line.anchors:
             anchor.text = " ".join(anchor.text.split())
         for box in line.box.outwards():
             box.first, box.last = len(self.lines) if box.first < 0 else box.first, len(self.lines)
         self.lines.append(line)
+
+
+def refuse_too_many_lines(lines: int) -> None:
+    if lines > MAX_LINES:
+        raise NewssiftError(f"A newsletter can have {MAX_LINES:,} lines at most. A table has no limit.")
 
 
 def cut(source: str, spans: Iterable[Span]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference, unescapeAll
 
-from newssift.checking.layout import Anchor, Box, Layout, Line
+from newssift.checking.layout import Anchor, Box, Layout, Line, refuse_too_many_lines
 
 # markdown-it tells the rows of blocks but not the places of links, which cutting one out needs.
 _TARGET = r"(?:[^\s()<>]|\([^\s()<>]*+\))"
@@ -33,6 +33,7 @@ _BOX_NAMES = {"list_item_open": "li", "paragraph_open": "p"}
 
 def text_layout(source: str, markdown: bool) -> Layout:
     """Unlike plain text, Markdown has code, in which a URL is no link."""
+    refuse_too_many_lines(source.count("\n"))  # before parsing them all
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
     if not markdown:
         parser.disable(["code", "fence"])

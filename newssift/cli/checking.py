@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from newssift.checking import Checked
 
 _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
-_OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+_OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 @main.command()

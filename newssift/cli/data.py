@@ -70,12 +70,12 @@ def import_(files: tuple[Path, ...], **options: Any) -> None:
 
 
 @main.command()
-@click.argument("target", default="-", type=click.Path(allow_dash=True))
+@click.argument("target", default="-", type=click.Path(allow_dash=True, readable=False))
 @click.option("--words", help="Only articles with these words, as in `newssift search`.")
 @filter_options
 @click.option(
     "--format",
-    "file_format",
+    "format",
     type=one_of("csv", "jsonl", "parquet"),
     help="By default, what TARGET's name says, or else JSON Lines.",
 )
@@ -105,7 +105,7 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
         with progress_bar("Exporting") as progress:
             done = exporting.export(target, progress=progress, **options)
         say(f"Wrote {counted(done.articles, 'article')} to {target}.", aside=True)
-    elif options["file_format"] == "parquet" and sys.stdout.isatty():
+    elif options["format"] == "parquet" and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file for it.")
     else:
         done = exporting.export(sys.stdout.buffer, **options)

@@ -18,7 +18,7 @@ class _Group(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` leaves
         except OSError as error:
-            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
             raise click.ClickException(printable(cause)) from None
 
 
