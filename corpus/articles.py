@@ -64,8 +64,8 @@ def _add(connection: Connection, arrival: Arrival) -> Stored:
     for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
         if site == article.site:
             return Stored(article_id, "duplicate")
-    led_to = article.url if arrival.origin == "crawl" and article.url != arrival.requested_url else None
-    if led_to and (forgotten := forgotten_at(connection, led_to)):
+    url, asked = article.url, arrival.origin == "crawl" and arrival.requested_url
+    if url and asked and link_key(url) != link_key(asked) and (forgotten := forgotten_at(connection, url)):
         return Stored(forgotten, "duplicate")
     story_id = find_story(connection, fingerprint.signature)
     if namesake := article.url and article_at(connection, article.url):
