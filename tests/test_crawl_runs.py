@@ -70,6 +70,12 @@ def test_one_site_can_be_crawled_alone_into_a_safe_spreadsheet(web, workspace):
     assert "'three.test' is not on the list" in crawl("-a", "site=three.test", exit_code=1)
 
 
+def test_an_export_that_cannot_be_written_is_refused_before_anything_is_fetched(web):
+    write_list(watch=["a.test"])
+    assert "Cannot write" in crawl("-O", "blacklist.yaml/new.jsonl", exit_code=1)
+    assert not web.asked
+
+
 def test_a_bad_list_is_refused_before_anything_is_fetched(web):
     write_list(fake=["a.test"], reputable=["a.test"])
     assert "blacklist.yaml, line 4: a.test is under both" in crawl(exit_code=1)
@@ -103,7 +109,9 @@ def test_a_full_disk_fails_the_run_and_loses_nothing(web, workspace):
 def test_a_second_crawl_says_so_and_leaves(web, workspace):
     with workspace.db.lock("crawl"):
         write_list(watch=["a.test"])
-        assert "Another crawl is running" in crawl()
+        (workspace.folder / "new.jsonl").write_text("the first crawl's")
+        assert "Another crawl is running" in crawl("-O", "new.jsonl")
+    assert (workspace.folder / "new.jsonl").read_text() == "the first crawl's"
     assert not web.asked
 
 

@@ -300,6 +300,7 @@ NOTICES = [
     (Rejection.CHALLENGE, "Подтвердите, что вы не робот, чтобы продолжить работу с сайтом."),
     (Rejection.SOFT_404, "Sorry, the page you are looking for does not exist. Try the search box instead."),
     (Rejection.SOFT_404, "Lo sentimos, la página que buscas no existe. Prueba con el buscador."),
+    (Rejection.SERVER_ERROR, "This site is currently down for maintenance. Please come back in an hour."),
     (Rejection.PARKED, "This domain is for sale. Make an offer today and it could be yours tomorrow."),
     (Rejection.PARKED, "Diese Domain steht zum Verkauf. Machen Sie noch heute ein Angebot."),
 ]

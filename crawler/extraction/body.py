@@ -1,6 +1,7 @@
 """An article's text. trafilatura extracts it, from as little of the page as will do."""
 
 import re
+import warnings
 from copy import deepcopy
 from functools import cache, lru_cache
 from itertools import islice
@@ -12,6 +13,8 @@ from lxml.html import HtmlElement
 from corpus.urls import clean_url, host_of
 from crawler.extraction.page import Page, raw_text_of, text_of, tidy
 from crawler.extraction.region import Region, is_furniture
+
+warnings.filterwarnings("ignore", "SOCKS support")  # from importing trafilatura's downloader, which is unused
 
 MAIN_SHARE = 0.25  # an element with this much of the region's prose is part of the article, whatever its name
 LINK_SHARE = 0.7  # a line that is this much link says "read also"

@@ -73,6 +73,15 @@ PARKED_MARKUP = re.compile(
     r"|afternic\.com/forsale"
 )
 
+OUTAGE_TOPIC = re.compile(r"maintenance|outage|unavailable|database")
+OUTAGE = re.compile(
+    r"site is (?:currently |temporarily )?(?:down for|under|undergoing) (?:scheduled )?maintenance"
+    r"|^\W*(?:(?:down for|under|site) maintenance|maintenance(?: mode)?|too many requests)\W*$"
+    r"|unavailable for scheduled maintenance|error establishing a database connection"
+    r"|^\W*(?:503 )?service (?:temporarily )?unavailable"
+    r"|^\W*we(?:'ll| will) be (?:right )?back(?: soon| shortly)?\W*$"
+    r"|wartungsmodus|site en maintenance|sitio en mantenimiento|sito in manutenzione"
+)
 MISSING_TOPIC = re.compile(r"404|link rot|(?:dead|broken) links?")
 MISSING = re.compile(
     r"^\W*(?:404|410|not found|error(?: ?page)?|nothing (?:was )?found)\W*$"

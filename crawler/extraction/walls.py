@@ -39,6 +39,7 @@ _CONSENT = _Wall(Rejection.CONSENT_WALL, phrases.CONSENT, phrases.CONSENT_TOPIC)
 _WALLS = (
     _Wall(Rejection.CHALLENGE, phrases.CHALLENGE, phrases.CHALLENGE_TOPIC, phrases.CHALLENGE_MARKUP),
     _Wall(Rejection.PARKED, phrases.PARKED, phrases.PARKED_TOPIC, phrases.PARKED_MARKUP),
+    _Wall(Rejection.SERVER_ERROR, phrases.OUTAGE, phrases.OUTAGE_TOPIC),
     _Wall(Rejection.SOFT_404, phrases.MISSING, phrases.MISSING_TOPIC),
     _CONSENT,
 )

@@ -17,6 +17,7 @@ from corpus.sites import Site
 from corpus.versions import active_version
 from corpus.workspace import Workspace
 from crawler import lifeline, report
+from crawler.exporters import require_writable
 from crawler.run import Run
 from crawler.selection import named_sites, sites_of_shard
 from crawler.spiders.base import PacedSpider
@@ -33,6 +34,7 @@ class NewsSpider(PacedSpider):
     shard: str | None = None  # -a shard=2/8, which is a worker's job
     for_worker: str | None = None  # set by the worker that started this process
 
+    has_begun = False
     _run: Run | None = None
     _job: asyncio.Task[bool] | None = None
     _items_wait = False
@@ -80,6 +82,7 @@ class NewsSpider(PacedSpider):
             lifeline.end_with_worker()
         self._workspace = workspace = WorkerWorkspace() if self.for_worker else Workspace()
         sites = self._chosen_sites()
+        require_writable(self.settings.getdict("FEEDS"))
         with ExitStack() as locks:
             locks.enter_context(workspace.db.lock("crawl", shared=bool(self.shard)))
             if self.shard:
@@ -87,6 +90,7 @@ class NewsSpider(PacedSpider):
             # A first crawl's articles get their scores at its end, and an export should have them.
             exports = self.settings.getdict("FEEDS") and not self.settings.getint("CLOSESPIDER_ITEMCOUNT")
             self._items_wait = bool(exports) and not active_version(workspace.db)
+            self.has_begun = True
             run = await self._crawl(sites)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
