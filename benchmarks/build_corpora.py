@@ -42,7 +42,9 @@ def make_articles(labelled: list[dict[str, str]], seed: int = 0) -> Iterator[tup
 
     def name() -> str:
         rank = int(random.paretovariate(0.25))  # a long tail, as real names have
-        return "".join("bdgklmnprstv"[n % 12] + "aeiou"[n % 5] for n in (rank, rank // 60, rank // 3600)).title()
+        return "".join(
+            "bdgklmnprstv"[n % 12] + "aeiou"[n % 5] for n in (rank, rank // 60, rank // 3600)
+        ).title()
 
     for number in range(10**9):
         site_number = random.randrange(min(SITES, max(10, number // 100)))
@@ -72,7 +74,11 @@ def build(labelled: Path, folder: Path, sizes: list[int]) -> None:
     sections = {name: [f"site{n}.test" for n in range(SITES) if SECTIONS[n % 5] == name] for name in SECTIONS}
     lines = (f"{name}:\n" + "".join(f"  - {site}\n" for site in sites) for name, sites in sections.items())
     (growing / "blacklist.yaml").write_text("".join(lines))
-    workspace, articles, random = newssift.Workspace(growing), make_articles(read_labelled(labelled)), Random(0)
+    workspace, articles, random = (
+        newssift.Workspace(growing),
+        make_articles(read_labelled(labelled)),
+        Random(0),
+    )
     scores: dict[str, list[Score]] = {}
     stored = 0
     for size in sizes:
@@ -81,7 +87,10 @@ def build(labelled: Path, folder: Path, sizes: list[int]) -> None:
                 for article, label in islice(articles, 1000):
                     score = random.choice(scores[label]) if scores else None
                     url, at = article.url, article.published_at
-                    store(connection, Arrival(article, fingerprint(article.text), "crawl", score, None, url, url, at))
+                    store(
+                        connection,
+                        Arrival(article, fingerprint(article.text), "crawl", score, None, url, url, at),
+                    )
             stored += 1000
             scores = scores or first_scores(workspace)
         workspace.db.close()
@@ -94,7 +103,8 @@ def first_scores(workspace: newssift.Workspace) -> dict[str, list[Score]]:
     columns = ("fake_probability", "verdict", "reason", "model_id")
     with workspace.db.read() as connection:
         return {
-            label: [Score(**row) for row in stream(connection, Filters(label=label), columns)] for label in LABELS
+            label: [Score(**row) for row in stream(connection, Filters(label=label), columns)]
+            for label in LABELS
         }
 
 

@@ -29,7 +29,9 @@ def serve(server: SiteServer, pages: list[bytes]) -> list[str]:
     origins = []
     for first in range(0, len(pages), ARTICLES_A_SITE):
         origins.append(origin := f"http://saved{first}.test")
-        urls = {f"{origin}/news/a-saved-page-{n}": page for n, page in enumerate(pages[first:][:ARTICLES_A_SITE])}
+        urls = {
+            f"{origin}/news/a-saved-page-{n}": page for n, page in enumerate(pages[first:][:ARTICLES_A_SITE])
+        }
         for url, page in urls.items():
             server.serve(url, page, content_type="text/html")
         entries = "".join(f"<url><loc>{url}</loc></url>" for url in urls)
@@ -56,8 +58,24 @@ def compare(labelled: Path, pages: list[bytes], folder: Path, server: SiteServer
 
     here = {"cwd": folder, "env": server.environment()}
     ours = run("scrapy", "crawl", "news", "-s", "DOWNLOAD_DELAY=0", **here)
-    theirs = run("python", Path(__file__).absolute().with_name("stock_pipeline.py"), "model", "stock.db", *origins, **here)
-    options = ["--input-dir", "pages", "-o", "texts", "--keep-dirs", "--json", "--with-metadata", "--no-comments"]
+    theirs = run(
+        "python",
+        Path(__file__).absolute().with_name("stock_pipeline.py"),
+        "model",
+        "stock.db",
+        *origins,
+        **here,
+    )
+    options = [
+        "--input-dir",
+        "pages",
+        "-o",
+        "texts",
+        "--keep-dirs",
+        "--json",
+        "--with-metadata",
+        "--no-comments",
+    ]
     alone = run("trafilatura", *options, **here)
     crawled = "SELECT count(model_id) FROM scored_articles WHERE origin = 'crawl'"
     return {
@@ -71,8 +89,12 @@ if __name__ == "__main__":
     files = sorted(path for folder in sys.argv[2:] for path in Path(folder).glob("*.html*"))
     if not files:
         sys.exit(__doc__)
-    saved = [gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files]
+    saved = [
+        gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files
+    ]
     with TemporaryDirectory() as scratch, SiteServer() as site_server:
         rates = compare(Path(sys.argv[1]), saved * -(-ARTICLES // len(saved)), Path(scratch), site_server)
     for name, rate in rates.items():
-        print(f"{name:30} {rate:6.1f} articles a second; newssift is {rates['scrapy crawl news'] / rate:.2f} times that")
+        print(
+            f"{name:30} {rate:6.1f} articles a second; newssift is {rates['scrapy crawl news'] / rate:.2f} times that"
+        )

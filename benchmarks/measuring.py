@@ -34,7 +34,9 @@ def read_labelled(path: Path) -> list[dict[str, str]]:
 def run(program: str, *args: Any, **options: Any) -> Cost:
     cost, started = Cost(), time.perf_counter()
     with TemporaryFile("w+") as log:
-        process = psutil.Popen([PROGRAMS / program, *map(str, args)], stdout=subprocess.DEVNULL, stderr=log, **options)
+        process = psutil.Popen(
+            [PROGRAMS / program, *map(str, args)], stdout=subprocess.DEVNULL, stderr=log, **options
+        )
         while process.poll() is None:
             if time.perf_counter() - started > 0.2 * (len(cost.megabytes) + 1):
                 with suppress(psutil.Error):

@@ -1,6 +1,6 @@
 """Times every interface on workspaces from `build_corpora.py`. It adds to them, and trains in them.
 
-    python benchmarks/scale.py LABELLED.jsonl[.gz] WORKSPACE... [--only PART]
+python benchmarks/scale.py LABELLED.jsonl[.gz] WORKSPACE... [--only PART]
 """
 
 import argparse
@@ -61,7 +61,9 @@ def queries(workspace: newssift.Workspace, _: list[Article]) -> None:
         show_time(function.__name__, partial(function, workspace=workspace))
     show_time("digest on a topic", partial(newssift.digest, "vaccine", workspace=workspace))
     show_time("review", partial(newssift.review, 500, None, workspace=workspace))
-    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "README.md").read_text() + (ROOT / "docs/tables.md").read_text(), re.S)
+    blocks = re.findall(
+        r"```sql\n(.*?)```", (ROOT / "README.md").read_text() + (ROOT / "docs/tables.md").read_text(), re.S
+    )
     with workspace.db.read() as connection:
         for query in filter(None, map(str.strip, "".join(blocks).split(";"))):
             show_time(query.partition("\n")[0], lambda query=query: connection.exec_driver_sql(query).all())
@@ -76,8 +78,16 @@ def commands(workspace: newssift.Workspace, articles: list[Article]) -> None:
         one, many = Path(scratch, "one.txt"), Path(scratch, "many.jsonl")
         one.write_text(articles[0].text)
         many.write_text("".join(json.dumps({"title": a.title, "text": a.text}) + "\n" for a in articles))
-        for command in (["--help"], ["status"], ["search", "vaccine"], ["check", one], ["blacklist", "check"]):
-            costs = sorted((run("newssift", *command, cwd=workspace.folder) for _ in range(3)), key=lambda c: c.seconds)
+        for command in (
+            ["--help"],
+            ["status"],
+            ["search", "vaccine"],
+            ["check", one],
+            ["blacklist", "check"],
+        ):
+            costs = sorted(
+                (run("newssift", *command, cwd=workspace.folder) for _ in range(3)), key=lambda c: c.seconds
+            )
             print(f"  newssift {command[0]}, from cold: {costs[1]}", flush=True)
         cost = run("newssift", "check", many, "--format", "jsonl", cwd=workspace.folder)
         print(f"  newssift check on a file: {len(articles) / cost.seconds:.0f} articles a second", flush=True)
@@ -103,8 +113,12 @@ def training(workspace: newssift.Workspace, _: list[Article]) -> None:
         with workspace.db.read() as connection:
             rows = [row for row in stream(connection, Filters(), ("text", "label")) if row["label"]]
         started = time.perf_counter()
-        MultinomialNB().fit(TfidfVectorizer().fit_transform(r["text"] for r in rows), [r["label"] for r in rows])
-        print(f"  one plain fit on its {len(rows):,} labelled articles: {time.perf_counter() - started:.2f} s")
+        MultinomialNB().fit(
+            TfidfVectorizer().fit_transform(r["text"] for r in rows), [r["label"] for r in rows]
+        )
+        print(
+            f"  one plain fit on its {len(rows):,} labelled articles: {time.perf_counter() - started:.2f} s"
+        )
     started, done = time.perf_counter(), [0]
 
     def stop_early(count: int, _: int | None) -> None:
@@ -120,7 +134,10 @@ def training(workspace: newssift.Workspace, _: list[Article]) -> None:
 def files(workspace: newssift.Workspace, _: list[Article]) -> None:
     with TemporaryDirectory() as scratch:
         for name in ("all.csv", "all.parquet", "all.jsonl"):
-            print(f"  export {name}: {run('newssift', 'export', Path(scratch, name), cwd=workspace.folder)}", flush=True)
+            print(
+                f"  export {name}: {run('newssift', 'export', Path(scratch, name), cwd=workspace.folder)}",
+                flush=True,
+            )
         newssift.init(scratch)
         print(f"  import all.jsonl: {run('newssift', 'import', 'all.jsonl', cwd=scratch)}", flush=True)
 

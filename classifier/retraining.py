@@ -1,6 +1,6 @@
 """Keeps the active model and the stored scores up to date. scikit-learn loads only when a retrain runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
@@ -9,6 +9,7 @@ from classifier.sampling import TooLittleData, training_examples
 from corpus import versions
 from corpus.database import Database
 from corpus.errors import Busy, NewssiftError
+from corpus.progress import Progress
 from corpus.scores import all_ids, renew_scores, waiting_ids
 from corpus.settings import MODELS, Settings
 from corpus.training import Tally, tally
@@ -18,8 +19,6 @@ from corpus.workspace import Workspace
 if TYPE_CHECKING:
     from classifier.candidate import Candidate
     from classifier.scorer import Scorer
-
-Progress = Callable[[int, int | None], None]  # how much is done, and the total
 
 DEFAULT_KIND = "naive-bayes"
 GROWTH = 1.05  # less new data than this hardly changes a model

@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from newssift.exporting import release as release
     from newssift.forgetting import forget as forget
     from newssift.importing import import_files as import_files
+    from newssift.learning import evaluate as evaluate
+    from newssift.learning import models as models
+    from newssift.learning import release_pin as release_pin
+    from newssift.learning import rescore as rescore
+    from newssift.learning import train as train
+    from newssift.learning import use_model as use_model
     from newssift.lists import add_sites as add_sites
     from newssift.lists import import_sites as import_sites
     from newssift.lists import probe_list as probe_list
@@ -46,6 +52,12 @@ _HOMES = {
     "review": "newssift.querying",
     "search": "newssift.querying",
     "import_files": "newssift.importing",
+    "evaluate": "newssift.learning",
+    "models": "newssift.learning",
+    "release_pin": "newssift.learning",
+    "rescore": "newssift.learning",
+    "train": "newssift.learning",
+    "use_model": "newssift.learning",
     "init": "newssift.workspaces",
     "status": "newssift.workspaces",
 }

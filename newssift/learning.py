@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from classifier import retraining
 from classifier.figures import Evaluation, Figures, Split
-from classifier.retraining import Outcome, Progress
+from classifier.retraining import Outcome
 from classifier.sampling import training_examples
 from corpus import versions
 from corpus.batches import batches
@@ -15,6 +15,7 @@ from corpus.data_files.fields import KNOWN_COLUMNS
 from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
+from corpus.progress import Progress
 from corpus.records import Article
 from corpus.settings import MODELS
 from corpus.training import Example

@@ -1,7 +1,6 @@
 """Queues a round, and waits for its end."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 from time import monotonic
@@ -10,6 +9,7 @@ from procrastinate.types import JSONDict
 
 from corpus.database import Database
 from corpus.errors import NewssiftError
+from corpus.progress import Progress
 from corpus.rounds import Harvest, current_mark, harvest_since, live_workers
 from corpus.versions import active_version, no_model_reason
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
@@ -23,8 +23,6 @@ from newssift.cluster.jobs import (
     open_queue,
     title,
 )
-
-Progress = Callable[[int, int | None], None]
 
 FEWEST_SITES = 32  # in a shard: at a request a second each, fewer would not keep one core busy
 SITES_FOR_AN_UNSEEN_WORKER = 256  # as many as one crawl visits at once
