@@ -31,7 +31,7 @@ class Address:
     @classmethod
     def parse(cls, typed: str) -> "Address | None":
         typed = typed.strip().removeprefix("*.").removeprefix(".")
-        scheme_given = "://" in typed.partition("?")[0]
+        scheme_given = bool(re.match(r"[^/?]*://", typed))
         full = typed if scheme_given else f"https://{typed.removeprefix('//')}"
         url = clean_url(full)
         # An @ before the path is an e-mail address, or a password that would end up in the database.

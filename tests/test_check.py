@@ -157,6 +157,8 @@ FORMS = {
     ),
     "unknown names.csv": lines("Montag\nÜberschrift,Adresse\n", "{s.title},{s.url}\n"),
     "no header.tsv": lines("", "{s.title}\t{s.url}\n"),
+    "link words.csv": lines("Article,Link,Address\n", "{s.title},Read it,{s.url}\n"),
+    "url first.csv": lines("", "{s.url},{s.title}\n"),
     "news.jsonl": lines("", '{{"url":  "{s.url}", "note": "é"}}\n'),
     "news.md": lambda stories: text_newsletter("list", stories) + "Café\n",
     "news.html": lambda stories: html_newsletter("google alerts", stories).replace("Acme", "Café"),
@@ -186,6 +188,19 @@ def test_a_digest_is_written_back_as_it_was_but_for_the_dropped_item(listed, cli
 @pytest.mark.parametrize("name", sorted(set(FORMS) - {"unknown names.csv", "no header.tsv"}))
 def test_standard_input_is_read_like_a_file(listed, cli, name):
     assert column(check(cli, stdin=FORMS[name](STORIES)), "url") == [story.url for story in STORIES]
+
+
+@pytest.mark.parametrize("between", [",", ", ", ";", " "])
+def test_urls_on_one_line_are_each_an_item(listed, cli, between):
+    assert column(check(cli, stdin=between.join([A.url, B.url])), "url") == [A.url, B.url]
+
+
+def test_a_text_may_start_with_a_bracket(listed, cli):
+    assert column(check(cli, stdin="{Updated} The bridge is shut."), "decision") == ["review"]
+
+
+def test_a_column_of_headlines_is_not_taken_for_texts(listed, cli, web):
+    assert check(cli, stdin=f"Article,Link\nNo text,{A.url}\n")[0]["title"] == rows(listed)[0]["title"]
 
 
 def test_parquet_gzip_and_json_feeds_are_written_back_in_their_own_formats(listed):
@@ -239,6 +254,7 @@ def test_people_get_a_table_and_a_count(listed, cli):
         (["empty.txt"], "empty.txt is empty"),
         (["empty.csv"], "empty.csv is empty"),
         (["long.md"], "100,000 lines at most"),
+        (["story.pdf"], "Save it as HTML, text or .eml"),
         (["picture.png"], "not a text file"),
         ([A.url, "-o", "clean.md"], "Only one digest"),
         (["urls.txt", "-o", "nowhere/clean.txt"], "folder does not exist"),
@@ -248,6 +264,7 @@ def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("notes.csv").write_text("name,size\na,1\n")
     Path("empty.csv").write_text("")
     Path("long.md").write_text(f"See [this]({A.url})" + "\n" * 100_001)
+    Path("story.pdf").write_text("%PDF-1.4")
     Path("empty.txt").write_text("\n")
     Path("picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     Path("urls.txt").write_text(A.url)

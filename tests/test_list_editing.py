@@ -245,3 +245,10 @@ def test_any_edit_of_any_layout_changes_only_what_was_asked(text, section, data)
     assert {n: s.section for n, s in parse_list(result).sites.items()} == expected | {"new.example": section}
     assert sorted(re.findall(r"# c\d+\.", result)) == sorted(re.findall(r"# c\d+\.", text))
     assert result.count("\r\n") == (result.count("\n") if "\r" in text else 0)
+
+
+def test_a_note_of_several_lines_may_end_the_file():
+    text = "fake:\n  - site: a.example\n    note: |\n      one\n      two\n"
+    Path("blacklist.yaml").write_text(text)
+    newssift.add_sites("b.example")
+    assert Path("blacklist.yaml").read_text() == text + "  - b.example\n"

@@ -150,8 +150,7 @@ class _Draft:
             return max(map(self._end, _children(node)))
         line, column = _end_mark(node)
         if isinstance(node, ScalarNode) and node.style in ("|", ">"):
-            line = min(line, len(self.typed) - 1)
-            while not self.typed[line][:column].strip():
+            while line == len(self.typed) or not self.typed[line][:column].strip():
                 line -= 1
                 column = len(self.typed[line].rstrip("\r\n"))
         return line, column

@@ -1,12 +1,13 @@
 """Tells what kind of input a file is, and reads its items."""
 
+import csv
 import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from corpus.data_files.fields import KNOWN_COLUMNS
-from corpus.data_files.tables import is_packed, normal_name
+from corpus.data_files.tables import HEAD_CHARACTERS, HEAD_LINES, is_packed, normal_name
 from corpus.errors import NewssiftError
 from corpus.files import read_bytes
 from corpus.records import Article
@@ -33,6 +34,9 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
+_DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg")
+_JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_URL_BREAK = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
 _MAIL_START = re.compile(
     rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
 )
@@ -62,6 +66,10 @@ def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
 def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Digest:
     content = read_bytes(file, name, MAX_MEGABYTES)
     suffix = Path(name).suffix.lower()
+    if suffix in _DOCUMENT_SUFFIXES or content.startswith((b"%PDF-", b"{\\rtf")):
+        raise NewssiftError(
+            f"{name} is a kind of document that cannot be read. Save it as HTML, text or .eml."
+        )
     if is_packed(content):
         return read_table(content, name)
     if suffix == ".eml" or _MAIL_START.match(content[:100_000]):
@@ -80,9 +88,13 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Dig
         return _read_html(saved, content, name, read_as)
     if read_as == "article":
         return Digest([Item(text=saved.text)])
-    if start.startswith(("{", "[{")) or suffix == ".json" or _has_header(start):
+    if _JSON_START.match(start) or suffix == ".json" or _has_header(start):
         return read_table(content, name)
-    return _read_url_list(saved) or _read_prose(saved, suffix in _MARKDOWN_SUFFIXES, read_as)
+    if urls := _read_url_list(saved):
+        return urls
+    if _has_column_of_urls(saved.text):
+        return read_table(content, name)
+    return _read_prose(saved, suffix in _MARKDOWN_SUFFIXES, read_as)
 
 
 def _has_header(text: str) -> bool:
@@ -96,12 +108,25 @@ def _has_header(text: str) -> bool:
     return False
 
 
+def _has_column_of_urls(text: str) -> bool:
+    """Whether the lines split evenly into cells, and all but the first have a URL beside other things."""
+    lines = [line for line in text[:HEAD_CHARACTERS].splitlines() if line.strip()][:HEAD_LINES]
+    for separator in ",;":
+        rows = list(csv.reader(lines, delimiter=separator))
+        urls = {sum(bool(re.fullmatch(r"https?://\S+", cell.strip())) for cell in row) for row in rows[1:]}
+        if len(set(map(len, rows))) == 1 and urls and 0 < min(urls) <= max(urls) < len(rows[0]):
+            return True
+    return False
+
+
 def _read_url_list(saved: SavedText) -> Digest | None:
     """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
     lines = saved.text.splitlines(keepends=True)
     typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
     typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
     urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
+    if any(_URL_BREAK.search(url) for url in urls.values()):
+        return None
     others = [text for number, text in typed.items() if number not in urls]
     # A title or a mistyped URL may stand among them, but words beside each link make it a newsletter.
     if not urls or any("://" in text and " " in text for text in others) or sum(" " in t for t in others) > 1:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
+from corpus.text import one_line
 from corpus.wrapped_links import story_url
 from newssift.checking.blocks import find_blocks
 from newssift.checking.layout import Box, Layout, Span, cut
@@ -26,7 +27,8 @@ class Newsletter:
         if link.role in (Role.HEADLINE, Role.MENTION) or not block:
             return Item(link.url, link.anchor.text)
         texts = (line.unlinked.strip(" \t\r\n:-–—()") for line in self.lines[block.first : block.last + 1])
-        return Item(link.url, " ".join(next(filter(None, texts), link.anchor.alt).split()))
+        title = next((text for text in texts if any(map(str.isalnum, text))), link.anchor.alt)
+        return Item(link.url, one_line(title))
 
     def without(self, dropped: Collection[Entry]) -> str:
         """The source without these stories. A line that must stay loses only their links."""

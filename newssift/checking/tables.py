@@ -12,8 +12,12 @@ from corpus.data_files.fields import KNOWN_COLUMNS, cell, columns_of, line_of, t
 from corpus.data_files.tables import HEAD_LINES, TableFile, TableRow
 from corpus.errors import NewssiftError
 from corpus.files import BYTE_ORDER_MARK
+from corpus.wrapped_links import typed_url
 from newssift.checking.records import Digest, Item
 
+HEADLINE_CHARACTERS = 300  # too few to score, in any case
+
+_HEADLINE_OR_TEXT = {"article", "news"}  # in a digest such a column holds headlines, and in a data set texts
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _PICTURE_COLUMN = re.compile("image|photo|thumb|logo")
 
@@ -23,7 +27,9 @@ def read_table(source: Path | bytes, name: str) -> Digest:
     head, columns = list(islice(table, HEAD_LINES)), tuple(table.columns)
     if not (head or columns):
         raise NewssiftError(f"{name} is empty.")
-    url_column = None if columns_of("url", columns) else _column_of_urls(head)
+    # A spreadsheet saves only the words of a link, so a column called `link` may hold no URL.
+    url_column = None if any(typed_url(text_of(row, "url")) for row in head) else _column_of_urls(head)
+    may_hold_headlines = _HEADLINE_OR_TEXT.intersection(columns_of("text", columns)[:1])
     if head and not (url_column or columns_of("url", columns) or columns_of("text", columns)):
         header = ", ".join(table.header[:12])[:200]
         found = f"Its columns are {header}." if header else "It has no header."
@@ -34,8 +40,11 @@ def read_table(source: Path | bytes, name: str) -> Digest:
     def item_of(row: TableRow) -> Item:
         if row.problem:
             return Item(problem=f"Line {row.line} of {name} could not be read: {row.problem}.")
-        url = text_of(row, "url") or str(cell(row, url_column) or "")
-        return Item(url or None, line_of(row, "title"), text_of(row, "text"), line_of(row, "site"))
+        url = str(cell(row, url_column) or "") or text_of(row, "url")
+        title, text = line_of(row, "title"), text_of(row, "text")
+        if url and may_hold_headlines and len(text) <= HEADLINE_CHARACTERS:
+            title, text = title or text, ""
+        return Item(url or None, title, text, line_of(row, "site"))
 
     def write(dropped: Collection[int], path: Path) -> None:
         rows = (row for position, row in enumerate(islice(table, first, None)) if position in dropped)

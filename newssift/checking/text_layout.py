@@ -19,7 +19,7 @@ _LINK = re.compile(
     r"|<a\s[^<>]*?href=[\"'](?P<href>[^\"']++)[\"'][^<>]*+>(?P<inner>.{0,1000}?)</a>"
     r"|(?P<picture><img\s[^<>]*+>)"
     r"|<(?P<auto>https?://[^\s<>|]++)(?:\|(?P<named>[^<>]*+))?>"
-    rf"|(?P<bare>(?:https?://|(?<![\w@./])www\.){_TARGET}+(?<![.,;:!?*_\"'\]|”]))",
+    rf"|(?P<bare>(?:https?://|(?<![\w@./])www\.)(?:(?![,;|]https?://){_TARGET})+(?<![.,;:!?*_\"'\]|”]))",
     re.DOTALL | re.IGNORECASE,
 )
 _IMAGE = re.compile(r"!\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?|<img\s[^<>]*>")
