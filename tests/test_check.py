@@ -255,6 +255,7 @@ def test_people_get_a_table_and_a_count(listed, cli):
         (["empty.csv"], "empty.csv is empty"),
         (["long.md"], "100,000 lines at most"),
         (["story.pdf"], "Save it as HTML, text or .eml"),
+        (["long.html"], "more HTML tags than the limit"),
         (["picture.png"], "not a text file"),
         ([A.url, "-o", "clean.md"], "Only one digest"),
         (["urls.txt", "-o", "nowhere/clean.txt"], "folder does not exist"),
@@ -265,6 +266,7 @@ def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("empty.csv").write_text("")
     Path("long.md").write_text(f"See [this]({A.url})" + "\n" * 100_001)
     Path("story.pdf").write_text("%PDF-1.4")
+    Path("long.html").write_text("<br>" * 500_001)
     Path("empty.txt").write_text("\n")
     Path("picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     Path("urls.txt").write_text(A.url)

@@ -29,6 +29,7 @@ from newssift.checking.text_layout import text_layout
 ReadAs = Literal["article", "digest"]
 
 MAX_MEGABYTES = 50  # of any input but a table in a file; mail servers refuse messages half that size
+MAX_TAGS = 500_000  # several times a long live blog's, and a bound on the parser's memory
 WORDS_PER_STORY = 100  # a digest's blurbs are shorter; an article cites its sources more sparsely
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
@@ -124,14 +125,16 @@ def _read_url_list(saved: SavedText) -> Digest | None:
     lines = saved.text.splitlines(keepends=True)
     typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
     typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
+    worded = [text for text in typed.values() if " " in text]
+    # A title or a mistyped URL may stand among them, but words beside a link make it a newsletter.
+    if (
+        len(worded) > 1
+        or any("://" in text for text in worded)
+        or any(map(_URL_BREAK.search, typed.values()))
+    ):
+        return None
     urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
-    if any(_URL_BREAK.search(url) for url in urls.values()):
-        return None
-    others = [text for number, text in typed.items() if number not in urls]
-    # A title or a mistyped URL may stand among them, but words beside each link make it a newsletter.
-    if not urls or any("://" in text and " " in text for text in others) or sum(" " in t for t in others) > 1:
-        return None
-    if len(urls) == 1 and any(" " in text for text in others):
+    if len(urls) <= len(worded):
         return None
     urls |= {n: text for n, text in typed.items() if " " not in text and re.search(r"\w[./:]+\w", text)}
     numbers = [number for number in sorted(urls) if not is_action_link(unwrap(urls[number]))]
@@ -152,6 +155,8 @@ def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> Dig
 
 
 def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> Digest:
+    if saved.text.count("<") > MAX_TAGS:
+        raise NewssiftError(f"{name} has more HTML tags than the limit of {MAX_TAGS:,}.")
     page = parse_page(saved.text, "")
     noted = _SAVED_FROM.search(saved.text, 0, 2000)
     given = [noted[1] or noted[2] if noted else "", *((page.canonical, page.first("og:url")) if page else ())]
