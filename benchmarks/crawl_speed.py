@@ -95,6 +95,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch, SiteServer() as site_server:
         rates = compare(Path(sys.argv[1]), saved * -(-ARTICLES // len(saved)), Path(scratch), site_server)
     for name, rate in rates.items():
-        print(
-            f"{name:30} {rate:6.1f} articles a second; newssift is {rates['scrapy crawl news'] / rate:.2f} times that"
-        )
+        ratio = rates["scrapy crawl news"] / rate
+        print(f"{name:30} {rate:6.1f} articles a second; newssift is {ratio:.2f} times that")

@@ -1,18 +1,9 @@
-"""Measures training in the current workspace, and stores nothing.
+"""What sampling by site costs in accuracy, and how well sites are ranked. Run it in a workspace."""
 
-speed     a default retrain against one plain scikit-learn fit on every labelled article
-sampling  what sampling by site costs in accuracy, and how well sites are ranked
-"""
-
-import argparse
-import resource
 from collections import defaultdict
 from statistics import mean
-from time import process_time
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.naive_bayes import MultinomialNB
 
 from classifier.candidate import train_candidate
 from classifier.dataset import Dataset
@@ -20,28 +11,11 @@ from classifier.metrics import auc, measure
 from classifier.retraining import DEFAULT_KIND, unwatched
 from classifier.sampling import sample, training_examples
 from classifier.scorer import Scorer
-from corpus.training import Candidate, candidates, examples
+from corpus.training import Candidate
 from corpus.workspace import Workspace
 
 SAMPLE_SIZES = (100, 200, 400, 3000)  # articles of each label
 RANKED_FROM = 5  # articles of a site
-
-
-def speed(workspace: Workspace) -> None:
-    db, start = workspace.db, process_time()
-    candidate = train_candidate(training_examples(db), DEFAULT_KIND, workspace.settings, unwatched)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024  # Linux counts kilobytes
-    print(f"retrain with its evaluation: {process_time() - start:.1f} s, {megabytes} MB")
-
-    everything = list(examples(db, [each.id for each in candidates(db)]))
-    scorer, start = Scorer(0, candidate.arrays), process_time()
-    scored = scorer.score([each.article for each in everything[:5000]])
-    print(f"scores with reasons: {len(scored) / (process_time() - start):.0f} a second")
-
-    start = process_time()
-    matrix = TfidfVectorizer().fit_transform(f"{e.article.title}\n{e.article.text}" for e in everything)
-    MultinomialNB().fit(matrix, [each.label for each in everything])
-    print(f"plain fit on {len(everything):,} articles: {process_time() - start:.1f} s")
 
 
 def sampling(workspace: Workspace) -> None:
@@ -65,6 +39,4 @@ def sampling(workspace: Workspace) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=["speed", "sampling"])
-    {"speed": speed, "sampling": sampling}[parser.parse_args().measure](Workspace())
+    sampling(Workspace())
