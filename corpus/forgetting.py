@@ -3,6 +3,7 @@
 from array import array
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
 
@@ -46,6 +47,17 @@ def count_selected(db: Database, selection: Selection) -> tuple[int, int]:
     with db.read() as connection:
         selected, reviewed = connection.execute(counts).one()
     return selected, reviewed
+
+
+def require_origin(db: Database, origin: str) -> None:
+    """A mistyped origin must not pass for one that is forgotten already."""
+    with db.read() as connection:
+        known = sorted(connection.scalars(select(articles.c.origin).distinct()))
+    if origin not in known:
+        nearest = get_close_matches(origin, known, n=20, cutoff=0)
+        raise NewssiftError(
+            f"No article has the origin {origin!r}. There are: {', '.join(nearest) or 'none'}."
+        )
 
 
 def forget_selected(db: Database, selection: Selection, progress: Progress | None = None) -> int:

@@ -67,6 +67,7 @@ sites = Table(
     Column("name", Text, primary_key=True),
     Column("label", Text),
     Column("crawl", Boolean, nullable=False),
+    sqlite_with_rowid=False,  # one look-up for each article that a filter reads, not two
 )
 
 # Narrow, so that scans and rescoring do not read or rewrite the texts.

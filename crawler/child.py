@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
@@ -55,6 +56,12 @@ def fetch_pages(workspace: Workspace, urls: Sequence[str], progress: Progress | 
         return Fetched(url, result["final_url"], result.get("article_id"), rejection)
 
     return [fetched(url) for url in urls]
+
+
+def fetch_feed(workspace: Workspace, url: str) -> bytes | None:
+    """The feed at a clean URL, or None if it gives none."""
+    result = _run_errands(workspace, "feed", [url], None)[url]
+    return b64decode(result["body"]) if result else None
 
 
 def probe_sites(workspace: Workspace, names: Sequence[str], progress: Progress | None = None) -> list[Probe]:

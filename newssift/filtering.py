@@ -35,6 +35,8 @@ class FilterArguments(TypedDict, total=False):
 def make_filters(words: str | None, given: FilterArguments) -> Filters:
     if unknown := given.keys() - FilterArguments.__optional_keys__:
         raise TypeError(f"There is no filter called {min(unknown)!r}.")
+    if several := [name for name, value in given.items() if isinstance(value, list | tuple | set)]:
+        raise NewssiftError(f"“{several[0]}” takes one value.")
     for name, choices in CHOICES.items():
         if given.get(name) not in (None, *choices):
             raise NewssiftError(f"“{name}” must be one of: {', '.join(choices)}.")

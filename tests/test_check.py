@@ -116,9 +116,10 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
     assert not [url for url in web.urls_asked() if "google" in url or "outlook" in url or "//a.test" in url]
 
 
-def test_a_feed_s_url_gets_a_reason_that_says_what_to_do(workspace, web):
+def test_a_feed_s_url_stands_for_its_items_but_among_other_links_gets_advice(workspace, web):
     web.serve("http://site0.test/feed", FORMS["news.rss"](STORIES), content_type="application/rss+xml")
     assert "save it and name the file" in check_urls(["http://site0.test/feed"])[0].reason
+    assert list(newssift.check("http://site0.test/feed").url) == [story.url for story in STORIES]
 
 
 def test_check_names_a_row_s_site_as_import_does(workspace, cli):
@@ -272,3 +273,9 @@ def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("urls.txt").write_text(A.url)
     done = cli("check", *args)
     assert done.exit_code == 1 and message in done.output and not web.asked
+
+
+def test_a_frame_or_a_column_of_urls_can_be_checked(trained):
+    frame = newssift.search(limit=3)
+    assert list(newssift.check(frame.url).article_id) == list(frame.id)
+    assert list(newssift.check(frame[["title", "text"]]).fake_probability.notna()) == [True] * 3

@@ -78,3 +78,9 @@ def test_only_a_crawled_article_is_kept_from_the_crawl(each_database, workspace,
         known = connection.execute(select(schema.links.c.key, schema.links.c.article_id)).all()
     assert known == [(link_key(article.url), first)] * remembered
     assert add(workspace, [article], "again.csv") == [first + 1]
+
+
+def test_a_mistyped_origin_is_answered_with_the_real_ones(workspace, cli):
+    add(workspace, made_up("a.test"), origin="Fake.csv")
+    result = cli("forget", "--origin", "data/fake.csv", "--yes")
+    assert result.exit_code == 1 and "There are: Fake.csv" in result.output and rows(workspace)

@@ -243,3 +243,21 @@ def test_a_web_archive_goes_through_the_crawls_extraction(workspace, cli):
             writer.write_record(writer.create_warc_record(url, "response", page, http_headers=headers))
     assert cli("import", "pages.warc.gz").output.startswith("1 new, 0 already stored, 1 skipped.")
     assert column(workspace, "site") == ["spam.test"]
+
+
+def test_an_export_imported_again_leaves_no_label_behind(workspace, cli):
+    write_list(fake=["a.test"])
+    add(workspace, made_up("a.test", count=2))
+    cli("export", "all.jsonl")
+    cli("import", "all.jsonl")
+    cli("blacklist", "add", "a.test", "--as", "watch", "--move")
+    workspace.refresh()
+    assert [row["label"] for row in rows(workspace)] == [None, None]
+
+
+def test_an_imported_label_can_be_withdrawn(workspace, cli):
+    add(workspace, made_up("a.test"))
+    cli("export", "all.jsonl")
+    for label in ("fake", "none"):
+        cli("import", "all.jsonl", "--label", label)
+        assert [row["label"] or "none" for row in rows(workspace)] == [label]

@@ -19,6 +19,7 @@ FILE_NAME = "blacklist.yaml"
 MAX_ENTRIES = 200_000  # the largest public ratings have some 12,000
 MAX_MEGABYTES = 20  # room for that many, with notes
 ENTRY_KEYS = ("site", "note", "crawl", "only", "also", "feeds")
+MAX_ALIASES = 500  # a few bytes each, but every one is read as the whole entry that it repeats
 MAX_DEPTH = 20  # a list needs 4; some thousands overflow the C parser's stack
 MAX_ADDRESSES = 1000  # of one site; the largest outlets publish a few hundred feeds
 
@@ -58,10 +59,13 @@ def compose(text: str) -> Node | None:
 
 def _refuse_excess(text: str) -> None:
     """Events cost far less than nodes, so the limits are tried on them."""
-    depth = entries = 0
+    depth = entries = aliases = 0
     for event in yaml.parse(text, yaml.CSafeLoader):
         entries += depth == 2 and isinstance(event, yaml.NodeEvent)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        aliases += isinstance(event, yaml.AliasEvent)
+        if aliases > MAX_ALIASES:
+            _refuse(event.start_mark.line + 1, f"the list can have {MAX_ALIASES} YAML aliases at most")
         if depth > MAX_DEPTH:
             _refuse(event.start_mark.line + 1, "this is nested too deeply to be a list of sites")
         if entries > MAX_ENTRIES + 2 * len(PARSERS):  # the settings' keys and values are at that depth too

@@ -55,6 +55,8 @@ def import_rows(
             for batch in batches(table, BATCH_ROWS):
                 stored = _store(db, batch, _origin(origin or table.name), score)
                 claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
+                if table.withdraws_labels:
+                    report.relabelled += _withdraw_labels(db, [article_id for article_id, *_ in stored])
                 new = sum(is_new for *_, is_new in stored)
                 report.new += new
                 report.duplicates += len(batch) - new
@@ -119,6 +121,12 @@ def _same_page(connection: Connection, arrival: Arrival) -> Stored | None:
     return Stored(article_id, "duplicate") if article_id else None
 
 
+def _withdraw_labels(db: Database, ids: list[int]) -> int:
+    labelled = update(articles).where(articles.c.id.in_(ids), articles.c.import_label.is_not(None))
+    with db.write() as connection:
+        return connection.execute(labelled.values(import_label=None)).rowcount
+
+
 def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:
     view = scored_articles.c
     labels = select(view.id, articles.c.import_label, view.label, view.label_source).where(
@@ -132,7 +140,9 @@ def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], 
                 continue
             report.conflicts += label is None
             report.overruled += label not in (None, old.label) and old.label_source in ("review", "list")
-            if label != old.import_label and (label or is_new):
+            # An export's labels, imported again, must not outlive the list entries that they came from.
+            is_echo = label == old.label and not old.import_label
+            if label != old.import_label and (label or is_new) and not is_echo:
                 report.relabelled += (
                     not is_new and label != old.label and old.label_source in ("import", None)
                 )

@@ -50,6 +50,7 @@ class LabelledRows:
     def __init__(self, table: Table, site_list: SiteList, options: ImportOptions) -> None:
         if options.label not in (None, "fake", "reputable", "none"):
             raise NewssiftError(f"A label is fake, reputable or none, not {options.label!r}.")
+        self.withdraws_labels = options.label == "none"
         if options.date_order not in (None, "dmy", "mdy"):
             raise NewssiftError(f"A date order is dmy or mdy, not {options.date_order!r}.")
         self.name = table.name

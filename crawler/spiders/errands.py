@@ -3,7 +3,9 @@
 import asyncio
 import json
 import sys
+from base64 import b64encode
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -13,8 +15,11 @@ from corpus.articles import store
 from corpus.errors import NewssiftError
 from corpus.health import Health, Problem, load_health
 from corpus.records import Rejection
+from corpus.schema import now
 from corpus.workspace import Workspace
+from crawler import jobs
 from crawler.action_links import is_action_link
+from crawler.fetcher import Terms
 from crawler.recorder import Recorder
 from crawler.records import OutOfTime, Rejected
 from crawler.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
@@ -70,6 +75,17 @@ class CheckSpider(Errands):
             return {"final_url": arrival.final_url, "rejection": Rejection.PARKED}
         with tools.db.write() as connection:
             return {"final_url": arrival.final_url, "article_id": store(connection, arrival).article_id}
+
+
+class FeedSpider(Errands):
+    name = "feed"
+
+    async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
+        with suppress(Rejected, OutOfTime):
+            download = await tools.fetcher.get(errand, Terms(monotonic() + SITE_SECONDS, _is_harmless))
+            if (await tools.read(jobs.read_listing, download, now(), 0)).kind == "feed":
+                return {"body": b64encode(download.body).decode()}
+        return {}
 
 
 class ProbeSpider(Errands):

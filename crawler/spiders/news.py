@@ -98,7 +98,8 @@ class NewsSpider(PacedSpider):
         if self.for_worker and self._close_reason != "shutdown":
             lifeline.report_done()
         if run.reached_nothing and not self.shard:
-            raise NewssiftError("No site could be reached. Check this machine's network and proxy.")
+            hint = " Check this machine's network and proxy." if len(run.visits) > 1 else ""
+            raise NewssiftError(f"No site could be reached.{hint}")
         if run.broken:
             raise NewssiftError(f"A fault in newssift ended the visit to {', '.join(run.broken)}.")
 

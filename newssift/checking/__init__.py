@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from corpus.errors import NewssiftError
 from corpus.progress import Progress
-from corpus.workspace import WorkspaceLike, open_workspace
+from corpus.urls import clean_url
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from crawler.action_links import is_action_link
+from crawler.child import fetch_feed
+from crawler.discovery import looks_like_story
 from newssift.checking.deciding import check_items
 from newssift.checking.inputs import ReadAs, read_path, read_stream
 from newssift.checking.records import COLUMNS, Checked, Digest, Item
@@ -22,9 +27,11 @@ __all__ = ["COLUMNS", "Checked", "check", "check_sources", "check_text", "check_
 
 Source = str | Path | BinaryIO
 
+_FEED_NAME = re.compile(r"\b(?:feeds?|rss|atom)|\.(?:xml|rdf|json)\b", re.IGNORECASE)
+
 
 def check(
-    *sources: Source | list[Source],
+    *sources: "Source | Iterable[Source] | pd.DataFrame",
     text: str | None = None,
     title: str = "",
     output: str | Path | None = None,
@@ -32,7 +39,7 @@ def check(
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> "pd.DataFrame":
-    """A row for each item of these URLs, files and folders, or for one `text`, with its decision and reason.
+    """A row for each item of these URLs, files, folders and frames, or for one `text`, with its decision.
 
     With `output`, a single digest is also written there without its dropped items. `read_as` says whether
     HTML or text is one `"article"` or a `"digest"` of links, where its content would mislead.
@@ -41,7 +48,14 @@ def check(
 
     if text is not None and (sources or output):
         raise NewssiftError("Give either a text, or URLs and files.")
-    flat = [each for given in sources for each in (given if isinstance(given, list) else [given])]
+    flat: list[Source] = []
+    for given in sources:
+        if isinstance(given, pd.DataFrame):
+            flat.append(BytesIO(given.to_json(orient="records", lines=True, date_format="iso").encode()))
+        elif isinstance(given, str | Path) or hasattr(given, "read"):
+            flat.append(cast(Source, given))
+        else:
+            flat.extend(given)
     results: Iterable[Checked] = (
         check_sources(flat, output=output, read_as=read_as, progress=progress, workspace=workspace)
         if text is None
@@ -71,7 +85,7 @@ def check_sources(
 ) -> Iterator[Checked]:
     """The results as they come. Bad input is refused at once; `output` is written after the last result."""
     opened = open_workspace(workspace)
-    digests = [_read(source, read_as or ("digest" if output else None)) for source in sources]
+    digests = [_read(source, read_as or ("digest" if output else None), opened) for source in sources]
     if output and not (len(digests) == 1 and digests[0].write):
         raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
     path = output_path(output, opened) if output else None
@@ -82,8 +96,12 @@ def check_sources(
     return _then_write(results, digests[0], path) if path else results
 
 
-def _read(source: Source, read_as: ReadAs | None) -> Digest:
+def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> Digest:
     if isinstance(source, str) and re.match("https?://", source, re.IGNORECASE):
+        url = clean_url(source)
+        may_be_feed = url and _FEED_NAME.search(url) and not (looks_like_story(url) or is_action_link(url))
+        if url and may_be_feed and (feed := fetch_feed(workspace, url)):
+            return read_stream(BytesIO(feed), "The feed")
         return Digest([Item(source)])
     if isinstance(source, str | Path):
         return read_path(Path(source), read_as)

@@ -89,7 +89,8 @@ def import_(output_format: str, **options: Any) -> None:
     shown = []
     for change in changes:
         counts[change.outcome] += 1
-        if output_format != "table" or counts[change.outcome] <= SHOWN_OF_EACH_OUTCOME:
+        is_news = change.outcome != "unchanged" and counts[change.outcome] <= SHOWN_OF_EACH_OUTCOME
+        if output_format != "table" or is_news:
             shown.append(change)
     if output_format == "table":
         shown.sort(key=lambda change: change.outcome)
@@ -100,6 +101,8 @@ def import_(output_format: str, **options: Any) -> None:
         lines.append("--format csv shows every row.")
     if counts["conflict"] and not options["move"]:
         lines.append("--move relabels the sites in conflict.")
+    if counts["added"] and options["section"] == "fake":
+        lines.append("Look them over: satire that the file does not mark cannot be told from the rest.")
     if options["dry_run"]:
         lines.append("This was a dry run: the list is unchanged.")
     say(" ".join(lines), aside=output_format != "table")

@@ -127,12 +127,15 @@ def forget(yes: bool, **selection: Any) -> None:
     An article must meet every option given. Its age counts from publication or, if it has no date, from
     when it was stored. It is not crawled again, but can be imported again.
     """
+    from corpus.forgetting import require_origin
     from corpus.workspace import Workspace
     from newssift import forgetting
 
     workspace = Workspace()
     selected, reviewed = forgetting.count_to_forget(workspace=workspace, **selection)
     if not selected:
+        if selection["origin"]:
+            require_origin(workspace.db, selection["origin"])
         say("No article matches.")
         return
     if not yes:

@@ -167,6 +167,7 @@ def upgrade() -> None:
         sa.Column("label", sa.Text()),
         sa.Column("crawl", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "sources",
