@@ -1,15 +1,16 @@
 """Trains a new version, and weighs it against the active one and against another kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from classifier.dataset import Dataset
+from classifier.dataset import Dataset, Folds
 from classifier.describing import describe, fold_notes
 from classifier.figures import Figures
 from classifier.learners import contrast_ridge
+from classifier.limits import ALARMING_FALL
 from classifier.matrix import TermTable
 from classifier.metrics import auc, clearly_better
 from classifier.recipes import RECIPES
@@ -27,27 +28,66 @@ ADVISED_GAP = 0.01  # a smaller gain is not worth a slower model
 class Candidate(NamedTuple):
     arrays: bytes
     figures: Figures
-    data: Dataset
+    folds: Folds
     scores: Array  # held out
 
     def shortfall(self, active: Scorer) -> str | None:
         """In words, how it is clearly worse than the active model on the same articles, if it is."""
-        rows = self.data.spread(COMPARED_ARTICLES)
-        scored = active.score([self.data.examples[row].article for row in rows])
-        theirs = np.array(
-            [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
-        )
-        data, ours = self.data.subset(rows), self.scores[rows]
-        if not clearly_better(theirs, ours, data, REFUSED_GAP):
+        data = self.folds.data
+        overall = self._contest(active, np.flatnonzero(self.folds.telling))
+        if overall.lost():
+            return f"{overall.in_words()} on the same articles"
+        # Both models fail alike on new sites with senseless labels, which hides the harm done to the rest.
+        # New sites of another kind are worth some harm, and show it by a gain overall.
+        knew = [each.article.site in active.model.site_folds for each in data.examples]
+        known = np.flatnonzero(self.folds.by_site & knew)
+        if len(known) == self.folds.telling.sum() or not data.has_enough_sites(known) or overall.won():
             return None
-        return f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f} on the same articles"
+        familiar = self._contest(active, known)
+        ours, theirs = familiar.areas()
+        # If the new sites cannot be learned at all, a loss on the others needs no proof against luck.
+        senseless = theirs - overall.areas()[0] >= ALARMING_FALL
+        if familiar.lost() or (senseless and theirs - ours >= REFUSED_GAP):
+            return f"{familiar.in_words()} on the sites that both know"
+        return None
+
+    def _contest(self, active: Scorer, rows: Array) -> "_Contest":
+        rows = rows[self.folds.data.subset(rows).spread(COMPARED_ARTICLES)]
+        data = self.folds.data.subset(rows)
+        scored = active.score([each.article for each in data.examples])
+        theirs = [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
+        return _Contest(data, self.scores[rows], np.array(theirs))
+
+
+class _Contest(NamedTuple):
+    """A candidate's and the active model's scores for the same held-out articles."""
+
+    data: Dataset
+    ours: Array
+    theirs: Array
+
+    def won(self) -> bool:
+        return clearly_better(self.ours, self.theirs, self.data, ADVISED_GAP)
+
+    def lost(self) -> bool:
+        return clearly_better(self.theirs, self.ours, self.data, REFUSED_GAP)
+
+    def areas(self) -> tuple[float, float]:
+        return auc(self.ours, self.data.fake), auc(self.theirs, self.data.fake)
+
+    def in_words(self) -> str:
+        return "AUC {:.3f} against {:.3f}".format(*self.areas())
 
 
 def train_candidate(
-    examples: Sequence[Example], kind: str, settings: Settings, progress: Callable[[int, int | None], None]
+    examples: Sequence[Example],
+    kind: str,
+    settings: Settings,
+    progress: Callable[[int, int | None], None],
+    earlier_folds: Mapping[str, int] | None = None,
 ) -> Candidate:
     data, recipe = Dataset(examples), RECIPES[kind]
-    folds, steps = data.site_folds(), count()
+    folds, steps = data.site_folds(earlier_folds), count()
 
     def step() -> None:
         progress(next(steps), folds.count + 3)
@@ -59,23 +99,26 @@ def train_candidate(
     figures = describe(trained, table, folds)
     figures["notes"] += fold_notes(folds)
     if kind == "naive-bayes":
-        figures["notes"] += _advice(table, trained.scores)
+        figures["notes"] += _advice(table, folds, trained.scores)
     step()
-    return Candidate(trained.model.to_bytes(), figures, data, trained.scores)
+    return Candidate(trained.model.to_bytes(), figures, folds, trained.scores)
 
 
-def _advice(table: TermTable, scores: Array) -> list[str]:
+def _advice(table: TermTable, folds: Folds, scores: Array) -> list[str]:
     """Tries only the ensemble's main learner, on the terms at hand, which costs little."""
     default = RECIPES["naive-bayes"]
     if len(table.data) > COMPARED_ARTICLES:
         table = table.subset(table.data.spread(COMPARED_ARTICLES))
-        scores = cross_validate(table, table.data.site_folds(), default).scores
-    if auc(scores, table.data.fake) > 1 - ADVISED_GAP:
+        folds = table.data.site_folds()
+        scores = cross_validate(table, folds, default).scores
+    rows = np.flatnonzero(folds.telling)
+    data, scores = table.data.subset(rows), scores[rows]
+    if auc(scores, data.fake) > 1 - ADVISED_GAP:
         return []
-    rival = cross_validate(table, table.data.site_folds(), default._replace(learners=[contrast_ridge])).scores
-    if not clearly_better(rival, scores, table.data, ADVISED_GAP):
+    rival = cross_validate(table, folds, default._replace(learners=[contrast_ridge])).scores[rows]
+    if not clearly_better(rival, scores, data, ADVISED_GAP):
         return []
-    areas = [auc(each, table.data.fake) for each in (rival, scores)]
+    areas = [auc(each, data.fake) for each in (rival, scores)]
     return [
         f"The ensemble would do clearly better here: its main learner has AUC {areas[0]:.3f} against "
         f"{areas[1]:.3f}. Try `newssift train --model ensemble`."

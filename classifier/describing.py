@@ -28,7 +28,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def describe(trained: Trained, table: TermTable, folds: Folds) -> Figures:
     model = trained.model
-    figures = bare_figures(folds.split, table.data, trained.scores, table.data)
+    figures = fold_figures(folds, trained.scores)
     figures["fake_from"], figures["reputable_to"] = model.fake_from, model.reputable_to
     figures["notes"] = _period_notes(table.data)
     words = _pooled_words(model, table)
@@ -38,6 +38,11 @@ def describe(trained: Trained, table: TermTable, folds: Folds) -> Figures:
         figures["curves"] = _curves(table, folds)
         figures["word_map"] = _word_map(model, figures["fake_words"] + figures["reputable_words"])
     return figures
+
+
+def fold_figures(folds: Folds, scores: Array) -> Figures:
+    rows = np.flatnonzero(folds.telling)
+    return bare_figures(folds.split, folds.data, scores[rows], folds.data.subset(rows))
 
 
 def bare_figures(split: Split, learned: Dataset, scores: Array, held_out: Dataset) -> Figures:
@@ -74,13 +79,17 @@ def _label_data(data: Dataset, side: Array) -> LabelData:
 
 def fold_notes(folds: Folds) -> list[str]:
     data, notes = folds.data, []
-    caveat = "so they were held out by article, and the figures overstate how well it does on unseen sites."
+    caveat = (
+        "so they were held out by article, and the figures overstate how well it does on unseen sites."
+        if folds.telling.all()
+        else "so it learned from them, but they have no part in the figures."
+    )
     if nameless := int((~data.named).sum()):
         notes.append(f"{nameless:,} of {len(data):,} articles name no site, {caveat}")
     if split := int((data.named & ~folds.by_site).sum()):
         notes.append(f"{split:,} of {len(data):,} articles come from too few sites to hold one out, {caveat}")
-    fewest = data.fewest_sites(np.arange(len(data)))
-    if not notes and fewest < FEW_SITES:
+    fewest = data.fewest_sites(np.flatnonzero(folds.telling))
+    if folds.split == "sites" and fewest < FEW_SITES:
         notes.append(f"One label has only {fewest} sites, so the figures and scores are rough. List more.")
     return notes
 

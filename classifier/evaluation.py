@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from classifier.dataset import Dataset, Folds
-from classifier.describing import bare_figures, date_of, describe, fold_notes
+from classifier.describing import bare_figures, date_of, describe, fold_figures, fold_notes
 from classifier.figures import Evaluation, Figures, Result, Split
 from classifier.limits import MIN_STORIES
 from classifier.matrix import TermTable
@@ -128,7 +128,7 @@ def _model_figures(
         scores = probability(calibration.log_odds(member_sums(members, table, division.later)))
         return bare_figures("dates", earlier.data, scores, data.subset(division.later))
     if not settings:
-        return bare_figures(division.split, data, cross_validate(table, division, recipe).scores, data)
+        return fold_figures(division, cross_validate(table, division, recipe).scores)
     figures = describe(train(table, division, recipe, settings), table, division)
     if division.split == "sites":
         figures["notes"] += fold_notes(division)
@@ -143,4 +143,4 @@ def _baseline_figures(baseline: Baseline, table: TermTable, division: Folds | Pe
     scores: Array = np.empty(len(data))
     for fold in range(division.count):
         scores[division.held_out(fold)] = baseline(table, division.learned(fold), division.held_out(fold))
-    return bare_figures(division.split, data, scores, data)
+    return fold_figures(division, scores)

@@ -14,6 +14,7 @@ OTHER_TERMS = 2
 STYLE_LOG_ODDS = 0.7  # a habit of style is named when it doubles the odds
 _WORD_VIEWS = ("token", "word", "content word")
 _GRAMMAR_VIEWS = ("part of speech", "mood", "stop word")
+_ADDRESS_PARTS = {"http", "https", "www", "com", "org", "html"}  # like stop words, they tell a reader nothing
 _SIDES = {1: "fake sites", -1: "reputable outlets"}
 _HABITS = {
     ("title", "shape"): "the headline's capitals and punctuation",
@@ -44,7 +45,7 @@ def _weightiest(weighing: Weighing, sign: int) -> Iterator[tuple[str, float, Blo
     blocks = weighing.terms.blocks
     readable = np.array([block.view in _WORD_VIEWS + _GRAMMAR_VIEWS for block in blocks])
     places = (readable[weighing.keys >> HASH_BITS] & (sign * weighing.shares > 0)).nonzero()[0]
-    named: set[str] = set()
+    named = set(_ADDRESS_PARTS)
     for place in places[np.argsort(-sign * weighing.shares[places])]:
         key = int(weighing.keys[place])
         block, tokens = blocks[key >> HASH_BITS], weighing.terms.spell(key)

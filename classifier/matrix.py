@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,10 +12,11 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from classifier.dataset import Dataset
 from classifier.model import Known
 from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
-from classifier.tidying import without_credits, without_site_marks
+from classifier.tidying import reworded, without_credits, without_site_marks
 
 MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
 MAX_BLOCK_TERMS = 60_000  # keeps a stored model to several megabytes
+LOOK_UP_PARTS = 16  # so that each takes a few megabytes
 
 
 class Tfidf(NamedTuple):
@@ -31,8 +31,10 @@ class Tfidf(NamedTuple):
 class TermTable:
     def __init__(self, data: Dataset, blocks: Sequence[Block], tidy: bool = True) -> None:
         articles = [example.article for example in data.examples]
-        self._as_scored = [replace(a, text=without_credits(a.text)) for a in articles] if tidy else articles
-        articles = without_site_marks(self._as_scored) if tidy else articles
+        self._as_scored = articles
+        if tidy:
+            self._as_scored = [reworded(each, each.title, without_credits(each.text)) for each in articles]
+            articles = without_site_marks(self._as_scored)
         self.data, self.articles, self.blocks = data, articles, blocks
         borders = np.arange(1, len(blocks), dtype=np.uint32) << HASH_BITS
         # Buffers, since the memory of many small arrays is not given back to the system.
@@ -91,9 +93,12 @@ class TermTable:
         """One block's vocabulary and matrix, from its articles' terms laid end to end."""
         vocabulary, articles = np.unique(keys, return_counts=True)
         vocabulary = vocabulary[articles > 1]
-        known, columns = look_up(vocabulary, keys)
+        # In parts, since a search gives 64-bit columns.
+        parts = (look_up(vocabulary, part) for part in np.array_split(keys, LOOK_UP_PARTS))
+        narrowed = ((found, columns.astype(np.int32)) for found, columns in parts)
+        known, columns = map(np.concatenate, zip(*narrowed, strict=True))
         starts = np.cumulative_sum(known, dtype=np.int32, include_initial=True)[np.append(0, sizes.cumsum())]
-        matrix = csr_array((counts[known], columns.astype(np.int32), starts), (len(sizes), len(vocabulary)))
+        matrix = csr_array((counts[known], columns, starts), (len(sizes), len(vocabulary)))
         sites = self._sites_using(matrix, np.arange(len(sizes)))
         commonest = np.argsort(-sites, kind="stable")[:MAX_BLOCK_TERMS]
         kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(sizes)))])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from classifier.figures import SPLIT_NAMES, Figures
+from classifier.promotion import note_fall, refusal
 from classifier.sampling import TooLittleData, training_examples
 from corpus import versions
 from corpus.database import Database
@@ -17,7 +18,6 @@ from corpus.versions import Version
 from corpus.workspace import Workspace
 
 if TYPE_CHECKING:
-    from classifier.candidate import Candidate
     from classifier.scorer import Scorer
 
 DEFAULT_KIND = "naive-bayes"
@@ -63,6 +63,13 @@ def require_version(db: Database) -> Version:
         return version
     raise NewssiftError(
         "There is no model yet. Crawl or import labelled articles, then run `newssift train`."
+    )
+
+
+def overruling_advice(model_id: int) -> str:
+    return (
+        "Check the labels that were added or changed. If they are right, "
+        f"`newssift models --use {model_id}` and then `newssift models --release` take it anyway."
     )
 
 
@@ -128,40 +135,36 @@ def _trained_on(db: Database, settings: Settings) -> _TrainedOn:
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
     db, settings = workspace.db, workspace.settings
     active = versions.active_version(db)
-    # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
-    trained_on = None if active and active.pinned else _trained_on(db, settings)
+    scorer, trained_on = active_scorer(db), _trained_on(db, settings)
     kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
     try:
-        examples = training_examples(db)
+        examples = training_examples(db, kind)
         from classifier.candidate import train_candidate
 
-        candidate = train_candidate(examples, kind, settings, progress or unwatched)
+        earlier_folds = scorer.model.site_folds if scorer else None
+        candidate = train_candidate(examples, kind, settings, progress or unwatched, earlier_folds)
     except TooLittleData as lack:
         if not active:
             versions.set_no_model_reason(db, str(lack))
         raise
-    objection = _objection(db, candidate, kind, active) if active else None
+    figures = candidate.figures
+    objection = active and scorer and refusal(db, candidate, kind, trained_on["labels"], active, scorer)
     if objection:
-        candidate.figures["notes"].insert(0, objection)
-    model_id = versions.add_version(
-        db, kind, candidate.arrays, candidate.figures, trained_on, promote=not objection
-    )
-    lines = _summary(model_id, kind, candidate.figures, promoted=not objection)
+        figures["refusal"] = objection
+        figures["notes"].insert(0, objection)
+    else:
+        note_fall(db, kind, figures)
+    # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
+    pinned = active and active.pinned
+    model_id = versions.add_version(db, kind, candidate.arrays, figures, None if pinned else trained_on)
+    lines = _summary(model_id, kind, figures, promoted=not objection)
+    if objection and not pinned:
+        lines.append(overruling_advice(model_id))
     if settings.model not in (None, kind) and not objection:
         lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
     if scored := _score_waiting(db, progress):
         lines.append(f"Scored {scored:,} articles that had no score.")
     return Outcome(not objection, "\n".join(lines), model_id)
-
-
-def _objection(db: Database, candidate: "Candidate", kind: str, active: Version) -> str | None:
-    if active.pinned:
-        return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
-    # Another kind is the user's choice, and a model that has seen every site cannot be fairly compared.
-    if kind != active.kind or (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
-        return None
-    shortfall = candidate.shortfall(load_scorer(db, active.id))
-    return shortfall and f"Not promoted: clearly worse than model {active.id} ({shortfall})."
 
 
 def _summary(model_id: int, kind: str, figures: Figures, *, promoted: bool) -> list[str]:

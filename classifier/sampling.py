@@ -4,7 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, zip_longest
 
-from classifier.limits import MAX_ARTICLES, MIN_CHARACTERS, MIN_LANGUAGE_SITES, MIN_STORIES
+from classifier.limits import (
+    ENOUGH_SITE_ARTICLES,
+    ENOUGH_SITES,
+    MAX_ARTICLES,
+    MAX_ENSEMBLE_ARTICLES,
+    MIN_CHARACTERS,
+    MIN_LANGUAGE_SITES,
+    MIN_STORIES,
+)
 from classifier.tidying import clip
 from corpus.database import Database
 from corpus.errors import NewssiftError
@@ -14,24 +22,28 @@ from corpus.training import Candidate, Example, candidates, examples
 
 LABELS: tuple[Label, Label] = ("fake", "reputable")
 
+Queues = dict[tuple[Label, str | None, str | None], list[int]]  # ids by label, language and site
+
 
 class TooLittleData(NewssiftError):
     pass
 
 
-def training_examples(db: Database) -> list[Example]:
-    return learnable(examples(db, sample(candidates(db))))
+def training_examples(db: Database, kind: str | None = None) -> list[Example]:
+    limit = MAX_ENSEMBLE_ARTICLES if kind == "ensemble" else MAX_ARTICLES
+    return learnable(examples(db, sample(candidates(db), limit)))
 
 
 def sample(newest_first: Iterable[Candidate], limit: int = MAX_ARTICLES) -> list[int]:
     """Up to `limit` ids for each label: reviews, then each site's newest, its second newest, and so on."""
-    queues: dict[tuple[Label, str | None, str], list[int]] = defaultdict(list)
+    queues: Queues = defaultdict(list)
     reviews: list[Candidate] = []
     for candidate in newest_first:
         if candidate.reviewed:
             reviews.append(candidate)
-        elif len(queue := queues[candidate.label, candidate.language, candidate.source]) < limit:
+        elif len(queue := queues[candidate.label, candidate.language, candidate.site]) < limit:
             queue.append(candidate.id)
+    _trim_siteless(queues)
     counts: Counter[tuple[Label, str | None]] = Counter()
     for (label, language, _), queue in queues.items():
         counts[label, language] += len(queue)
@@ -45,6 +57,18 @@ def sample(newest_first: Iterable[Candidate], limit: int = MAX_ARTICLES) -> list
         turns = (zip_longest(*(queue for shared, queue in own if shared == first)) for first in (True, False))
         chosen += islice(chain(reviewed, filter(None, chain.from_iterable(chain(*turns)))), limit)
     return sorted(chosen)
+
+
+def _trim_siteless(queues: Queues) -> None:
+    """Where a language has enough named sites, rows without a site may not outnumber theirs."""
+    sizes: dict[tuple[Label, str | None], list[int]] = defaultdict(list)
+    for (label, language, site), queue in queues.items():
+        if site:
+            sizes[label, language].append(len(queue))
+    for (label, language, site), queue in queues.items():
+        named = [sizes[each, language] for each in LABELS]
+        if not site and min(map(len, named)) >= ENOUGH_SITES and min(map(sum, named)) >= ENOUGH_SITE_ARTICLES:
+            del queue[sum(sizes[label, language]) :]
 
 
 def learnable(found: Iterable[Example]) -> list[Example]:

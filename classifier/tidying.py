@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from corpus.records import Article
 
@@ -25,6 +26,24 @@ _BYLINE = re.compile(
     rf"(?:(?:Written|Posted|Story) by|By|by|BY):? {_NAME}(?:,? (?:and |& )?{_NAME}){{1,7}}"
     r"|\(?(?:Additional reporting|Reporting|Writing|Editing) by .{1,300}"
 )
+_PICTURE_HINTS = (
+    "Photo",
+    "PHOTO",
+    "Image",
+    "IMAGE",
+    "Getty",
+    "REUTERS/",
+    "Credit:",
+    "stock",
+    "toggle caption",
+)
+_PICTURE_CREDIT = re.compile(
+    r"Getty Images|/ ?Getty|REUTERS/|Shutterstock|iStock|toggle caption|\b(?:AP|File|FILE) (?:Photo|PHOTO)\b"
+    r"|^\W{0,3}(?:Featured |Buy )?(?:Photo(?:graph)?s?|PHOTOS?|Images?|IMAGES?|Credit)"
+    r"(?i: credits?| illustration| source)?(?: ?[:/|]| (?:by|via|courtesy)\b|[.)]?$)"
+)
+_SENTENCE_OR_BRACKET = re.compile(r"(?<=[a-z\d][.!?] )|(?=\()|(?<=\))")
+CREDIT_CHARACTERS = 200  # a longer sentence is prose that mentions an agency
 
 
 def clip(text: str) -> str:
@@ -35,8 +54,12 @@ def clip(text: str) -> str:
 
 
 def without_credits(text: str) -> str:
-    """A clipped text without bylines, its dateline, or the agency that the dateline names."""
+    """A clipped text without picture credits, bylines, its dateline, or the agency that it names."""
     lines = text.split("\n")
+    hints = [hint for hint in _PICTURE_HINTS if hint in text]  # plain searches cost far less than a pattern
+    for n in {n for hint in hints for n, line in enumerate(lines) if hint in line}:
+        lines[n] = "".join(filterfalse(_is_credit, _SENTENCE_OR_BRACKET.split(lines[n]))).strip()
+    lines = list(filter(None, lines))
     agency = None
     for n in _edges(lines):
         if _BYLINE.fullmatch(lines[n]):
@@ -61,8 +84,17 @@ def without_site_marks(articles: Sequence[Article]) -> list[Article]:
         name = _name_pattern(site)
         for row, lines in zip(rows, texts, strict=True):
             title, text = name.sub("", articles[row].title), name.sub("", _strip(lines, standing))
-            tidied[row] = replace(articles[row], title=title, text=text)
+            tidied[row] = reworded(articles[row], title, text)
     return tidied
+
+
+def reworded(article: Article, title: str, text: str) -> Article:
+    """A copy that shares the article's text if that is unchanged, since texts fill much of the memory."""
+    return replace(article, title=title, text=article.text if text == article.text else text)
+
+
+def _is_credit(sentence: str) -> bool:
+    return len(sentence) <= CREDIT_CHARACTERS and bool(_PICTURE_CREDIT.search(sentence))
 
 
 def _edges(lines: list[str]) -> list[int]:
@@ -80,8 +112,14 @@ def _strip(lines: list[str], standing: set[str]) -> str:
 
 
 def _name_pattern(site: str) -> re.Pattern[str]:
-    """Matches `Daily Planet` and `DailyPlanet.com` for dailyplanet.com, but not `time` for time.com."""
+    """Matches `Daily Planet` and `DailyPlanet.com` for dailyplanet.com, and `CBS` for cbsnews.com.
+
+    It spares `time` for time.com.
+    """
     host = site.partition("/")[0]
     name = re.sub(r"\W", "", max(host.split(".")[:-1] or [host], key=len)) or "_"
     rest = "".join(f"[ -]?{letter}" for letter in name[1:])
-    return re.compile(rf"{name[0].upper()}(?<!\w.)(?i:{rest})(?:\.[a-z]{{2,3}})?\b|{re.escape(host)}")
+    initials = "".join(f"|{name[1:end].upper()}" for end in (3, 4) if len(name) > end and name[:3] != "the")
+    return re.compile(
+        rf"{name[0].upper()}(?<!\w.)(?:(?i:{rest}){initials})(?:\.[a-z]{{2,3}})?\b|{re.escape(host)}"
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.calibration import calibrate, thresholds
-from classifier.dataset import Dataset, Folds
+from classifier.dataset import Folds
 from classifier.learners import Lesson, naive_bayes
 from classifier.matrix import TermTable
 from classifier.model import Calibration, Fold, Member, Model, probability, text_key
@@ -35,10 +35,12 @@ def train(
     data = table.data
     held_out = cross_validate(table, folds, recipe, step)
     everything = np.arange(len(data))
-    full = Fold(_learn(table, everything, recipe), _calibrate(held_out.sums, data, everything, recipe))
+    full = Fold(_learn(table, everything, recipe), _calibrate(held_out.sums, folds, everything, recipe))
     step()
     tolerances = settings.reputable_called_fake, settings.fake_called_reputable
-    fake_from, reputable_to = thresholds(held_out.scores, data.fake, *tolerances)
+    fake_from, reputable_to = thresholds(
+        held_out.scores[folds.telling], data.fake[folds.telling], *tolerances
+    )
     placed = list(
         zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True)
     )
@@ -76,7 +78,7 @@ def cross_validate(
     result = CrossValidated([], sums, np.empty(len(data)))
     for fold, members in enumerate(learned):
         # Calibrated on the other folds, so that not even a slope has seen this fold's labels.
-        calibration, rows = _calibrate(sums, data, folds.learned(fold), recipe), folds.held_out(fold)
+        calibration, rows = _calibrate(sums, folds, folds.learned(fold), recipe), folds.held_out(fold)
         result.folds.append(Fold(members, calibration))
         result.scores[rows] = probability(calibration.log_odds(sums[rows]))
     return result
@@ -95,7 +97,8 @@ def _learn(table: TermTable, rows: Array, recipe: Recipe) -> list[Member]:
     return [learner(lesson) for learner in recipe.learners]
 
 
-def _calibrate(sums: Array, data: Dataset, rows: Array, recipe: Recipe) -> Calibration:
+def _calibrate(sums: Array, folds: Folds, rows: Array, recipe: Recipe) -> Calibration:
+    data, rows = folds.data, rows[folds.telling[rows]]
     by_block = [learner is naive_bayes for learner in recipe.learners]
     return calibrate(sums[rows], data.fake[rows], data.weights(rows), by_block, data.fewest_sites(rows))
 

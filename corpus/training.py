@@ -28,7 +28,7 @@ class Tally(TypedDict):
 
 class Candidate(NamedTuple):
     id: int
-    source: str  # its site, or else the file that it came from
+    site: str | None
     label: Label
     language: str | None
     reviewed: bool
@@ -72,7 +72,7 @@ def candidates(db: Database) -> Iterator[Candidate]:
     query = (
         select(
             _scored.id,
-            func.coalesce(_scored.site, _scored.origin),
+            _scored.site,
             _scored.label,
             _scored.language,
             _scored.label_source == "review",

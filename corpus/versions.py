@@ -1,6 +1,6 @@
 """Model versions: which is active, and their figures and arrays."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
@@ -10,6 +10,7 @@ from corpus.errors import NewssiftError
 from corpus.schema import articles, model_versions, now, state
 
 KEPT_ARRAYS = 10  # the newest versions that one can go back to; each takes several megabytes
+KEPT_DAYS = 14  # for which each day's last active version is kept too: time to notice a bad one
 
 _columns = model_versions.c
 _VERSIONS = select(
@@ -31,6 +32,11 @@ class Version(NamedTuple):
     pinned: bool
     usable: bool  # its arrays are still kept
     figures: Any  # classifier.figures.Figures
+
+    @property
+    def refusal(self) -> str | None:
+        """Why it has never been active, if it has not."""
+        return self.figures.get("refusal") or None
 
 
 def active_version(db: Database) -> Version | None:
@@ -57,18 +63,26 @@ def last_trained_on(db: Database) -> Any:
         return connection.scalar(select(_columns.trained_on).order_by(_columns.id.desc()).limit(1))
 
 
-def add_version(
-    db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any, *, promote: bool
-) -> int:
+def trained_on(db: Database, model_id: int) -> Any:
+    with db.read() as connection:
+        return connection.scalar(select(_columns.trained_on).where(_columns.id == model_id))
+
+
+def recently_active(db: Database) -> list[Version]:
+    """The usable versions that were active in the last two weeks, newest first."""
+    with db.read() as connection:
+        return _recently_active(_usable(connection))
+
+
+def add_version(db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any) -> int:
+    """It becomes active unless its figures hold a refusal."""
     row = {"kind": kind, "arrays": arrays, "figures": figures, "trained_on": trained_on}
     adding = insert(model_versions).values(created_at=now(), active=False, pinned=False, **row)
     with db.write() as connection:
         model_id: int = connection.execute(adding.returning(_columns.id)).scalar_one()
-        if promote:
+        if "refusal" not in figures:
             _activate(connection, model_id, pinned=False)
-        connection.execute(update(model_versions).where(_columns.id < model_id).values(trained_on={}))
-        old = (_columns.id <= model_id - KEPT_ARRAYS) & _columns.arrays.is_not(None) & ~_columns.active
-        connection.execute(update(model_versions).where(old).values(arrays=None))
+        _expire(connection)
     return model_id
 
 
@@ -76,6 +90,10 @@ def pin_version(db: Database, model_id: int) -> None:
     with db.write() as connection:
         _require_usable(connection, model_id)
         _activate(connection, model_id, pinned=True)
+        figures = connection.execute(select(_columns.figures).where(_columns.active)).scalar_one()
+        if refusal := figures.pop("refusal", None):
+            figures["notes"].remove(refusal)
+            connection.execute(update(model_versions).where(_columns.active).values(figures=figures))
 
 
 def release_pin(db: Database) -> bool:
@@ -96,6 +114,28 @@ def set_no_model_reason(db: Database, reason: str) -> None:
         connection.execute(update(state).values(no_model_reason=reason))
 
 
+def _usable(connection: Connection) -> list[Version]:
+    return [Version(*row) for row in connection.execute(_VERSIONS.where(_columns.arrays.is_not(None)))]
+
+
+def _recently_active(newest_first: list[Version]) -> list[Version]:
+    promoted = [version for version in newest_first if not version.refusal]
+    # The newest of the older ones was active until the next came.
+    recent = sum(now() - version.created_at < timedelta(days=KEPT_DAYS) for version in promoted)
+    return promoted[: recent + 1]
+
+
+def _expire(connection: Connection) -> None:
+    usable = _usable(connection)
+    last_of_day = {version.created_at.date(): version.id for version in reversed(_recently_active(usable))}
+    kept = {*last_of_day.values(), *(version.id for version in usable[:KEPT_ARRAYS])}
+    for version in usable:
+        if version.active:  # and the one that its notes advise going back to
+            kept |= {version.id, version.figures.get("fell_from", version.id)}
+    expired = _columns.id.in_([version.id for version in usable if version.id not in kept])
+    connection.execute(update(model_versions).where(expired).values(arrays=None, trained_on={}))
+
+
 def _require_usable(connection: Connection, model_id: int) -> None:
     kept = select(_columns.arrays.is_not(None)).where(_columns.id == model_id)
     usable = connection.scalar(kept) if 0 < model_id < 2**31 else None
@@ -103,7 +143,7 @@ def _require_usable(connection: Connection, model_id: int) -> None:
         raise NewssiftError(f"There is no model {model_id}. `newssift models` lists them.")
     if not usable:
         raise NewssiftError(
-            f"Only the figures of model {model_id} are left: the newest {KEPT_ARRAYS} are kept."
+            f"Only the figures of model {model_id} are left. `newssift models` shows which versions are kept."
         )
 
 

@@ -1,9 +1,10 @@
 """Trains, compares and chooses models."""
 
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from classifier import retraining
 from classifier.figures import Evaluation, Figures, Split
@@ -16,7 +17,7 @@ from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
 from corpus.data_files.tables import TableFile
 from corpus.errors import NewssiftError
 from corpus.progress import Progress
-from corpus.records import Article
+from corpus.records import Article, Label
 from corpus.settings import MODELS
 from corpus.training import Example
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import pandas
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+FileLabel = Label | Literal["none"]
 
 SPLITS: tuple[Split, ...] = ("sites", "random", "dates")
 MODEL_COLUMNS = (
@@ -72,23 +74,26 @@ def release_pin(*, workspace: WorkspaceLike = None) -> bool:
 def evaluate(
     models: str | Sequence[str] = MODELS,
     *,
-    splits: Collection[Split] = SPLITS,
+    splits: Split | Collection[Split] = SPLITS,
     variants: bool = False,
     test: Paths = (),
+    labels: FileLabel | Sequence[FileLabel] = (),
     fake_values: Collection[object] = (),
+    reputable_values: Collection[object] = (),
     html: str | PathLike[str] | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> "pandas.DataFrame":
     """Compare kinds of model on the corpus, or judge the active one on the labelled `test` files.
 
+    `labels` has one for each test file, if the files have no label column.
     Gives a row for each model and split, with remarks in `attrs["notes"]`. Nothing is stored.
     """
     import pandas
 
     opened = open_workspace(workspace)
     if test:
-        evaluation = judge_files(opened, test, fake_values, progress)
+        evaluation = judge_files(opened, test, labels, fake_values, reputable_values, progress)
     else:
         evaluation = compare_models(opened, models, splits, variants, progress)
     if html:
@@ -103,15 +108,16 @@ def evaluate(
 def compare_models(
     workspace: Workspace,
     kinds: str | Sequence[str],
-    splits: Collection[Split],
+    splits: Split | Collection[Split],
     variants: bool,
     progress: Progress | None,
 ) -> Evaluation:
     chosen = [
         retraining.known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)
     ]
+    splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
-        raise NewssiftError(f"Give a list of splits, from {', '.join(SPLITS)}.")
+        raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
     examples = training_examples(workspace.db)
     from classifier.evaluation import compare
 
@@ -119,14 +125,28 @@ def compare_models(
 
 
 def judge_files(
-    workspace: Workspace, paths: Paths, fake_values: Collection[object], progress: Progress | None
+    workspace: Workspace,
+    paths: Paths,
+    labels: FileLabel | Sequence[FileLabel],
+    fake_values: Collection[object],
+    reputable_values: Collection[object],
+    progress: Progress | None,
 ) -> Evaluation:
+    paths = [paths] if isinstance(paths, str | PathLike) else paths
+    labels = [labels] if isinstance(labels, str) else labels
+    if labels and len(labels) != len(paths):
+        raise NewssiftError(
+            "Give one label for each test file, as in `--test A --label fake --test B --label reputable`."
+        )
     version = retraining.require_version(workspace.db)
     scorer = retraining.load_scorer(workspace.db, version.id)
-    options = ImportOptions(None, fake_values, (), None)
     tables = [
-        LabelledRows(TableFile(Path(path), KNOWN_COLUMNS), workspace.site_list, options)
-        for path in ([paths] if isinstance(paths, str | PathLike) else paths)
+        LabelledRows(
+            TableFile(Path(path), KNOWN_COLUMNS),
+            workspace.site_list,
+            ImportOptions(label, fake_values, reputable_values),
+        )
+        for path, label in zip_longest(paths, labels)
     ]
     labelled = ((article, label) for table in tables for article, label in table if label)
     examples: list[Example] = []
@@ -149,7 +169,8 @@ def model_rows(workspace: WorkspaceLike = None) -> list[dict[str, Any]]:
     rows = []
     for version in versions.list_versions(open_workspace(workspace).db):
         figures: Figures = version.figures
-        states = {"pinned": version.pinned, "active": version.active, "kept": version.usable, "expired": True}
+        states = {"pinned": version.pinned, "active": version.active, "expired": not version.usable}
+        states |= {"refused": bool(version.refusal), "replaced": True}
         dates = (figures["fake"]["last"], figures["reputable"]["last"])
         row = {**version._asdict(), **figures["held_out"], "split": figures["split"]}
         row |= {"state": next(filter(states.get, states)), "data_to": max(filter(None, dates), default=None)}

@@ -12,7 +12,7 @@ from corpus.errors import NewssiftError
 from corpus.files import require_writable, write_bytes
 from corpus.health import ailing_sites
 from corpus.runs import recent_runs
-from corpus.versions import Version, active_version, no_model_reason
+from corpus.versions import Version, active_version, list_versions, no_model_reason
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 
 RUNS_SHOWN = 5
@@ -26,6 +26,7 @@ class Status:
     model: Version | None
     no_model_reason: str | None
     sites_needing_attention: list[dict[str, Any]]
+    refused_model: Version | None  # the latest candidate, if it was not promoted
 
 
 def init(folder: str | Path = ".") -> list[Path]:
@@ -56,4 +57,5 @@ def status(*, workspace: WorkspaceLike = None) -> Status:
         articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
     cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in ailing)
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
-    return Status(articles, runs, model, None if model else no_model_reason(db), attention)
+    refused = next((version for version in list_versions(db, 1) if version.refusal), None)
+    return Status(articles, runs, model, None if model else no_model_reason(db), attention, refused)

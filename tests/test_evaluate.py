@@ -2,6 +2,7 @@
 
 import json
 
+import pandas
 import pytest
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows
 
@@ -19,7 +20,7 @@ def labelled(workspace):
 
 
 def test_every_model_and_variant_is_compared_and_nothing_is_stored(labelled, folder):
-    frame = learning.evaluate(splits=["sites"], variants=True, html="report.html").set_index("model")
+    frame = learning.evaluate(splits="sites", variants=True, html="report.html").set_index("model")
     assert {*MODELS, "naive-bayes, plain pipeline", "naive-bayes, lemmas", "grammar, by random forest"} < set(
         frame.index
     )
@@ -59,6 +60,22 @@ def test_a_test_file_is_judged_without_being_imported(labelled, cli, folder):
     assert (result["split"], result["articles"], result["auc"]) == ("file", 10, 1)
     assert "1 articles got no score" in done.stderr
     assert len(rows(labelled)) == 64
+
+
+def test_test_files_take_a_label_each_or_a_column_of_codes(labelled, cli):
+    texts = {label: [a.text for a in made_up("new.test", label, 5)] for label in ("fake", "reputable")}
+    for label, own in texts.items():
+        pandas.DataFrame({"text": own}).to_csv(f"{label}.csv", index=False)
+    codes = {"text": texts["fake"] + texts["reputable"], "label": [0] * 5 + [1] * 5}
+    pandas.DataFrame(codes).to_csv("codes.csv", index=False)
+    cli("train")
+    assert "--label fake" in cli("evaluate", "--test", "fake.csv").output
+    two_files = "--test fake.csv --label fake --test reputable.csv"
+    assert "one label for each" in cli("evaluate", *two_files.split()).output
+    for options in (f"{two_files} --label reputable", "--test codes.csv --fake-value 0 --reputable-value 1"):
+        result = json.loads(cli("evaluate", *options.split(), "--format", "jsonl").stdout)
+        assert (result["articles"], result["auc"]) == (10, 1)
+    assert learning.evaluate(test="codes.csv", fake_values=[1])["auc"].tolist() == [0]
 
 
 def test_the_embedding_model_has_training_curves_and_a_map_of_words(labelled):

@@ -1,17 +1,20 @@
 """When a model is trained, promoted and pinned, and what becomes of the scores."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
 
 import pytest
+from sqlalchemy import update
 from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
 from classifier.retraining import active_scorer, retrain, retrain_if_due
 from corpus import versions
 from corpus.errors import NewssiftError
-from newssift import learning, review
+from corpus.schema import model_versions, now
+from newssift import forget, learning, review
 from newssift.demo import pages
 from newssift.demo.writing import make_articles
 
@@ -23,6 +26,12 @@ def relist(workspace, text):
 
 def scored_by(workspace):
     return {row["model_id"] for row in rows(workspace)}
+
+
+def add_sites(workspace, numbers):
+    for label in ("fake", "reputable"):
+        for n in numbers:
+            add(workspace, made_up(f"{label}{n}.test", label, 6), import_label=label)
 
 
 @pytest.fixture
@@ -68,7 +77,7 @@ def test_automatic_retrains_keep_the_kind_unless_the_settings_name_another(small
     assert "(sgd)" in retrain_if_due(small).summary
 
 
-def test_a_clearly_worse_candidate_is_kept_but_not_promoted(small):
+def spoil(small):
     # A broken extractor appends one of two long pages. Whichever is commoner on one side of a fold's
     # training is commoner on the other side of what it held out.
     for site, fold in active_scorer(small.db).model.site_folds.items():
@@ -79,10 +88,62 @@ def test_a_clearly_worse_candidate_is_kept_but_not_promoted(small):
                 Random(f"{site}{n}").choices([f"x{letter}{page}" for letter in "cdefghij"], k=900)
             )
             add(small, [replace(article, title="", text=f"{junk}\n{article.text}\n{junk[:400]}")])
+
+
+def test_a_clearly_worse_candidate_is_refused_until_the_user_takes_it(each_database, small, cli):
+    spoil(small)
     outcome = retrain_if_due(small)
     assert not outcome.promoted and "clearly worse than model 1" in outcome.summary
     assert scored_by(small) == {1}
     assert retrain_if_due(small) is None
+    assert learning.models()["state"].tolist() == ["refused", "active"]
+    said = cli("status").output
+    assert "model 2, was refused" in said and "newssift models --use 2" in said
+    cli("models", "--use", 2)
+    assert "Not promoted" not in cli("status").output
+    cli("models", "--use", 1)
+    assert learning.models()["state"].tolist() == ["replaced", "pinned"]
+
+
+def test_a_model_whose_articles_were_given_up_is_replaced_even_by_a_worse_one(small):
+    spoil(small)
+    forget(site="fake0.test")
+    assert retrain_if_due(small).promoted
+
+
+def test_sites_keep_their_folds_when_others_come_and_go(workspace):
+    add_sites(workspace, range(7))
+    retrain(workspace)
+    before = active_scorer(workspace.db).model.site_folds
+    forget(site="fake0.test")
+    add(workspace, made_up("large.test", "fake", 12), import_label="fake")
+    retrain(workspace)
+    after = active_scorer(workspace.db).model.site_folds
+    assert before.items() - after.items() == {("fake0.test", before["fake0.test"])}
+
+
+def test_a_fall_is_reported_until_it_is_mended(workspace, cli):
+    add_sites(workspace, range(7))
+    retrain(workspace)
+    relist(
+        workspace,
+        list_text(fake=["reputable0.test", "reputable1.test"], reputable=["fake2.test", "fake3.test"]),
+    )
+    for said in (retrain_if_due(workspace).summary, retrain(workspace).summary, cli("status").output):
+        assert "newssift blacklist suggest" in said and "newssift models --use 1`" in said
+    relist(workspace, "")
+    assert "AUC fell" not in retrain_if_due(workspace).summary
+
+
+def test_rows_without_sites_have_no_part_in_the_figures_of_enough_named_sites(workspace, cli):
+    add_sites(workspace, range(7))
+    for label in ("fake", "reputable"):
+        siteless = [replace(a, site=None, url=None) for a in made_up(f"file-{label}.test", label, 100)]
+        add(workspace, siteless, import_label=label)
+    assert "Unseen sites" in retrain(workspace).summary
+    figures = versions.active_version(workspace.db).figures
+    assert figures["held_out"]["articles"] == figures["fake"]["articles"] == 2 * 42
+    assert "84 of 168 articles name no site" in cli("status").output
 
 
 def test_going_back_pins_a_version_and_renews_later_scores(each_database, small, cli):
@@ -95,7 +156,7 @@ def test_going_back_pins_a_version_and_renews_later_scores(each_database, small,
     assert "model 1 is pinned" in cli("train").output
     assert scored_by(small) == {1}
     listed = map(json.loads, cli("models", "--format", "jsonl").output.splitlines())
-    assert [(row["id"], row["state"]) for row in listed] == [(3, "kept"), (2, "kept"), (1, "pinned")]
+    assert [(row["id"], row["state"]) for row in listed] == [(3, "refused"), (2, "replaced"), (1, "pinned")]
     cli("models", "--release")
     assert retrain_if_due(small).promoted
     assert "There is no model 9" in cli("models", "--use", 9).output
@@ -103,10 +164,28 @@ def test_going_back_pins_a_version_and_renews_later_scores(each_database, small,
 
 def test_old_versions_lose_their_arrays_but_the_active_one_never(workspace):
     for n in range(versions.KEPT_ARRAYS + 2):
-        versions.add_version(workspace.db, "sgd", b"arrays", {}, {}, promote=n == 0)
+        versions.add_version(workspace.db, "sgd", b"arrays", {"refusal": "Worse."} if n else {}, {})
     assert [version.id for version in versions.list_versions(workspace.db) if not version.usable] == [2]
     with pytest.raises(NewssiftError, match="Only the figures"):
         learning.use_model(2)
+
+
+def test_each_days_last_active_version_is_kept_for_two_weeks(each_database, workspace):
+    def usable_after_many_more(figures):
+        for _ in range(versions.KEPT_ARRAYS):
+            versions.add_version(workspace.db, "sgd", b"arrays", figures, {})
+        return [each.id for each in versions.list_versions(workspace.db) if each.usable][
+            versions.KEPT_ARRAYS :
+        ]
+
+    for days in (30, 20, 3, 3, 2, 0, 0):
+        model_id = versions.add_version(workspace.db, "sgd", b"arrays", {}, {})
+        dating = update(model_versions).values(created_at=now() - timedelta(days=days))
+        with workspace.db.write() as connection:
+            connection.execute(dating.where(model_versions.c.id == model_id))
+    # Model 2 was active until three days ago, and a warning advises going back to model 6.
+    assert usable_after_many_more({"fell_from": 6}) == [6, 5, 4, 2]
+    assert usable_after_many_more({"refusal": "Worse."}) == [17, 6, 5, 4, 2]
 
 
 def test_a_promotion_scores_what_an_earlier_model_could_not_judge(small):
@@ -118,6 +197,16 @@ def test_a_promotion_scores_what_an_earlier_model_could_not_judge(small):
         assert unjudged == (24 if label == "fake" else 0)
 
 
+def test_reasons_name_no_parts_of_web_addresses(workspace):
+    for label, sites in TRAINING_SITES.items():
+        links = " See https://www.shop.com now." * 5 * (label == "fake")
+        found = [replace(a, text=a.text + links) for site in sites for a in made_up(site, label, 6)]
+        add(workspace, found, import_label=label)
+    retrain(workspace)
+    reasons = " ".join(row["reason"] for row in rows(workspace))
+    assert "shop" in reasons and not {"com", "www", "https"} & set(re.findall(r"\w+", reasons))
+
+
 def test_two_trainings_do_not_run_at_once(workspace):
     with workspace.db.lock("training"):
         assert retrain_if_due(workspace) is None
@@ -125,7 +214,7 @@ def test_two_trainings_do_not_run_at_once(workspace):
             retrain(workspace)
 
 
-def test_rows_without_sites_and_from_different_periods_train_with_a_warning(workspace):
+def test_rows_without_sites_and_from_different_periods_train_with_a_warning(workspace, cli):
     for label, years in (("fake", 5), ("reputable", 0)):
         earlier = timedelta(days=365 * years)
         found = [
@@ -136,6 +225,8 @@ def test_rows_without_sites_and_from_different_periods_train_with_a_warning(work
     summary = learning.train().summary
     assert "Random split" in summary and "name no site" in summary and "different periods" in summary
     assert learning.models()["state"].tolist() == ["active"]
+    said = cli("status").output
+    assert "25 articles that name no site" in said and "figures overstate" in said
 
 
 @pytest.mark.parametrize(

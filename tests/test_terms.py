@@ -86,17 +86,37 @@ def test_clipping_keeps_both_ends_and_ignores_how_lines_end():
         f"LONDON — {BODY}",
         f"By Ann Lee and Bo O'Neil\n{BODY}",
         f"{BODY}\n(Reporting by Ann Lee; Editing by Bo Li)",
+        f"Photo\n{BODY}\nAP Photo/Ann Lee",
+        f"Photo illustration by Ann Lee. Image credit: Bo Li\n{BODY}",
+        f"Ann Lee/AFP via Getty Images\n{BODY}\nREUTERS/Bo Li/File Photo",
     ],
 )
-def test_datelines_and_bylines_are_taken_out(text):
+def test_datelines_bylines_and_picture_credits_are_taken_out(text):
     assert without_credits(text) == BODY
 
 
 @pytest.mark.parametrize(
-    "opening", ["By Monday, it was over.", "BREAKING — it is over.", "NASA (the agency) said so."]
+    "opening",
+    [
+        "By Monday, it was over.",
+        "BREAKING — it is over.",
+        "NASA (the agency) said so.",
+        "Photos of the Getty museum lifted stocks.",
+        "Images (old ones) show it.",
+    ],
 )
 def test_ordinary_openings_stay(opening):
     assert without_credits(opening) == opening
+
+
+@pytest.mark.parametrize("credit", ["(Photo: Ann Lee, The Planet)", "Ann Lee | Getty Images"])
+def test_a_caption_loses_only_its_credit(credit):
+    assert without_credits(f"The bridge on Monday. {credit}") == "The bridge on Monday."
+
+
+def test_a_site_loses_the_initials_that_begin_its_name():
+    (tidied,) = without_site_marks([Article("", "XYZ asked the FBI.", site="xyznews.test")])
+    assert tidied.text == " asked the FBI."
 
 
 def test_the_agency_of_the_dateline_is_taken_out_of_the_body_too():

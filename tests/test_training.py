@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 from support import TRAINING_SITES, add, made_up
 
+from classifier import candidate
 from classifier.calibration import calibrate, thresholds
 from classifier.dataset import Dataset
 from classifier.learners import SMOOTHING, Lesson, naive_bayes
@@ -19,7 +21,7 @@ from classifier.model import probability
 from classifier.sampling import TooLittleData, learnable, sample, training_examples
 from classifier.terms import Block, Terms
 from classifier.training import member_sums
-from corpus.records import Article
+from corpus.records import Article, Score
 from corpus.training import Candidate, Example
 
 WORDS = Block("text", "word")
@@ -62,6 +64,40 @@ def test_labels_weigh_equally_and_a_large_site_counts_by_the_root_of_its_size():
     weights = data.weights(np.arange(106))
     assert weights[:101].sum() == pytest.approx(weights[101:].sum())
     assert weights[:100].sum() == pytest.approx(10 * weights[100])
+
+
+def test_rows_without_a_site_weigh_as_one_site_beside_enough_named_ones():
+    found = examples(count=10) + examples({"fake": ["file.test"]}, 40)
+    for story, each in enumerate(found[80:], 80):
+        each.story_id, each.article.site = story, None
+    weights = Dataset(found).weights(np.arange(120))
+    assert weights[80:].sum() == pytest.approx(2 * weights[:10].sum(), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("old_error", "new_errors", "refused"),
+    [(0, (0.5, 0.5), False), (0.08, (0.5, 0.5), True), (0.08, (0, 0.5), False)],
+    ids=["harmless nonsense", "harmful nonsense", "a new kind of site"],
+)
+def test_new_sites_hide_no_harm_to_the_known_ones(old_error, new_errors, refused):
+    fake, sites = np.arange(1200) % 2 == 0, np.arange(1200) % 2 + np.arange(1200) // 50 * 2
+    data, known = labelled(fake, sites), sites < 8
+
+    def scores(on_known, on_new):
+        wrong = np.arange(1200) % 50 // 2 < 25 * np.where(known, on_known, on_new)
+        return (fake != wrong).astype(float)
+
+    theirs = {
+        id(each.article): score for each, score in zip(data.examples, scores(0, new_errors[1]), strict=True)
+    }
+    active = SimpleNamespace(
+        model=SimpleNamespace(site_folds={f"{site}.test": 0 for site in sites[known]}),
+        score=lambda articles: [Score(theirs[id(article)], None, "", 1) for article in articles],
+    )
+    shortfall = candidate.Candidate(b"", {}, data.site_folds(), scores(old_error, new_errors[0])).shortfall(
+        active
+    )
+    assert shortfall == ("AUC 0.920 against 1.000 on the sites that both know" if refused else None)
 
 
 def test_old_articles_weigh_less():

@@ -7,8 +7,9 @@ import click
 
 from classifier.figures import SPLIT_NAMES, Split
 from corpus.progress import progress_bar
+from corpus.records import Label
 from corpus.settings import MODELS
-from newssift.cli.group import main
+from newssift.cli.group import main, one_of
 from newssift.cli.output import format_option, say, show_rows
 
 _KINDS = click.Choice(MODELS, case_sensitive=False)
@@ -91,11 +92,25 @@ def models(use: int | None, release: bool, output_format: str) -> None:
     help="Judge the active model on a labelled file, without importing it. Repeatable.",
 )
 @click.option(
+    "--label",
+    "labels",
+    type=one_of("fake", "reputable", "none"),
+    multiple=True,
+    help="The label of every row of a test file. Give one for each --test, in the same order.",
+)
+@click.option(
     "--fake-value",
     "fake_values",
     multiple=True,
     metavar="VALUE",
     help="What stands for fake in the test file's label column, such as 1.",
+)
+@click.option(
+    "--reputable-value",
+    "reputable_values",
+    multiple=True,
+    metavar="VALUE",
+    help="Likewise for reputable. Needed only if the column has more than two values.",
 )
 @click.option(
     "--html",
@@ -108,7 +123,9 @@ def evaluate(
     splits: tuple[Split, ...],
     variants: bool,
     files: tuple[Path, ...],
+    labels: tuple[Label, ...],
     fake_values: tuple[str, ...],
+    reputable_values: tuple[str, ...],
     html: Path | None,
     output_format: str,
 ) -> None:
@@ -123,11 +140,15 @@ def evaluate(
         raise click.UsageError(
             "--test judges the active model, so it takes no --model, --split or --variants."
         )
+    if not files and (labels or fake_values or reputable_values):
+        raise click.UsageError("--label, --fake-value and --reputable-value describe the files of --test.")
     if html and not html.absolute().parent.is_dir():
         raise click.UsageError(f"There is no folder {html.parent} for the report.")
     with progress_bar("Evaluating") as progress:
         if files:
-            evaluation = learning.judge_files(Workspace(), files, fake_values, progress)
+            evaluation = learning.judge_files(
+                Workspace(), files, labels, fake_values, reputable_values, progress
+            )
         else:
             chosen = kinds or MODELS, splits or learning.SPLITS
             evaluation = learning.compare_models(Workspace(), *chosen, variants, progress)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from classifier.figures import SPLIT_NAMES
+from corpus.text import counted
 from newssift.cli.group import main
 from newssift.cli.output import format_option, say, show_rows
 
@@ -96,8 +97,16 @@ def _model_lines(report: "Status") -> Iterator[str]:
     yield f"  Held out ({SPLIT_NAMES[figures['split']]}): {quality}"
     for label in ("fake", "reputable"):
         data = figures[label]
-        line = f"  Learned as {label}: {data['articles']:,} articles of {data['sites']:,} sites"
+        sites = f"of {counted(data['sites'], 'site')}" if data["sites"] else "that name no site"
+        line = f"  Learned as {label}: {data['articles']:,} articles {sites}"
         if data["last"]:
             days = max(0, (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days)
             line += f", {data['first']} to {data['last']} (the newest is {days:,} days old)"
         yield line
+    yield from (f"  {note}" for note in figures["notes"])
+    if refused := report.refused_model:
+        from classifier.retraining import overruling_advice
+
+        yield f"The latest candidate, model {refused.id}, was refused. {refused.refusal}"
+        if not model.pinned:
+            yield f"  {overruling_advice(refused.id)}"
