@@ -21,6 +21,7 @@ from measuring import read_labelled, run
 import newssift
 from classifier.retraining import active_scorer
 from corpus.articles import store
+from corpus.batches import batches
 from corpus.fingerprints import fingerprint
 from corpus.records import Arrival, Article
 from corpus.search import Filters, stream
@@ -95,13 +96,19 @@ def commands(workspace: newssift.Workspace, articles: list[Article]) -> None:
 
 def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
     scorer, together = active_scorer(workspace.db), 25  # about what a crawl puts in one transaction
-    started = time.perf_counter()
-    for first in range(0, 1000, together):
-        with workspace.db.write() as connection:
-            for article in articles[first : first + together]:
-                (score,), url = scorer.score([article]), article.url
-                store(connection, Arrival(article, fingerprint(article.text), "crawl", score, None, url, url))
-    print(f"  storing and scoring one article: {time.perf_counter() - started:.2f} ms", flush=True)
+    times = []
+    for thousand in batches(articles, 1000):
+        started = time.perf_counter()
+        for some in batches(thousand, together):
+            with workspace.db.write() as connection:
+                for article in some:
+                    (score,), url = scorer.score([article]), article.url
+                    store(
+                        connection,
+                        Arrival(article, fingerprint(article.text), "crawl", score, None, url, url),
+                    )
+        times.append(f"{time.perf_counter() - started:.2f}")
+    print(f"  storing and scoring one article, in each thousand: {', '.join(times)} ms", flush=True)
 
 
 def training(workspace: newssift.Workspace, _: list[Article]) -> None:
