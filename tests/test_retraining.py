@@ -98,7 +98,7 @@ def test_a_clearly_worse_candidate_is_refused_until_the_user_takes_it(each_datab
     assert retrain_if_due(small) is None
     assert learning.models()["state"].tolist() == ["refused", "active"]
     said = cli("status").output
-    assert "model 2, was refused" in said and "newssift models --use 2" in said
+    assert "candidate is model 2. Not promoted" in said and "newssift models --use 2" in said
     cli("models", "--use", 2)
     assert "Not promoted" not in cli("status").output
     cli("models", "--use", 1)

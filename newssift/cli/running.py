@@ -107,6 +107,6 @@ def _model_lines(report: "Status") -> Iterator[str]:
     if refused := report.refused_model:
         from classifier.retraining import overruling_advice
 
-        yield f"The latest candidate, model {refused.id}, was refused. {refused.refusal}"
+        yield f"The latest candidate is model {refused.id}. {refused.refusal}"
         if not model.pinned:
             yield f"  {overruling_advice(refused.id)}"
