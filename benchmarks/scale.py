@@ -38,6 +38,7 @@ SEARCHES = [
     {"words": '"of the"'},
     {"words": "vaccin*", "label": "fake", "since": "30d"},
     {"words": "virus", "site": "site3.test"},
+    {"words": '"of the"', "site": "site3.test"},
     {"site": "site3.test"},
     {"verdict": "fake", "decision": "review"},
     {"min_score": 0.99},

@@ -55,6 +55,10 @@ def word_match(dialect: str, typed: str) -> tuple[ColumnElement[int], Any]:
     return _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
 
 
+def has_phrase(typed: str) -> bool:
+    return any(" " in phrase.words for group in _parse(typed).wanted for phrase in group)
+
+
 def _postgres_match(search: _Search) -> TextClause:
     names: dict[str, str] = {}
 

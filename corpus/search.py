@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from corpus.full_text import word_match
+from corpus.full_text import has_phrase, word_match
 from corpus.sites import Address
 from corpus.text import printable
 from corpus.views import scored_articles
@@ -16,7 +16,8 @@ Row = dict[str, Any]
 COLUMNS = tuple(scored_articles.c.keys())
 # Sorting every match of a common word by date would take seconds in a large corpus.
 SORTED_MATCHES = 5000
-FEW_ARTICLES = 1000  # looking each up in the full-text index beats reading all of a common word's matches
+FEW_ARTICLES = 20_000  # that the filters leave: testing matches against their ids beats reading rows
+LOOKED_UP = 5000  # in the full-text index one by one, at 0.1 ms each
 
 _view = scored_articles.c
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -102,10 +103,13 @@ def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     ids, match = word_match(connection.dialect.name, filters.words)
     joined = _view.id == (ids + 0 if is_sqlite else ids)  # from the words to the articles, never back
     matches = select(ids).join_from(ids.table, scored_articles, joined).where(match)
-    if is_sqlite and conditions and "*" not in filters.words:  # a prefix is expanded anew for each look-up
+    if is_sqlite and conditions:
         few = connection.scalars(filtered.limit(FEW_ARTICLES + 1)).all()
         if len(few) <= FEW_ARTICLES:
-            return matches.where(ids.in_(few))
+            # Reading all of a word's matches takes 0.1 s in a million articles, and a phrase's up to 0.7 s.
+            look_up = len(few) <= LOOKED_UP and has_phrase(filters.words)
+            among = select(ids).where(match, (ids if look_up else ids + 0).in_(few))
+            return select(_view.id).where(_view.id.in_(among))
     return matches.where(*conditions)
 
 

@@ -9,6 +9,7 @@ import click
 from corpus.progress import progress_bar
 from corpus.text import counted
 from newssift.cli.group import main, one_of
+from newssift.cli.label_options import fake_value_option, reputable_value_option
 from newssift.cli.output import say, show_rows
 from newssift.cli.query import filter_options
 
@@ -22,20 +23,8 @@ from newssift.cli.query import filter_options
     type=one_of("fake", "reputable", "none"),
     help="The label of every row, whatever the files say.",
 )
-@click.option(
-    "--fake-value",
-    "fake_values",
-    multiple=True,
-    metavar="VALUE",
-    help="What stands for fake in the label column, such as 1. Repeatable.",
-)
-@click.option(
-    "--reputable-value",
-    "reputable_values",
-    multiple=True,
-    metavar="VALUE",
-    help="Likewise for reputable. Needed only if the column has more than two values.",
-)
+@fake_value_option
+@reputable_value_option
 @click.option(
     "--date-order",
     type=one_of("dmy", "mdy"),

@@ -10,6 +10,7 @@ from corpus.progress import progress_bar
 from corpus.records import Label
 from corpus.settings import MODELS
 from newssift.cli.group import main, one_of
+from newssift.cli.label_options import fake_value_option, reputable_value_option
 from newssift.cli.output import format_option, say, show_rows
 
 _KINDS = click.Choice(MODELS, case_sensitive=False)
@@ -98,20 +99,8 @@ def models(use: int | None, release: bool, output_format: str) -> None:
     multiple=True,
     help="The label of every row of a test file. Give one for each --test, in the same order.",
 )
-@click.option(
-    "--fake-value",
-    "fake_values",
-    multiple=True,
-    metavar="VALUE",
-    help="What stands for fake in the test file's label column, such as 1.",
-)
-@click.option(
-    "--reputable-value",
-    "reputable_values",
-    multiple=True,
-    metavar="VALUE",
-    help="Likewise for reputable. Needed only if the column has more than two values.",
-)
+@fake_value_option
+@reputable_value_option
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
