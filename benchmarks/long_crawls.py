@@ -5,6 +5,7 @@
 A workspace from `build_corpora.py` shows what a large corpus changes. The crawls add to it.
 """
 
+import json
 import sys
 from pathlib import Path
 from statistics import median
@@ -31,8 +32,11 @@ def measure(folder: Path, server: SiteServer) -> None:
         for url in (f"http://{site}{article.path}" for article in articles):
             page = server.answers[url].body
             server.answers[url] = lambda _, page=page: Answer(page.replace("</head>", PADDING))
-    entries = [f"http://{site}" for site in sites]
-    (folder / "blacklist.yaml").write_text(f"fake: {entries[1::2]}\nreputable: {entries[::2]}")
+    listed = {"fake": [f"http://{s}" for s in sites[1::2]], "reputable": [f"http://{s}" for s in sites[::2]]}
+    for site in newssift.read_list(workspace=folder).sites.values():
+        if site.label and site.name not in sites:  # their articles still train
+            listed[site.label].append({"site": site.name, "crawl": False})
+    (folder / "blacklist.yaml").write_text(json.dumps(listed))
     here = {"cwd": folder, "env": server.environment()}
 
     before = newssift.status(workspace=folder).articles
