@@ -15,10 +15,12 @@ from corpus.urls import host_of, url_key
 from crawler import jobs
 from crawler.discovery.records import MAX_SOURCE_BYTES
 from crawler.fetcher import Terms
-from crawler.records import Listing, Rejected
+from crawler.records import Download, Listing, Rejected
 from crawler.source_memory import SourceMemory
 from crawler.tools import Tools
 
+# A larger source is asked for again, a few at a time: a hundred sitemaps at once would take a gigabyte.
+USUAL_BYTES = 2 * 2**20
 SITEMAPS_A_RUN = 12  # of those that indexes name; the rest wait for later runs
 FEED_PAGES = 10  # at WordPress's ten items each, a hundred articles
 UNDATED_LINKS = 5000  # of one source, since no horizon bounds them
@@ -53,15 +55,18 @@ class Sources:
         A source of the kind `start` may turn out to be anything. A page's links wait for `take_page`.
         """
         self.tried.add(url_key(source.url))
-        # A feed may be handed to a feed service, but a page that leaves the site has moved.
-        is_home = urlsplit(source.url)[2:4] == ("/", "")
-        may_follow = self._is_near if source.kind == "page" or is_home else lambda url: True
-        terms = Terms(self.deadline, may_follow, self.memory.validators(source), MAX_SOURCE_BYTES)
-        download = await self.tools.fetcher.get(source.url, terms)
-        if download.status == 304:
+        try:
+            download, listing = await self._fetch(source, USUAL_BYTES)
+        except Rejected as rejected:
+            if rejected.rejection is not Rejection.TOO_LARGE:
+                raise
+            download = None
+        if not download:  # outside the handler, whose traceback holds the first attempt's bytes
+            async with self.tools.large_sources:
+                download, listing = await self._fetch(source, MAX_SOURCE_BYTES)
+        if not listing:
             source.times_unchanged += 1
             return None
-        listing: Listing = await self.tools.read(jobs.read_listing, download, self._started, source.rank)
         self.tried.add(url_key(listing.url))
         if listing.kind == "unknown" or (listing.kind == "page" and source.kind not in ("page", "start")):
             raise Rejected(Rejection.GONE, listing.url, "it is no feed, sitemap or page of links")
@@ -98,6 +103,18 @@ class Sources:
         if self._old:
             newest = sorted(self._old, key=lambda found: -found.priority)[:FEWEST_ARTICLES]
             self._queue(newest, self._room_for_old())
+
+    async def _fetch(self, source: KnownSource, max_bytes: int) -> tuple[Download, Listing | None]:
+        # A feed may be handed to a feed service, but a page that leaves the site has moved.
+        is_home = urlsplit(source.url)[2:4] == ("/", "")
+        may_follow = self._is_near if source.kind == "page" or is_home else lambda url: True
+        terms = Terms(self.deadline, may_follow, self.memory.validators(source), max_bytes)
+        download = await self.tools.fetcher.get(source.url, terms)
+        if download.status == 304:
+            return download, None
+        listing: Listing = await self.tools.read(jobs.read_listing, download, self._started, source.rank)
+        download.body = b""  # only its headers are needed now
+        return download, listing
 
     def _is_near(self, url: str) -> bool:
         """On the site, or on the host that it is a part of."""

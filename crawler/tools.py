@@ -23,6 +23,7 @@ from crawler.warc_writer import LISTED_DATE, Archive
 logger = logging.getLogger(__name__)
 
 BACKLOG_BYTES = 24 * 2**20  # of pages that wait for a worker; past it, downloads wait
+LARGE_SOURCES_AT_ONCE = 6  # so that a few slow ones do not hold up the others
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Tools:
         self.db, self.site_list, self.settings = workspace.db, workspace.site_list, workspace.settings
         self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
         self._room.set()
+        self.large_sources = asyncio.Semaphore(LARGE_SOURCES_AT_ONCE)
         self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self.pages_in_hand = crawler.settings.getint("REQUESTS_PER_SITE")
         if not self.delay:  # so that the workers are kept busy even by one site

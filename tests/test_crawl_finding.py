@@ -172,6 +172,14 @@ def test_a_thin_site_is_followed_back_to_a_hundred(site):
 
 
 @scenario
+def test_a_sitemap_of_several_megabytes_is_read(site):
+    site.publish("sitemap")
+    site.serve("/news-map.xml", pages.sitemap(site.origin, site.articles) + " " * 3_000_000)
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
 def test_only_changed_sitemaps_of_an_index_are_read(site):
     def publish():
         parts = {"/a.xml": site.articles[:2], "/b.xml": site.articles[2:]}
