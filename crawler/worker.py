@@ -8,13 +8,12 @@ import signal
 import sys
 import warnings
 from contextlib import suppress
+from typing import BinaryIO
 
 from crawler.pool import JobFailed, collect_garbage_seldom
 
 
-def serve() -> None:
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
+def serve(replies: BinaryIO) -> None:
     logging.disable()  # libraries remark on every odd page
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a service manager sends it to all; the parent decides
@@ -41,6 +40,8 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
+    to_parent = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not land among the replies
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        serve()
+        serve(to_parent)
     os._exit(0)  # there is nothing to save, and a last flush would complain of the broken pipe

@@ -41,7 +41,7 @@ FORMS = {
     "byte order mark": as_csv().encode("utf-8-sig"),
     "Unicode text": as_csv("\t").encode("utf-16"),
     "title rows": "Text\nSaved on Monday, by me, for you\n\n" + as_csv(";"),
-    "empty rows": "\n,\n" + as_csv(line_end="\n\n,\n"),
+    "empty rows": "\n,\n" + as_csv(line_end="\0").replace("\0", "\n\n,\n"),
     "header case": as_csv(header=(" TITLE", "Text ")),
     "header repeated": as_csv() + "title,text\n",
     "gzip": gzip.compress(as_csv().encode()),

@@ -47,7 +47,9 @@ class NewsSpider(PacedSpider):
                 await asyncio.wait([self._job], timeout=0.2)
             for item in items:
                 yield item
-        if not self._job.result():
+        if is_incomplete := self.settings.getdict("FEEDS") and self._run and self._run.recorder.stored_ids:
+            report.say("Error: The database was lost before the export was complete.")
+        if is_incomplete or not self._job.result():
             raise CloseSpider("failed", error=True)
 
     async def closed(self, reason: str) -> None:
@@ -145,8 +147,12 @@ class NewsSpider(PacedSpider):
         if not self._run or self._items_wait or not (waiting := self._run.recorder.stored_ids):
             return []
         ids = [waiting.popleft() for _ in range(min(ITEMS_AT_ONCE, len(waiting)))]
-        with self._workspace.db.read() as connection:
-            return rows_by_id(connection, ids)
+        try:
+            with self._workspace.db.read() as connection:
+                return rows_by_id(connection, ids)
+        except NewssiftError:  # the run meets the same fault, and reports it
+            waiting.extendleft(reversed(ids))
+            return []
 
 
 @contextmanager
