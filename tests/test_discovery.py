@@ -81,7 +81,7 @@ FEED = rss(f"<item><title>T</title><link>{ESCAPED}</link></item><item><link>{SIT
         FEED.replace("</channel></rss>", f"<item><link>{SITE}/cut-sho"),
         FEED.replace("&amp;", "&#038;").replace(">T<", ">&#xd800;<"),
         FEED.encode("utf-16"),
-        gzip.compress(FEED.encode()),
+        gzip.compress(FEED.encode(), mtime=0),
     ],
     ids=[
         "blank lines",

@@ -44,7 +44,7 @@ FORMS = {
     "empty rows": "\n,\n" + as_csv(line_end="\0").replace("\0", "\n\n,\n"),
     "header case": as_csv(header=(" TITLE", "Text ")),
     "header repeated": as_csv() + "title,text\n",
-    "gzip": gzip.compress(as_csv().encode()),
+    "gzip": gzip.compress(as_csv().encode(), mtime=0),
     "JSON Lines": "\n" + JSON_LINES,
     "JSON Lines from PowerShell": JSON_LINES.encode("utf-16"),
     "Parquet": pandas.DataFrame(ROWS).to_parquet(),

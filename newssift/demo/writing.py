@@ -55,6 +55,8 @@ _SENTENCES = {
         "{shout}: our {wild} source saw the {thing} with his own eyes before it was {hid}...",
     ],
 }
+# Fixed once, or an article made again after the hour would seem to have changed.
+_YESTERDAY = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) - timedelta(days=1)
 _BORROWED = 0.25  # the share of sentences in the other style, so that not every score is 0 or 1
 
 
@@ -85,5 +87,4 @@ def _make_article(random: Random, style: Label, number: int) -> MadeUpArticle:
     title = fill(_TITLES[style])
     text = "\n".join(f"{sentence()} {sentence()}" for _ in range(random.randint(5, 8)))
     slug = "-".join(re.findall(r"[a-z]+", title.lower())[:7])
-    yesterday = datetime.now(UTC).replace(minute=0, second=0, microsecond=0) - timedelta(days=1)
-    return MadeUpArticle(f"/news/{slug}-{1000 + number}", title, text, yesterday + timedelta(seconds=number))
+    return MadeUpArticle(f"/news/{slug}-{1000 + number}", title, text, _YESTERDAY + timedelta(seconds=number))
