@@ -1,10 +1,13 @@
 import json
+import os
+import subprocess
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import add, rows, write_list
+from support import BIN, add, made_up, rows, write_list
 
 import newssift
 from corpus.errors import NewssiftError
@@ -169,3 +172,10 @@ def test_a_review_settles_the_decision_until_it_is_withdrawn(scored, cli):
     assert newssift.review(1, None, workspace=scored)[0]["decision"] == "drop"
     assert "There is no article 99" in cli("review", 3, 99, "fake").output
     assert rows(scored)[2]["decision"] == "keep"
+
+
+def test_results_are_written_whole_in_an_ascii_locale(workspace, folder):
+    add(workspace, [replace(made_up("a.test")[0], title="Zürich 東京")])
+    environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    printed = subprocess.check_output([BIN / "newssift", "search", "--format", "csv"], env=environment)
+    assert "Zürich 東京" in printed.decode()

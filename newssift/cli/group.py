@@ -1,6 +1,8 @@
 """The `newssift` command, to which each module adds its own."""
 
 import re
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -41,3 +43,5 @@ def main() -> None:
 
     A score does not say whether an article is true. `scrapy crawl news` fills the corpus.
     """
+    if isinstance(sys.stdout, TextIOWrapper):  # articles come in every script, whatever cron's locale
+        sys.stdout.reconfigure(encoding="utf-8")
