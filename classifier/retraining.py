@@ -8,6 +8,7 @@ from classifier.figures import SPLIT_NAMES, Figures
 from classifier.promotion import note_fall, refusal
 from classifier.sampling import TooLittleData, training_examples
 from corpus import versions
+from corpus.batches import batches
 from corpus.database import Database
 from corpus.errors import Busy, NewssiftError
 from corpus.progress import Progress
@@ -189,8 +190,8 @@ def _score_waiting(db: Database, progress: Progress | None) -> int:
 
 def _score(db: Database, scorer: "Scorer", ids: Sequence[int], progress: Progress | None) -> int:
     done = 0
-    for start in range(0, len(ids), BATCH):
-        done += renew_scores(db, ids[start : start + BATCH], scorer.score)
+    for some in batches(ids, BATCH):
+        done += renew_scores(db, some, scorer.score)
         if progress:
             progress(done, len(ids))
     return done

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from corpus.records import Article
+from corpus.sites import host_part
 
 # More text than this changes few scores, and the cap bounds the work on a live blog or a book.
 HEAD_CHARACTERS = 8000
@@ -116,7 +117,7 @@ def _name_pattern(site: str) -> re.Pattern[str]:
 
     It spares `time` for time.com.
     """
-    host = site.partition("/")[0]
+    host = host_part(site)
     name = re.sub(r"\W", "", max(host.split(".")[:-1] or [host], key=len)) or "_"
     rest = "".join(f"[ -]?{letter}" for letter in name[1:])
     initials = "".join(f"|{name[1:end].upper()}" for end in (3, 4) if len(name) > end and name[:3] != "the")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from corpus.batches import batches
 from corpus.links import REFETCHES, link_key
 from corpus.records import Found
 from corpus.schema import articles, links, now
@@ -41,8 +42,8 @@ def enqueue(connection: Connection, site: str, found: Sequence[Found], limit: in
     """Queue the links that are new, up to `limit`, and those that changed. Returns how many are new."""
     unseen = {link_key(each.url): each for each in reversed(found)}
     keys, moment = list(unseen), now()
-    for start in range(0, len(keys), CHUNK):
-        for known in connection.execute(_KNOWN, {"keys": keys[start : start + CHUNK]}).all():
+    for some in batches(keys, CHUNK):
+        for known in connection.execute(_KNOWN, {"keys": some}).all():
             if changes := _changes(known, unseen.pop(known.key), site, moment):
                 connection.execute(_UPDATE, {"known": known.key} | changes)
     newest = sorted(unseen.items(), key=lambda item: -item[1].priority)[:limit]

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
+from corpus.batches import batches
 from corpus.full_text import has_phrase, word_match
 from corpus.sites import Address
 from corpus.text import printable
@@ -69,8 +70,8 @@ def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str
     query = select(_view.id, *(_view[name] for name in columns))
     found = {
         id_: dict(zip(columns, values, strict=True))
-        for start in range(0, len(ids), 5000)  # a statement's parameters are limited
-        for id_, *values in connection.execute(query.where(_view.id.in_(ids[start : start + 5000])))
+        for some in batches(ids, 5000)  # a statement's parameters are limited
+        for id_, *values in connection.execute(query.where(_view.id.in_(some)))
     }
     return [found[id_] for id_ in ids if id_ in found]
 

@@ -80,7 +80,7 @@ class SiteList:
         self.sites = {site.name: site for site in sites}
         self.settings = settings or Settings()
         self.scopes = {scope: site for site in self.sites.values() for scope in (site.name, *site.also)}
-        self._hosts_with_parts = {scope.partition("/")[0] for scope in self.scopes if "/" in scope}
+        self._hosts_with_parts = {host_part(scope) for scope in self.scopes if "/" in scope}
 
     def find(self, url: str) -> Site | None:
         """The listed site that covers a clean URL. The longest host wins, then the longest path."""
@@ -91,6 +91,9 @@ class SiteList:
             if site := self.scopes.get(host + path):
                 return site
         return None
+
+    def belongs_to(self, site: Site, url: str) -> bool:
+        return self.find(url) is site
 
     def named(self, typed: str) -> Site | None:
         """The listed site that covers a name or URL as somebody typed it."""
@@ -131,6 +134,11 @@ def _path_of(url: str) -> str:
     """The path as it stands in a site's name: readable, but safe to store, show and parse again."""
     path = unquote(urlsplit(url).path).rstrip("/")
     return "".join(c if c.isprintable() and c not in " ?#%\\" else quote(c) for c in path).lower()
+
+
+def host_part(site_name: str) -> str:
+    """A site's name is a host, or a host and a path."""
+    return site_name.partition("/")[0]
 
 
 def with_parents(host: str) -> Iterator[str]:

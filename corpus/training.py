@@ -8,6 +8,7 @@ from zlib import crc32
 
 from sqlalchemy import func, select
 
+from corpus.batches import batches
 from corpus.database import Database
 from corpus.records import Article, Label
 from corpus.schema import articles, sites, texts
@@ -94,9 +95,9 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
         select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
     )
     with db.read() as connection:
-        for start in range(0, len(ids), CHUNK):
-            chosen = _scored.id.in_(ids[start : start + CHUNK])
-            stories = select(articles.c.story_id).where(articles.c.id.in_(ids[start : start + CHUNK]))
+        for some in batches(ids, CHUNK):
+            chosen = _scored.id.in_(some)
+            stories = select(articles.c.story_id).where(articles.c.id.in_(some))
             on_both_sides = set(connection.scalars(shared.where(_scored.story_id.in_(stories))))
             for row in connection.execute(query.where(chosen).order_by(_scored.id)):
                 if row.label and (row.label_source == "review" or row.story_id not in on_both_sides):

@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 
 from corpus.records import Rejection
-from corpus.sites import SiteList
+from corpus.sites import SiteList, host_part
 from corpus.urls import clean_url, host_of
 from crawler import replies
 from crawler.pacing import Pace, Traffic
@@ -81,10 +81,10 @@ class Fetcher:
 
     def held_for(self, site: str) -> float:
         """For how many more seconds a site has asked to be left alone."""
-        return max(0.0, self._paces[site.partition("/")[0]].held_until - monotonic())
+        return max(0.0, self._paces[host_part(site)].held_until - monotonic())
 
     def crawl_delay(self, site: str) -> float:
-        return self._paces[site.partition("/")[0]].crawl_delay
+        return self._paces[host_part(site)].crawl_delay
 
     def leave(self, site: str) -> None:
         """Free the memory that a site's rules take."""
@@ -181,7 +181,7 @@ class Fetcher:
     def _pace_key(self, url: str) -> str:
         """The listed host, so that a site's subdomains and parts share their turns."""
         site = self._site_list.find(url)
-        return site.name.partition("/")[0] if site else host_of(url)
+        return host_part(site.name) if site else host_of(url)
 
 
 @lru_cache(maxsize=1024)

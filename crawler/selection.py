@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from corpus.errors import NewssiftError
-from corpus.sites import Site, SiteList
+from corpus.sites import Site, SiteList, host_part
 
 
 def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:
@@ -23,4 +23,4 @@ def sites_of_shard(sites: Iterable[Site], shard: str) -> list[Site]:
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise NewssiftError(f"A shard is written like 2/8, not {shard!r}.")
     number, count = int(parts[1]), int(parts[2])
-    return [site for site in sites if crc32(site.name.partition("/")[0].encode()) % count == number - 1]
+    return [site for site in sites if crc32(host_part(site.name).encode()) % count == number - 1]

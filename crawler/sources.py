@@ -9,7 +9,7 @@ from corpus.links import link_key
 from corpus.queue import enqueue, stock
 from corpus.records import Found, Rejection
 from corpus.schema import now
-from corpus.sites import Site, with_parents
+from corpus.sites import Site, host_part, with_parents
 from corpus.sources import KnownSource
 from corpus.urls import host_of, url_key
 from crawler import jobs
@@ -42,7 +42,7 @@ class Sources:
         self._old: list[Found] = []
 
     def owns(self, url: str) -> bool:
-        return self.tools.site_list.find(url) is self.site
+        return self.tools.site_list.belongs_to(self.site, url)
 
     def start_afresh(self) -> None:
         for source in self.memory.roots():
@@ -118,7 +118,7 @@ class Sources:
 
     def _is_near(self, url: str) -> bool:
         """On the site, or on the host that it is a part of."""
-        return self.owns(url) or host_of(url) == self.site.name.partition("/")[0]
+        return self.owns(url) or host_of(url) == host_part(self.site.name)
 
     def _is_wanted(self, sitemap: KnownSource) -> bool:
         if url_key(sitemap.url) in self.tried:
@@ -169,7 +169,7 @@ class Sources:
             with suppress(Rejected):
                 if self.owns((await self.tools.fetcher.get(first, Terms(self.deadline))).url):
                     return host
-        if self.site.name.partition("/")[0] not in with_parents(host):
+        if host_part(self.site.name) not in with_parents(host):
             self.elsewhere = host
             raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
         return None  # a part of a host may have nothing in the host's feed today

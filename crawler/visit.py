@@ -196,4 +196,4 @@ class Visit:
         return None, None
 
     def _owns(self, url: str) -> bool:
-        return self._tools.site_list.find(url) is self.site
+        return self._tools.site_list.belongs_to(self.site, url)

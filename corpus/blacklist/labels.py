@@ -5,7 +5,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from corpus.blacklist.parsing import parse_list
 from corpus.database import Database
 from corpus.schema import articles, sites, state
-from corpus.sites import SiteList, related, with_parents
+from corpus.sites import SiteList, host_part, related, with_parents
 from corpus.urls import host_of
 
 
@@ -33,19 +33,15 @@ def _redrawn(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
     before, after = ({(scope, site.name) for scope, site in each.scopes.items()} for each in (old, new))
     if before == after:
         return set()
-    changed = {_host(scope) for scope, _ in before ^ after}
+    changed = {host_part(scope) for scope, _ in before ^ after}
     above_changed = {parent for host in changed for parent in with_parents(host)}
 
     def touched(name: str) -> bool:
-        return _host(name) in above_changed or not changed.isdisjoint(with_parents(_host(name)))
+        return host_part(name) in above_changed or not changed.isdisjoint(with_parents(host_part(name)))
 
     owners = {name for scope, name in before if touched(scope)}
     stored = connection.scalars(select(articles.c.site).where(articles.c.site.is_not(None)).distinct())
     return {name for name in stored if name in owners or touched(name)}
-
-
-def _host(name: str) -> str:
-    return name.partition("/")[0]
 
 
 def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -> None:
@@ -53,7 +49,7 @@ def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -
 
     def site_now(url: str | None) -> str:
         # An imported row may name one site and have a URL on another, such as an archive.
-        if not url or not (related(host_of(url), _host(name)) or old.site_of(url) == name):
+        if not url or not (related(host_of(url), host_part(name)) or old.site_of(url) == name):
             return by_name.name if by_name else name
         if listed := new.find(url):
             return listed.name
