@@ -20,10 +20,10 @@ from measuring import read_labelled
 
 import newssift
 from classifier.retraining import retrain
-from corpus.articles import store
-from corpus.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.search import Filters, stream
+from corpus.articles.store import store
 from corpus.records import Arrival, Article, Score
-from corpus.search import Filters, stream
 
 SITES = 10_000  # at a million; smaller corpora use a site for each hundred articles
 SECTIONS = ("fake", "reputable", "fake", "reputable", "watch")

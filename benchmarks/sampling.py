@@ -11,7 +11,7 @@ from classifier.metrics import auc, measure
 from classifier.retraining import DEFAULT_KIND, unwatched
 from classifier.sampling import sample, training_examples
 from classifier.scorer import Scorer
-from corpus.training import Candidate
+from corpus.models.training_rows import Candidate
 from corpus.workspace import Workspace
 
 SAMPLE_SIZES = (100, 200, 400, 3000)  # articles of each label

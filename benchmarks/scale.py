@@ -20,11 +20,11 @@ from measuring import read_labelled, run
 
 import newssift
 from classifier.retraining import active_scorer
-from corpus.articles import store
-from corpus.batches import batches
-from corpus.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.search import Filters, stream
+from corpus.articles.store import store
 from corpus.records import Arrival, Article
-from corpus.search import Filters, stream
+from corpus.utils.batches import batches
 from newssift.web.app import create_app
 
 ROOT = Path(__file__).absolute().parent.parent

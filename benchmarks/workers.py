@@ -27,9 +27,9 @@ from sqlalchemy import event
 
 import newssift
 from classifier.retraining import active_scorer, retrain
-from corpus.articles import article_count, store
-from corpus.database import URL_VARIABLE
-from corpus.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.store import article_count, store
+from corpus.db.connection import URL_VARIABLE
 from corpus.records import Arrival, Article
 from corpus.workspace import Workspace
 from newssift.cluster.rounds import queue_round, wait_for_round

@@ -17,8 +17,8 @@ from classifier.recipes import RECIPES
 from classifier.scorer import Scorer
 from classifier.terms import Array
 from classifier.training import cross_validate, train
-from corpus.settings import Settings
-from corpus.training import Example
+from corpus.blacklist.settings import Settings
+from corpus.models.training_rows import Example
 
 COMPARED_ARTICLES = 1500  # enough to show a clear gap, and few enough to add only seconds
 REFUSED_GAP = 0.02  # of AUC; a model that knows newer articles is worth a smaller loss

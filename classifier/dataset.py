@@ -10,7 +10,7 @@ from classifier.figures import Split
 from classifier.limits import ENOUGH_SITE_ARTICLES, ENOUGH_SITES
 from classifier.relatives import families
 from classifier.terms import Array
-from corpus.training import Example
+from corpus.models.training_rows import Example
 
 FOLDS = 5
 HALF_LIFE_DAYS = 730  # house styles drift over years, not weeks

@@ -18,9 +18,9 @@ from classifier.sampling import LABELS, TooLittleData
 from classifier.terms import Array
 from classifier.training import cross_validate, member_sums, train
 from classifier.variants import BASELINES, VARIANTS, Baseline
+from corpus.blacklist.settings import Settings
 from corpus.errors import NewssiftError
-from corpus.settings import Settings
-from corpus.training import Example
+from corpus.models.training_rows import Example
 
 LATER_SHARE = 0.2  # of the dated articles
 

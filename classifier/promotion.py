@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from classifier.figures import Figures
 from classifier.limits import ALARMING_FALL
-from corpus import versions
-from corpus.database import Database
-from corpus.training import Tally
-from corpus.versions import Version
+from corpus.db.connection import Database
+from corpus.models import versions
+from corpus.models.training_rows import Tally
+from corpus.models.versions import Version
 
 if TYPE_CHECKING:
     from classifier.candidate import Candidate

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 from classifier.figures import SPLIT_NAMES, Figures
 from classifier.promotion import note_fall, refusal
 from classifier.sampling import TooLittleData, training_examples
-from corpus import versions
-from corpus.batches import batches
-from corpus.database import Database
+from corpus.articles.scores import all_ids, renew_scores, waiting_ids
+from corpus.blacklist.settings import MODELS, Settings
+from corpus.db.connection import Database
 from corpus.errors import Busy, NewssiftError
-from corpus.progress import Progress
-from corpus.scores import all_ids, renew_scores, waiting_ids
-from corpus.settings import MODELS, Settings
-from corpus.training import Tally, tally
-from corpus.versions import Version
+from corpus.models import versions
+from corpus.models.training_rows import Tally, tally
+from corpus.models.versions import Version
+from corpus.utils.batches import batches
+from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
 
 if TYPE_CHECKING:

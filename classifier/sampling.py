@@ -14,11 +14,11 @@ from classifier.limits import (
     MIN_STORIES,
 )
 from classifier.tidying import clip
-from corpus.database import Database
+from corpus.db.connection import Database
 from corpus.errors import NewssiftError
-from corpus.language import detect_language
+from corpus.models.training_rows import Candidate, Example, candidates, examples
 from corpus.records import Label
-from corpus.training import Candidate, Example, candidates, examples
+from corpus.utils.language import detect_language
 
 LABELS: tuple[Label, Label] = ("fake", "reputable")
 

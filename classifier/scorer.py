@@ -8,8 +8,8 @@ from classifier.limits import MIN_CHARACTERS
 from classifier.model import Model, Weighing, probability, text_key
 from classifier.relatives import ancestors
 from classifier.tidying import clip, without_credits
-from corpus.language import detect_language
 from corpus.records import Article, Score, Verdict
+from corpus.utils.language import detect_language
 
 EVIDENCE_TERMS = 20  # for each side; more would colour the whole page
 NEUTRAL_RATING = 5

@@ -3,8 +3,8 @@
 from math import sqrt
 from typing import NamedTuple
 
-from corpus.database import Database
-from corpus.scores import SiteSums, site_sums
+from corpus.articles.scores import SiteSums, site_sums
+from corpus.db.connection import Database
 
 Z_95 = 1.96
 # Two imagined articles, scored 0 and 1, keep the interval wide when a site has few that happen to agree.

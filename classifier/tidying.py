@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
+from corpus.blacklist.sites import host_part
 from corpus.records import Article
-from corpus.sites import host_part
 
 # More text than this changes few scores, and the cap bounds the work on a live blog or a book.
 HEAD_CHARACTERS = 8000

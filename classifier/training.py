@@ -14,7 +14,7 @@ from classifier.model import Calibration, Fold, Member, Model, probability, text
 from classifier.recipes import Recipe
 from classifier.sampling import TooLittleData
 from classifier.terms import Array
-from corpus.settings import Settings
+from corpus.blacklist.settings import Settings
 
 RATED_ARTICLES = 200  # whose paragraphs set the scale of ratings
 RATED_PARAGRAPHS = 5  # of each

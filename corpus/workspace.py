@@ -4,12 +4,12 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from corpus.blacklist.labels import apply_list, stored_list_text
-from corpus.blacklist.parsing import FILE_NAME, parse_list, read_list_text
-from corpus.database import URL_VARIABLE, Database
+from corpus.blacklist.parser import FILE_NAME, parse_list, read_list_text
+from corpus.blacklist.settings import Settings
+from corpus.blacklist.sites import SiteList
+from corpus.blacklist.sync import apply_list, stored_list_text
+from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
-from corpus.settings import Settings
-from corpus.sites import SiteList
 
 
 class Workspace:

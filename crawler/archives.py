@@ -11,13 +11,13 @@ from typing import Any, BinaryIO, NamedTuple
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
-from corpus.articles import store
-from corpus.dates import parse_date
+from corpus.articles.store import store
+from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
 from corpus.records import Arrival, Rejection
-from corpus.sites import SiteList
-from corpus.urls import clean_url
+from corpus.utils.dates import parse_date
+from corpus.utils.progress import Progress
+from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
 from crawler import jobs
 from crawler.pipeline import scoring_pool, settle_url

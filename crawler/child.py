@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any
 
-from corpus.database import URL_VARIABLE
+from corpus.crawl_state.links import article_at
+from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
-from corpus.links import article_at
-from corpus.progress import Progress
 from corpus.records import Rejection
-from corpus.urls import clean_url
+from corpus.utils.progress import Progress
+from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
 from crawler.selection import named_sites
 

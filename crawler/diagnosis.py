@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from corpus.health import Problem
+from corpus.crawl_state.health import Problem
 from corpus.records import Rejection
-from corpus.urls import host_of
+from corpus.utils.urls import host_of
 from crawler.records import Rejected
 
 Finding = tuple[Problem | None, str | None]  # and its detail

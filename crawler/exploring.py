@@ -4,10 +4,10 @@ from collections import deque
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
+from corpus.blacklist.sites import Address
+from corpus.crawl_state.sources import KnownSource
 from corpus.records import Rejection
-from corpus.sites import Address
-from corpus.sources import KnownSource
-from corpus.urls import clean_url, url_key
+from corpus.utils.urls import clean_url, url_key
 from crawler.recorder import FAILURES
 from crawler.records import Listing, OutOfTime, Rejected
 from crawler.replies import TIMED_OUT

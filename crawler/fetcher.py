@@ -14,9 +14,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 
+from corpus.blacklist.sites import SiteList, host_part
 from corpus.records import Rejection
-from corpus.sites import SiteList, host_part
-from corpus.urls import clean_url, host_of
+from corpus.utils.urls import clean_url, host_of
 from crawler import replies
 from crawler.pacing import Pace, Traffic
 from crawler.records import Download, OutOfTime, Rejected, last_value

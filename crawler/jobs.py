@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from corpus.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint
 from corpus.records import Arrival, Found, Rejection
 from crawler.discovery import Link, date_in_url, looks_like_story, read_source
 from crawler.extraction import extract

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from math import inf
 from time import monotonic
 
-from corpus.dates import parse_date
-from corpus.health import LONGEST_BACK_OFF
+from corpus.crawl_state.health import LONGEST_BACK_OFF
+from corpus.utils.dates import parse_date
 from crawler.records import OutOfTime
 
 LONGEST_HOLD_SECONDS = 60  # a longer Retry-After is left to a later run

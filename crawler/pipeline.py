@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from corpus.database import Database
+from corpus.blacklist.sites import SiteList
+from corpus.db.connection import Database
+from corpus.models.versions import active_version, load_arrays
 from corpus.records import Arrival
-from corpus.sites import SiteList
-from corpus.versions import active_version, load_arrays
 from crawler import jobs
 from crawler.pool import Pool
 

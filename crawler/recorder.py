@@ -3,11 +3,11 @@
 from collections import deque
 from typing import NamedTuple
 
-from corpus.articles import store
-from corpus.database import Database
-from corpus.links import mark_rejected
+from corpus.articles.store import store
+from corpus.crawl_state.links import mark_rejected
+from corpus.crawl_state.runs import Tally
+from corpus.db.connection import Database
 from corpus.records import Arrival, Rejection
-from corpus.runs import Tally
 
 # The page could not be had. Any other rejection is a judgement on the page.
 FAILURES = {

@@ -2,9 +2,9 @@
 
 import sys
 
-from corpus.health import Problem
-from corpus.runs import COUNTS
-from corpus.text import counted, printable
+from corpus.crawl_state.health import Problem
+from corpus.crawl_state.runs import COUNTS
+from corpus.utils.text import counted, printable
 from crawler.run import Run
 
 SITES_NAMED = 10

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from math import ceil
 from time import monotonic
 
+from corpus.blacklist.sites import Site
+from corpus.crawl_state.health import BACKED_OFF, Health, load_health, save_health
+from corpus.crawl_state.runs import finish_run, record_visit, recount_flagged, start_run
+from corpus.db.schema import now
 from corpus.errors import NewssiftError
-from corpus.health import BACKED_OFF, Health, load_health, save_health
-from corpus.progress import Progress
-from corpus.runs import finish_run, record_visit, recount_flagged, start_run
-from corpus.schema import now
-from corpus.sites import Site
+from corpus.utils.progress import Progress
 from crawler.recorder import Recorder
 from crawler.tools import Tools
 from crawler.visit import Visit, entry_of

@@ -11,9 +11,9 @@ from urllib.request import getproxies
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
+from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
-from corpus.sites import SiteList
-from corpus.urls import DEFAULT_PORTS, clean_url
+from corpus.utils.urls import DEFAULT_PORTS, clean_url
 
 _NAT64 = ip_network("64:ff9b::/96")  # its last 32 bits are an IPv4 address
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from zlib import crc32
 
+from corpus.blacklist.sites import Site, SiteList, host_part
 from corpus.errors import NewssiftError
-from corpus.sites import Site, SiteList, host_part
 
 
 def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:

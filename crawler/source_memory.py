@@ -2,8 +2,8 @@
 
 from datetime import datetime, time, timedelta
 
-from corpus.sources import KnownSource
-from corpus.urls import url_key
+from corpus.crawl_state.sources import KnownSource
+from corpus.utils.urls import url_key
 from crawler.records import Download, Listing
 
 MAX_SITEMAP_DEPTH = 3  # an index of indexes of sitemaps

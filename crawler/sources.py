@@ -5,13 +5,13 @@ from datetime import timedelta
 from itertools import islice
 from urllib.parse import urlsplit
 
-from corpus.links import link_key
-from corpus.queue import enqueue, stock
+from corpus.blacklist.sites import Site, host_part, with_parents
+from corpus.crawl_state.links import link_key
+from corpus.crawl_state.queue import enqueue, stock
+from corpus.crawl_state.sources import KnownSource
+from corpus.db.schema import now
 from corpus.records import Found, Rejection
-from corpus.schema import now
-from corpus.sites import Site, host_part, with_parents
-from corpus.sources import KnownSource
-from corpus.urls import host_of, url_key
+from corpus.utils.urls import host_of, url_key
 from crawler import jobs
 from crawler.discovery.records import MAX_SOURCE_BYTES
 from crawler.fetcher import Terms

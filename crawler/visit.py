@@ -7,14 +7,22 @@ from datetime import timedelta
 from math import ceil
 from time import monotonic
 
-from corpus.health import BACKED_OFF, UNREACHED, Health, Problem
-from corpus.queue import Due, due_links, expire, hand_over, latest_articles, newest_date, retry_now
-from corpus.runs import Tally
-from corpus.schema import now
-from corpus.sites import Site
-from corpus.sources import load_sources, save_sources
-from corpus.stories import find_story
-from corpus.urls import host_of
+from corpus.articles.stories import find_story
+from corpus.blacklist.sites import Site
+from corpus.crawl_state.health import BACKED_OFF, UNREACHED, Health, Problem
+from corpus.crawl_state.queue import (
+    Due,
+    due_links,
+    expire,
+    hand_over,
+    latest_articles,
+    newest_date,
+    retry_now,
+)
+from corpus.crawl_state.runs import Tally
+from corpus.crawl_state.sources import load_sources, save_sources
+from corpus.db.schema import now
+from corpus.utils.urls import host_of
 from crawler import diagnosis
 from crawler.diagnosis import Finding
 from crawler.exploring import Exploration, poll

@@ -11,13 +11,13 @@ from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree import ElementTree
 
-from corpus.digest import digest_rows
+from corpus.articles.digest_query import digest_rows
+from corpus.articles.search import Row
+from corpus.db.schema import now
 from corpus.errors import NewssiftError
-from corpus.files import write_bytes
-from corpus.schema import now
-from corpus.search import Row
-from corpus.text import one_line
-from corpus.urls import clean_url
+from corpus.utils.files import write_bytes
+from corpus.utils.text import one_line
+from corpus.utils.urls import clean_url
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.workspaces import output_path
 

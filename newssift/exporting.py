@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, NamedTuple, Unpack
 
-from corpus.copying import copy_corpus
-from corpus.data_files.data_card import Contents
-from corpus.data_files.exporting import export_rows
-from corpus.data_files.releases import write_release
-from corpus.database import Database
+from corpus.data_files.export import export_rows
+from corpus.data_files.release.data_card import Contents
+from corpus.data_files.release.writer import write_release
+from corpus.db.connection import Database
+from corpus.db.copy import copy_corpus
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
+from corpus.utils.progress import Progress
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import FilterArguments, make_filters
 from newssift.workspaces import output_path

@@ -4,12 +4,12 @@ import re
 from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
 from typing import TypedDict, get_args
 
-from corpus.dates import parse_date
+from corpus.articles.search import Filters
+from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.records import Decision, Label, Verdict
-from corpus.schema import now
-from corpus.search import Filters
-from corpus.text import printable
+from corpus.utils.dates import parse_date
+from corpus.utils.text import printable
 
 Moment = str | date | timedelta  # a date or time, or an age such as "30d"
 

@@ -1,8 +1,8 @@
 """Deletes articles from the corpus."""
 
-from corpus.forgetting import Selection, count_selected, forget_selected
-from corpus.progress import Progress
-from corpus.text import printable
+from corpus.articles.delete import Selection, count_selected, forget_selected
+from corpus.utils.progress import Progress
+from corpus.utils.text import printable
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.filtering import Moment, moment
 

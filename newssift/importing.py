@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from classifier.retraining import active_scorer
-from corpus.data_files.date_columns import DateOrder
-from corpus.data_files.fields import KNOWN_COLUMNS
-from corpus.data_files.importing import ImportReport, import_rows
-from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
-from corpus.data_files.tables import TableFile, TableRow, normal_names, object_row
+from corpus.data_files.importer.columns import KNOWN_COLUMNS
+from corpus.data_files.importer.dates import DateOrder
+from corpus.data_files.importer.loader import ImportReport, import_rows
+from corpus.data_files.importer.rows import ImportOptions, LabelledRows
+from corpus.data_files.reader import TableFile, TableRow, normal_names, object_row
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
 from corpus.records import Label
+from corpus.utils.progress import Progress
 from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:

@@ -10,16 +10,16 @@ from classifier import retraining
 from classifier.figures import Evaluation, Figures, Split
 from classifier.retraining import Outcome
 from classifier.sampling import training_examples
-from corpus import versions
-from corpus.batches import batches
-from corpus.data_files.fields import KNOWN_COLUMNS
-from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
-from corpus.data_files.tables import TableFile
+from corpus.blacklist.settings import MODELS
+from corpus.data_files.importer.columns import KNOWN_COLUMNS
+from corpus.data_files.importer.rows import ImportOptions, LabelledRows
+from corpus.data_files.reader import TableFile
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
+from corpus.models import versions
+from corpus.models.training_rows import Example
 from corpus.records import Article, Label
-from corpus.settings import MODELS
-from corpus.training import Example
+from corpus.utils.batches import batches
+from corpus.utils.progress import Progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:

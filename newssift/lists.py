@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.blacklist.editing import Change, editing
-from corpus.blacklist.parsing import parse_list, read_list_text
+from corpus.blacklist.editor import Change, editing
+from corpus.blacklist.known_hosts import is_shared
+from corpus.blacklist.parser import parse_list, read_list_text
+from corpus.blacklist.sites import SECTIONS, Section, Site, SiteList, parse_address
 from corpus.errors import NewssiftError
-from corpus.known_hosts import is_shared
-from corpus.progress import Progress
-from corpus.sites import SECTIONS, Section, Site, SiteList, parse_address
-from corpus.text import printable
+from corpus.utils.progress import Progress
+from corpus.utils.text import printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def import_sites(
     `where` holds filters such as "type=fake,hoax" or "score<0.2". Conflicts and skipped rows are
     returned with the rest. Unless `all_rows`, satire and rows rated against the label are skipped.
     """
-    from corpus.blacklist.importing import read_sites
+    from corpus.blacklist.importers.reader import read_sites
 
     _check_section(section)
     list_path = _list_path(workspace)

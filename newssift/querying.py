@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
-from corpus import search as queries
-from corpus.articles import set_review
-from corpus.database import Connection
+from corpus.articles import search as queries
+from corpus.articles.search import COLUMNS, Row
+from corpus.articles.store import set_review
+from corpus.crawl_state.links import article_at
+from corpus.db.connection import Connection
 from corpus.errors import NewssiftError
-from corpus.links import article_at
 from corpus.records import Label
-from corpus.search import COLUMNS, Row
+from corpus.utils.unwrap import typed_url
 from corpus.workspace import WorkspaceLike, open_workspace
-from corpus.wrapped_links import typed_url
 from newssift.filtering import FilterArguments, make_filters
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from classifier.sites import SiteScore, site_scores
-from corpus.blacklist.leads import Lead, checked_sites, extreme_article, find_leads
-from corpus.database import Connection
-from corpus.known_hosts import is_shared
-from corpus.search import rows_by_id
-from corpus.sites import SiteList
-from corpus.text import counted
+from corpus.articles.search import rows_by_id
+from corpus.blacklist.known_hosts import is_shared
+from corpus.blacklist.sites import SiteList
+from corpus.db.connection import Connection
+from corpus.sites.leads import Lead, checked_sites, extreme_article, find_leads
+from corpus.utils.text import counted
 from corpus.workspace import WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:

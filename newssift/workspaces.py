@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from corpus.articles import article_count
-from corpus.blacklist.parsing import FILE_NAME
+from corpus.articles.store import article_count
+from corpus.blacklist.parser import FILE_NAME
+from corpus.crawl_state.health import ailing_sites
+from corpus.crawl_state.runs import recent_runs
 from corpus.errors import NewssiftError
-from corpus.files import require_writable, write_bytes
-from corpus.health import ailing_sites
-from corpus.runs import recent_runs
-from corpus.versions import Version, active_version, list_versions, no_model_reason
+from corpus.models.versions import Version, active_version, list_versions, no_model_reason
+from corpus.utils.files import require_writable, write_bytes
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 
 RUNS_SHOWN = 5

@@ -8,7 +8,7 @@ from hypothesis import settings
 from support import TRAINING_LIST, add_training_articles
 from throwaway_postgres import Postgres
 
-from corpus.database import URL_VARIABLE
+from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cli import main
 from newssift.demo.server import SiteServer

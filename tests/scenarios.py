@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import select
 from support import CRAWL, list_text, rows
 
-from corpus.database import URL_VARIABLE
-from corpus.health import load_health
-from corpus.views import rejections
+from corpus.crawl_state.health import load_health
+from corpus.db.connection import URL_VARIABLE
+from corpus.db.views import rejections
 from corpus.workspace import Workspace
 from newssift.demo import pages
 from newssift.demo.server import SiteServer

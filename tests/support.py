@@ -5,10 +5,10 @@ import sys
 import time
 from pathlib import Path
 
-from corpus.articles import store
-from corpus.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.search import Filters, stream
+from corpus.articles.store import store
 from corpus.records import Arrival, Article
-from corpus.search import Filters, stream
 from newssift.demo.writing import make_articles
 
 ROOT = Path(__file__).parent.parent

@@ -7,12 +7,12 @@ import pytest
 from sqlalchemy import select, text
 from support import add, made_up, rows
 
-from corpus.articles import set_review
+from corpus.articles.delete import Selection, forget_selected
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.store import set_review
+from corpus.db.schema import linked_hosts, revisions
 from corpus.errors import NewssiftError
-from corpus.fingerprints import fingerprint
-from corpus.forgetting import Selection, forget_selected
 from corpus.records import Score
-from corpus.schema import linked_hosts, revisions
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT
 
-from corpus.blacklist.parsing import ENTRY_KEYS, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
+from corpus.blacklist.parser import ENTRY_KEYS, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
+from corpus.blacklist.settings import PARSERS, Settings
+from corpus.blacklist.sites import Address
 from corpus.errors import NewssiftError
-from corpus.settings import PARSERS, Settings
-from corpus.sites import Address
 
 FULL = """\
 fake:

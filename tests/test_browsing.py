@@ -4,10 +4,10 @@ import pytest
 from support import add, made_up, write_list
 from web_support import add_scored
 
-from corpus import browsing
-from corpus.articles import set_review
-from corpus.health import Health, Problem, save_health
-from corpus.search import rows_by_id
+from corpus.articles import review_queue
+from corpus.articles.search import rows_by_id
+from corpus.articles.store import set_review
+from corpus.crawl_state.health import Health, Problem, save_health
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -23,7 +23,7 @@ def listed(workspace):
 def test_the_queue_has_undecided_articles_by_doubt_then_unscored_ones_then_the_rest(
     listed, monkeypatch, nearest_read
 ):
-    monkeypatch.setattr(browsing, "NEAREST_READ", nearest_read)
+    monkeypatch.setattr(review_queue, "NEAREST_READ", nearest_read)
     dropped, _unscored_but_dropped = add_scored(listed, "fake.test", 0.5, None)
     kept, flagged = add_scored(listed, "paper.test", 0.52, 0.9)
     clean, unsure, unscored, reviewed = add_scored(listed, "new.test", 0.05, 0.45, None, 0.51)
@@ -32,8 +32,8 @@ def test_the_queue_has_undecided_articles_by_doubt_then_unscored_ones_then_the_r
     with listed.db.write() as connection:
         set_review(connection, reviewed, "fake")
         expected = [unsure, unlisted, siteless, flagged, unscored, dropped, kept, clean]
-        assert browsing.review_queue(connection, 20) == expected
-        assert [id_ for n in range(9) for id_ in browsing.review_queue(connection, 1, n)] == expected
+        assert review_queue.review_queue(connection, 20) == expected
+        assert [id_ for n in range(9) for id_ in review_queue.review_queue(connection, 1, n)] == expected
 
 
 def test_copies_are_the_same_story_on_other_sites(workspace):
@@ -43,14 +43,14 @@ def test_copies_are_the_same_story_on_other_sites(workspace):
     [copy] = add(workspace, [original])
     with workspace.db.read() as connection:
         [row] = rows_by_id(connection, [first])
-        assert [each["id"] for each in browsing.copies(connection, row, 5)] == [copy]
+        assert [each["id"] for each in review_queue.copies(connection, row, 5)] == [copy]
 
 
 def test_sites_with_a_problem_come_first_and_unlisted_ones_last(listed):
     add(listed, made_up("fake.test", count=2) + made_up("another.test"))
     with listed.db.write() as connection:
         save_health(connection, Health("paper.test", problem=Problem.PARKED))
-        found = browsing.known_sites(connection, None, None, 10)
+        found = review_queue.known_sites(connection, None, None, 10)
     assert [site[:3] for site in found] == [
         ("paper.test", "reputable", 0),
         ("fake.test", "fake", 2),
@@ -64,7 +64,9 @@ def test_sites_are_found_by_part_of_their_name_or_by_section(listed):
     with listed.db.read() as connection:
 
         def names(containing=None, section=None, offset=0):
-            return [site.name for site in browsing.known_sites(connection, containing, section, 2, offset)]
+            return [
+                site.name for site in review_queue.known_sites(connection, containing, section, 2, offset)
+            ]
 
         assert names("APE") == ["paper.test"]
         assert names("%") == []

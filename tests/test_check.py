@@ -11,7 +11,7 @@ from support import TRAINING_LIST, add, made_up, rows, write_list
 
 import newssift
 from classifier.retraining import active_scorer
-from corpus.articles import set_review
+from corpus.articles.store import set_review
 from newssift.checking import check_text, check_urls
 from newssift.demo.pages import article_page, html_page
 from newssift.demo.writing import make_articles

@@ -7,9 +7,9 @@ from support import add, made_up, rows
 from throwaway_postgres import PASSWORD
 
 import newssift
-from corpus.database import URL_VARIABLE, Database
+from corpus.db.connection import URL_VARIABLE, Database
+from corpus.db.schema import metadata
 from corpus.errors import NewssiftError
-from corpus.schema import metadata
 from corpus.workspace import Workspace
 
 

@@ -20,10 +20,10 @@ from sqlalchemy import select, update
 from support import wait_for
 from throwaway_postgres import PASSWORD
 
-from corpus import migrations
-from corpus.database import URL_VARIABLE, Database
+from corpus.db import migrations
+from corpus.db.connection import URL_VARIABLE, Database
+from corpus.db.schema import metadata, state
 from corpus.errors import Busy, NewssiftError
-from corpus.schema import metadata, state
 
 OPENER = """
 import sys

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.dates import parse_date
+from corpus.utils.dates import parse_date
 
 
 @pytest.mark.parametrize(

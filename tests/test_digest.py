@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from support import add, made_up, write_list
 
 import newssift
-from corpus.articles import set_review
+from corpus.articles.store import set_review
 from corpus.records import Score
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}

@@ -8,11 +8,11 @@ import pytest
 from support import ROOT
 
 import newssift
-from corpus.blacklist.parsing import ENTRY_KEYS
-from corpus.health import Problem
+from corpus.blacklist.parser import ENTRY_KEYS
+from corpus.blacklist.settings import MODELS, Settings
+from corpus.crawl_state.health import Problem
+from corpus.db.views import rejections, scored_articles
 from corpus.records import Rejection
-from corpus.settings import MODELS, Settings
-from corpus.views import rejections, scored_articles
 from newssift.cli import main
 
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -53,7 +53,7 @@ def test_the_manual_s_commands_use_only_options_that_exist():
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_links_and_paths_exist(page):
     links = [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", PAGES[page])]
-    paths = re.findall(r"\b((?:corpus|classifier|crawler|tests|benchmarks)/[\w/]+\.py)", PAGES[page])
+    paths = re.findall(r"\b((?:corpus|classifier|crawler|newssift|tests|benchmarks)/[\w/]+\.py)", PAGES[page])
     assert [path for path in links + [ROOT / path for path in paths] if not path.exists()] == []
 
 

@@ -6,8 +6,8 @@ import pandas
 import pytest
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows
 
-from corpus.settings import MODELS
-from corpus.versions import list_versions
+from corpus.blacklist.settings import MODELS
+from corpus.models.versions import list_versions
 from newssift import learning
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows, write_list
 
 import newssift
-from corpus.data_files import exporting
-from corpus.data_files.splits import SHARES, divide
+from corpus.data_files import export
+from corpus.data_files.release.splits import SHARES, divide
 from corpus.errors import NewssiftError
 
 
@@ -33,7 +33,7 @@ def lines(path):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet", "out.csv.gz"])
 def test_an_export_imports_again(each_database, stocked, name, monkeypatch):
-    monkeypatch.setattr(exporting, "BATCH_ROWS", 2)
+    monkeypatch.setattr(export, "BATCH_ROWS", 2)
     kept = ("url", "site", "label", "title", "authors", "text", "language", "published_at", "opted_out")
     before = [[row[column] for column in kept] for row in rows(stocked)]
     assert newssift.export(name, with_opted_out=True, workspace=stocked) == (3, 0)

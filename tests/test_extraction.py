@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.language import detect_language
 from corpus.records import Article, Rejection
+from corpus.utils.language import detect_language
 from crawler.extraction import extract
 
 URL = "https://paper.example/news/council-votes-to-rebuild-the-harbour-wall"

@@ -6,8 +6,9 @@ from sqlalchemy import func, select
 from support import add, made_up, rows
 
 import newssift
-from corpus import forgetting, schema
-from corpus.links import link_key
+from corpus.articles import delete
+from corpus.crawl_state.links import link_key
+from corpus.db import schema
 
 
 def size(workspace, table):
@@ -16,7 +17,7 @@ def size(workspace, table):
 
 
 def test_articles_are_chosen_by_origin_site_and_age(each_database, workspace, monkeypatch):
-    monkeypatch.setattr(forgetting, "BATCH_ROWS", 2)
+    monkeypatch.setattr(delete, "BATCH_ROWS", 2)
     old, recent, undated = made_up("a.test", count=3)
     old.published_at, recent.published_at, undated.published_at = (
         schema.now() - timedelta(91),

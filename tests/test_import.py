@@ -13,12 +13,12 @@ from support import add, made_up, rows, write_list
 from warcio import StatusAndHeaders, WARCWriter
 
 import newssift
-from corpus.data_files.date_columns import DateColumn
-from corpus.data_files.fields import KNOWN_COLUMNS
-from corpus.data_files.labelled_rows import ImportOptions, LabelledRows
-from corpus.data_files.tables import TableFile
+from corpus.blacklist.sites import SiteList
+from corpus.data_files.importer.columns import KNOWN_COLUMNS
+from corpus.data_files.importer.dates import DateColumn
+from corpus.data_files.importer.rows import ImportOptions, LabelledRows
+from corpus.data_files.reader import TableFile
 from corpus.errors import NewssiftError
-from corpus.sites import SiteList
 from newssift.demo.pages import article_page
 from newssift.demo.writing import make_articles
 

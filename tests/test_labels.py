@@ -3,9 +3,9 @@ from itertools import product
 import pytest
 from support import add, made_up, rows, write_list
 
-from corpus.articles import set_review
+from corpus.articles.store import set_review
+from corpus.db.views import decide
 from corpus.records import Score
-from corpus.views import decide
 
 pytestmark = pytest.mark.usefixtures("each_database")
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from support import BIN, add, made_up, rows
 
 import newssift
-from corpus.blacklist.editing import Edit, editing
-from corpus.blacklist.parsing import parse_list
+from corpus.blacklist.editor import Edit, editing
+from corpus.blacklist.parser import parse_list
+from corpus.blacklist.sites import SECTIONS, Address, Site
 from corpus.errors import Busy, NewssiftError
-from corpus.sites import SECTIONS, Address, Site
-from corpus.text import printable
+from corpus.utils.text import printable
 
 LIST = Path("blacklist.yaml")
 KEPT = """\

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import write_list
 
 import newssift
-from corpus.blacklist.importing import MAX_ROWS
+from corpus.blacklist.importers.reader import MAX_ROWS
 from corpus.errors import NewssiftError
 
 TAGGED = """\

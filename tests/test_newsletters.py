@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from newsletters import HTML, STORIES, TEXT, TRACKED, google, html_newsletter, safe_link, text_newsletter
 
-from corpus.wrapped_links import unwrap
+from corpus.utils.unwrap import unwrap
 from newssift.checking.html_layout import html_layout
 from newssift.checking.newsletter import Newsletter
 from newssift.checking.text_layout import text_layout

@@ -11,9 +11,9 @@ from sqlalchemy import update
 from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
 from classifier.retraining import active_scorer, retrain, retrain_if_due
-from corpus import versions
+from corpus.db.schema import model_versions, now
 from corpus.errors import NewssiftError
-from corpus.schema import model_versions, now
+from corpus.models import versions
 from newssift import forget, learning, review
 from newssift.demo import pages
 from newssift.demo.writing import make_articles

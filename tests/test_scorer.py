@@ -12,9 +12,9 @@ from classifier.candidate import train_candidate
 from classifier.retraining import unwatched
 from classifier.scorer import Scorer
 from classifier.sites import site_scores
+from corpus.blacklist.settings import MODELS, Settings
+from corpus.models.training_rows import Example
 from corpus.records import Article, Score
-from corpus.settings import MODELS, Settings
-from corpus.training import Example
 
 
 def arrays_of(kind):

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from support import BIN, add, made_up, rows, write_list
 
 import newssift
+from corpus.articles.search import Filters, count, search
 from corpus.errors import NewssiftError
 from corpus.records import Article, Score
-from corpus.search import Filters, count, search
 
 TEXTS = {
     "cafe": "Le CAFÉ de Zoë ferme à Besançon.",

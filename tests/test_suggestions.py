@@ -4,9 +4,9 @@ import pytest
 from support import add, made_up, write_list
 
 import newssift
-from corpus.blacklist import leads
-from corpus.health import Health, save_health
+from corpus.crawl_state.health import Health, save_health
 from corpus.records import Score
+from corpus.sites import leads
 from newssift.suggestions import find_suggestions
 
 

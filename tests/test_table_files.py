@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.data_files import tables
-from corpus.data_files.tables import TableFile
+from corpus.data_files import reader
+from corpus.data_files.reader import TableFile
 from corpus.data_files.writers import write_csv
 from corpus.errors import NewssiftError
 
@@ -124,7 +124,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, cause):
 def test_limits_and_missing_files_are_named(monkeypatch):
     with pytest.raises(NewssiftError, match=r"Cannot read absent\.csv"):
         TableFile(Path("absent.csv"), KNOWN)
-    monkeypatch.setattr(tables, "MAX_ROW_CHARACTERS", 50)
+    monkeypatch.setattr(reader, "MAX_ROW_CHARACTERS", 50)
     with pytest.raises(NewssiftError, match="line 2 is longer than the limit"):
         cells("text\n" + "x" * 60)
 

@@ -21,8 +21,8 @@ from classifier.model import probability
 from classifier.sampling import TooLittleData, learnable, sample, training_examples
 from classifier.terms import Block, Terms
 from classifier.training import member_sums
+from corpus.models.training_rows import Candidate, Example
 from corpus.records import Article, Score
-from corpus.training import Candidate, Example
 
 WORDS = Block("text", "word")
 

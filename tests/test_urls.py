@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.urls import MAX_URL_LENGTH, clean_url, host_of, url_key
+from corpus.utils.urls import MAX_URL_LENGTH, clean_url, host_of, url_key
 
 PIECES = [*"/./?&=#%;@:\\ []aZé\t\x00", "..", "%2e", "%2F", "%41", "%zz", "utm_x=1", ";jsessionid=1", "%3B"]
 tails = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)

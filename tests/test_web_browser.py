@@ -9,7 +9,7 @@ from support import add, made_up, rows, wait_for
 from web_support import HOSTILE, add_scored, serving
 
 from classifier.retraining import retrain
-from corpus.versions import active_version
+from corpus.models.versions import active_version
 from newssift.web.report import write_report
 from newssift.web.reviews import BATCH
 

@@ -9,8 +9,8 @@ from support import TRAINING_LIST, add, made_up, rows, wait_for, write_list
 from web_support import add_scored
 
 from classifier.retraining import retrain
-from corpus import versions
-from corpus.health import Health, Problem, save_health
+from corpus.crawl_state.health import Health, Problem, save_health
+from corpus.models import versions
 from newssift.demo.pages import publish
 from newssift.demo.writing import make_articles
 from newssift.web.app import create_app

@@ -15,8 +15,8 @@ from sqlalchemy import text
 from support import BIN, TRAINING_SITES, add_training_articles, crawl, list_text, rows, wait_for, write_list
 from throwaway_postgres import PASSWORD, Postgres
 
-from corpus.blacklist.labels import stored_list_text
-from corpus.database import URL_VARIABLE
+from corpus.blacklist.sync import stored_list_text
+from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cluster import rounds
 from newssift.cluster.tending import RETRIES

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml import etree
 
-from corpus.urls import clean_url
+from corpus.utils.urls import clean_url
 from crawler.discovery.records import MAX_LINKS, Link, Source
 from crawler.discovery.xml import entries, make_link, name_of
 

@@ -5,7 +5,7 @@ from itertools import islice
 from urllib.parse import urlsplit
 
 from corpus.records import Rejection
-from corpus.urls import clean_url, host_of
+from corpus.utils.urls import clean_url, host_of
 from crawler.discovery.records import Link, Source
 from crawler.extraction.page import Page, text_of
 from crawler.extraction.url_shape import (

@@ -8,8 +8,8 @@ from io import BytesIO
 
 from lxml import etree
 
-from corpus.dates import parse_date
-from corpus.urls import clean_url
+from corpus.utils.dates import parse_date
+from corpus.utils.urls import clean_url
 from crawler.discovery.records import Link
 
 # Not html.unescape on the whole URL, which would read "&copy=1" as a copyright sign.

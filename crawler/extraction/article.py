@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from corpus.language import detect_language
 from corpus.records import Article, Rejection
+from corpus.utils.language import detect_language
 from crawler.extraction import metadata, walls
 from crawler.extraction.body import find_lines, linked_hosts
 from crawler.extraction.dates import declared_date, publication_date, shown_date

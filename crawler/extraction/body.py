@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement
 
-from corpus.urls import clean_url, host_of
+from corpus.utils.urls import clean_url, host_of
 from crawler.extraction.page import Page, raw_text_of, text_of, tidy
 from crawler.extraction.region import Region, is_furniture
 

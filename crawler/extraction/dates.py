@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml import etree
 
-from corpus.dates import parse_date
+from corpus.utils.dates import parse_date
 from crawler.extraction.page import Page, strings, text_of
 from crawler.extraction.url_shape import date_in_url
 

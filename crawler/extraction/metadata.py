@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
-from corpus.urls import host_of, url_key
+from corpus.utils.urls import host_of, url_key
 from crawler.extraction.page import MAX_TITLE_LENGTH, Page, as_list, strings, text_of, tidy
 from crawler.extraction.url_shape import is_file, is_home, is_index, is_service, looks_like_story
 

@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
-from corpus.urls import clean_url
+from corpus.utils.urls import clean_url
 
 MAX_TITLE_LENGTH = 500  # longer ones are an unclosed tag's doing
 MAX_DEPTH = 50  # only unclosed tags go deeper

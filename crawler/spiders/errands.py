@@ -11,11 +11,11 @@ from typing import Any
 
 from scrapy.exceptions import CloseSpider
 
-from corpus.articles import store
+from corpus.articles.store import store
+from corpus.crawl_state.health import Health, Problem, load_health
+from corpus.db.schema import now
 from corpus.errors import NewssiftError
-from corpus.health import Health, Problem, load_health
 from corpus.records import Rejection
-from corpus.schema import now
 from corpus.workspace import Workspace
 from crawler import jobs
 from crawler.action_links import is_action_link

@@ -9,12 +9,12 @@ from time import monotonic
 from scrapy.exceptions import CloseSpider
 
 from classifier.retraining import retrain_if_due
+from corpus.articles.search import Row, rows_by_id
+from corpus.blacklist.sites import Site
+from corpus.crawl_state.round_totals import WorkerWorkspace
 from corpus.errors import Busy, NewssiftError
-from corpus.progress import progress_bar
-from corpus.rounds import WorkerWorkspace
-from corpus.search import Row, rows_by_id
-from corpus.sites import Site
-from corpus.versions import active_version
+from corpus.models.versions import active_version
+from corpus.utils.progress import progress_bar
 from corpus.workspace import Workspace
 from crawler import lifeline, report
 from crawler.exporters import require_writable

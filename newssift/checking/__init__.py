@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
-from corpus.urls import clean_url
+from corpus.utils.progress import Progress
+from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from crawler.action_links import is_action_link
 from crawler.child import fetch_feed

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from urllib.parse import unquote
 
-from corpus.urls import url_key
+from corpus.utils.urls import url_key
 from crawler.action_links import is_action_link
 from crawler.extraction.url_shape import count_words
 from newssift.checking.layout import Box, Line

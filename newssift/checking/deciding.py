@@ -6,17 +6,17 @@ from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, get_args
 
-from corpus.batches import batches
-from corpus.data_files.fields import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
-from corpus.links import article_at
-from corpus.progress import Progress
+from corpus.articles.search import Row, rows_by_id
+from corpus.blacklist.sites import Site
+from corpus.crawl_state.links import article_at
+from corpus.data_files.importer.columns import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
+from corpus.db.views import decide
 from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
-from corpus.search import Row, rows_by_id
-from corpus.sites import Site
-from corpus.text import one_line, printable
-from corpus.views import decide
+from corpus.utils.batches import batches
+from corpus.utils.progress import Progress
+from corpus.utils.text import one_line, printable
+from corpus.utils.unwrap import story_url, typed_url
 from corpus.workspace import Workspace
-from corpus.wrapped_links import story_url, typed_url
 from crawler.action_links import is_action_link
 from newssift.checking import reasons
 from newssift.checking.records import Checked, Item

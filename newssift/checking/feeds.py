@@ -7,8 +7,8 @@ from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 
-from corpus.files import write_bytes
-from corpus.wrapped_links import unwrap
+from corpus.utils.files import write_bytes
+from corpus.utils.unwrap import unwrap
 from crawler.action_links import is_action_link
 from crawler.discovery import feeds
 from newssift.checking.layout import Span, cut

@@ -6,14 +6,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from corpus.data_files.fields import KNOWN_COLUMNS
-from corpus.data_files.tables import HEAD_CHARACTERS, HEAD_LINES, is_packed, normal_name
+from corpus.blacklist.sites import Address
+from corpus.data_files.importer.columns import KNOWN_COLUMNS
+from corpus.data_files.reader import HEAD_CHARACTERS, HEAD_LINES, is_packed, normal_name
 from corpus.errors import NewssiftError
-from corpus.files import read_bytes
 from corpus.records import Article
-from corpus.sites import Address
-from corpus.urls import clean_url
-from corpus.wrapped_links import unwrap
+from corpus.utils.files import read_bytes
+from corpus.utils.unwrap import unwrap
+from corpus.utils.urls import clean_url
 from crawler.action_links import is_action_link
 from crawler.extraction import extract
 from crawler.extraction.page import parse_page

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import cast
 
 from corpus.errors import NewssiftError
-from corpus.files import write_bytes
-from corpus.urls import url_key
+from corpus.utils.files import write_bytes
+from corpus.utils.urls import url_key
 from newssift.checking.html_layout import html_layout
 from newssift.checking.newsletter import Newsletter
 from newssift.checking.records import Digest

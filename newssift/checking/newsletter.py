@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
-from corpus.text import one_line
-from corpus.wrapped_links import story_url
+from corpus.utils.text import one_line
+from corpus.utils.unwrap import story_url
 from newssift.checking.blocks import find_blocks
 from newssift.checking.layout import Box, Layout, Span, cut
 from newssift.checking.records import Item

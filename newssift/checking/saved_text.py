@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from corpus.errors import NewssiftError
-from corpus.files import BYTE_ORDER_MARK, encoding_of, write_bytes
+from corpus.utils.files import BYTE_ORDER_MARK, encoding_of, write_bytes
 
 
 class SavedText:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from corpus.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_among
-from corpus.urls import host_of, url_key
-from corpus.wrapped_links import story_url, unwrap
+from corpus.blacklist.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_among
+from corpus.utils.unwrap import story_url, unwrap
+from corpus.utils.urls import host_of, url_key
 from crawler.action_links import is_action_link
 from crawler.extraction.url_shape import count_words, is_file, is_home, is_index, is_service, looks_like_story
 from newssift.checking.layout import Anchor, Line

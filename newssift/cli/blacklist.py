@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from corpus.progress import progress_bar
+from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
 from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
-    from corpus.blacklist.editing import Change
+    from corpus.blacklist.editor import Change
 
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
 SECTION = one_of("fake", "reputable", "watch")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from corpus.progress import progress_bar
+from corpus.utils.progress import progress_bar
 from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.output import format_option, say, show_rows
 

@@ -2,7 +2,7 @@
 
 import click
 
-from corpus.progress import progress_bar
+from corpus.utils.progress import progress_bar
 from newssift.cli.group import main
 from newssift.cli.output import say
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from corpus.progress import progress_bar
-from corpus.text import counted
+from corpus.utils.progress import progress_bar
+from corpus.utils.text import counted
 from newssift.cli.group import main, one_of
 from newssift.cli.label_options import fake_value_option, reputable_value_option
 from newssift.cli.output import say, show_rows
@@ -116,7 +116,7 @@ def forget(yes: bool, **selection: Any) -> None:
     An article must meet every option given. Its age counts from publication or, if it has no date, from
     when it was stored. It is not crawled again, but can be imported again.
     """
-    from corpus.forgetting import require_origin
+    from corpus.articles.delete import require_origin
     from corpus.workspace import Workspace
     from newssift import forgetting
 

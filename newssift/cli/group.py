@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from corpus.errors import NewssiftError
-from corpus.text import printable
+from corpus.utils.text import printable
 
 
 class _Group(click.Group):

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from classifier.figures import SPLIT_NAMES, Split
-from corpus.progress import progress_bar
+from corpus.blacklist.settings import MODELS
 from corpus.records import Label
-from corpus.settings import MODELS
+from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
 from newssift.cli.label_options import fake_value_option, reputable_value_option
 from newssift.cli.output import format_option, say, show_rows

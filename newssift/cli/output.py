@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from corpus.data_files.writers import write_csv, write_jsonl
-from corpus.text import one_line, printable
+from corpus.utils.text import one_line, printable
 from newssift.cli.group import one_of
 
 format_option = click.option(

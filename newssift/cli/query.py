@@ -50,7 +50,7 @@ def search(words: tuple[str, ...], limit: int, output_format: str, **filters: An
     newssift search '"climate change"' hoax OR fraud -satire
     newssift search 'vaccin*' --decision review --format jsonl
     """
-    from corpus.search import COLUMNS
+    from corpus.articles.search import COLUMNS
     from newssift.filtering import FilterArguments
     from newssift.querying import search_rows
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from classifier.figures import SPLIT_NAMES
-from corpus.text import counted
+from corpus.utils.text import counted
 from newssift.cli.group import main
 from newssift.cli.output import format_option, say, show_rows
 
@@ -41,7 +41,7 @@ def init(folder: Path) -> None:
 )
 def demo(keep: Path | None) -> None:
     """Crawl made-up sites on loopback, and show their scored articles."""
-    from corpus.search import Filters, search
+    from corpus.articles.search import Filters, search
     from newssift.demo.show import run_demo
 
     columns = ("site", "title", "fake_probability", "verdict", "decision")

@@ -11,9 +11,9 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
-from corpus.database import URL_VARIABLE, Database
+from corpus.crawl_state.round_totals import Mark
+from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
-from corpus.rounds import Mark
 
 CRAWL, TRAIN = "crawl", "train"
 QUEUE = "newssift"

@@ -7,11 +7,11 @@ from time import monotonic
 
 from procrastinate.types import JSONDict
 
-from corpus.database import Database
+from corpus.crawl_state.round_totals import Harvest, current_mark, harvest_since, live_workers
+from corpus.db.connection import Database
 from corpus.errors import NewssiftError
-from corpus.progress import Progress
-from corpus.rounds import Harvest, current_mark, harvest_since, live_workers
-from corpus.versions import active_version, no_model_reason
+from corpus.models.versions import active_version, no_model_reason
+from corpus.utils.progress import Progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from newssift.cluster.jobs import (
     CRAWL,

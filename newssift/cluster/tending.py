@@ -6,7 +6,7 @@ from time import monotonic
 from procrastinate import App
 from procrastinate.jobs import Job, Status
 
-from corpus.database import Database
+from corpus.db.connection import Database
 from corpus.errors import Busy
 from newssift.cluster.jobs import CONNECTION_WAIT_SECONDS, QUEUE, TRAIN, Round, load_round, title
 

@@ -3,9 +3,9 @@
 import sys
 
 from classifier.retraining import retrain_if_due
+from corpus.crawl_state.round_totals import WorkerWorkspace
 from corpus.errors import NewssiftError
-from corpus.rounds import WorkerWorkspace
-from corpus.text import printable
+from corpus.utils.text import printable
 from crawler.lifeline import end_with_worker, report_done
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from procrastinate import App, JobContext, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
-from corpus.database import URL_VARIABLE
+from corpus.crawl_state.round_totals import WorkerWorkspace
+from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
-from corpus.rounds import WorkerWorkspace
 from crawler.child import start_spider
 from crawler.lifeline import DONE
 from newssift.cluster.jobs import CRAWL, HEARTBEAT_SECONDS, NEEDS_POSTGRES, QUEUE, TRAIN, open_queue, title

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from flask import Blueprint, abort, render_template
 
-from corpus.browsing import copies, earlier_texts, has_articles
-from corpus.database import Connection
+from corpus.articles.review_queue import copies, earlier_texts, has_articles
+from corpus.articles.search import COLUMNS, Filters, Row, rows_by_id, search
+from corpus.db.connection import Connection
 from corpus.errors import NewssiftError
 from corpus.records import Article
-from corpus.search import COLUMNS, Filters, Row, rows_by_id, search
 from newssift.filtering import CHOICES
 from newssift.web import marking, parameters
 from newssift.web.live import live

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, abort, render_template, request
 
+from corpus.blacklist.sites import Address
 from corpus.records import Article
-from corpus.sites import Address
-from corpus.text import printable
+from corpus.utils.text import printable
 from newssift.checking import check_text, check_urls
 from newssift.web import marking
 from newssift.web.live import live

@@ -13,9 +13,9 @@ from flask import current_app
 
 from classifier.scorer import Scorer
 from classifier.sites import site_scores
+from corpus.db.schema import now
 from corpus.errors import NewssiftError
-from corpus.schema import now
-from corpus.versions import active_version, load_arrays
+from corpus.models.versions import active_version, load_arrays
 from corpus.workspace import Workspace
 from newssift.suggestions import find_suggestions
 

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, render_template
 
-from corpus.versions import active_version, list_versions, no_model_reason
+from corpus.models.versions import active_version, list_versions, no_model_reason
 from newssift.web import charts
 from newssift.web.live import live
 from newssift.web.parameters import whole_number

@@ -6,8 +6,8 @@ from typing import cast
 
 from flask import abort, request
 
-from corpus.search import Filters
-from corpus.text import printable
+from corpus.articles.search import Filters
+from corpus.utils.text import printable
 from newssift.filtering import CHOICES, FilterArguments, make_filters
 
 MAX_LENGTH = 2000  # of anything typed into a one-line field

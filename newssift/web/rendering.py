@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from classifier.figures import SPLIT_NAMES
-from corpus.text import counted, printable
-from corpus.urls import clean_url
+from corpus.utils.text import counted, printable
+from corpus.utils.urls import clean_url
 from newssift.web import charts
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from jinja2 import Environment
 
 from classifier.figures import Evaluation
-from corpus.files import write_bytes
-from corpus.schema import now
+from corpus.db.schema import now
+from corpus.utils.files import write_bytes
 from newssift.web.rendering import configure
 
 

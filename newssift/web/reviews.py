@@ -3,10 +3,10 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpus.articles import set_review
-from corpus.browsing import has_articles, review_queue
+from corpus.articles.review_queue import has_articles, review_queue
+from corpus.articles.search import rows_by_id
+from corpus.articles.store import set_review
 from corpus.records import Label
-from corpus.search import rows_by_id
 from newssift.web.articles import ARTICLE_ID, find_article
 from newssift.web.live import live
 from newssift.web.parameters import choice, whole_number

@@ -4,9 +4,9 @@ from functools import partial
 
 from flask import Blueprint, render_template
 
-from corpus.browsing import MOST_COUNTED, known_sites
-from corpus.runs import recent_runs
-from corpus.sites import SECTIONS
+from corpus.articles.review_queue import MOST_COUNTED, known_sites
+from corpus.blacklist.sites import SECTIONS
+from corpus.crawl_state.runs import recent_runs
 from newssift.web.live import live
 from newssift.web.paging import current_page
 from newssift.web.parameters import choice, typed

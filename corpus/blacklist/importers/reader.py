@@ -1,0 +1,245 @@
+"""Reads other people's lists of sites: tables, hosts files, plain domains and OPML."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from corpus.blacklist.editor import Change
+from corpus.blacklist.importers.opml import read_subscriptions
+from corpus.blacklist.importers.ratings import (
+    OBJECTIONS,
+    Cells,
+    Column,
+    Condition,
+    Rating,
+    deciding_column,
+    ratings_in,
+)
+from corpus.blacklist.known_hosts import is_domain, is_shared
+from corpus.blacklist.sites import Address, Section, Site, without_password
+from corpus.data_files.reader import TableFile, is_packed, normal_name
+from corpus.errors import NewssiftError
+from corpus.utils.files import decode, read_bytes
+from corpus.utils.text import did_you_mean, printable
+from corpus.utils.urls import host_of
+
+MAX_MEGABYTES = 20  # the largest public ratings have under 1
+MAX_ROWS = 100_000  # and some 12,000 rows
+SITE_COLUMNS = ("domain", "domains", "domain_name", "site", "sites", "host", "hostname", "website", "url")
+OTHER_COLUMNS = ("type", "category", "label", "rating", "score", "name", "note", "notes")
+
+_COMMENT = re.compile(r"(?:^|\s)(?:#|!|//\s)|^;(?!;*$)\s|#(?=\s)")
+_SINKHOLE = re.compile(r"^(?:(?:\d+\.){3}\d+|[0-9a-f]*::\S*|0) ")
+_OWN_MACHINE = re.compile(r"\S+\s+(?:local(?:host(?:\.localdomain)?)?|broadcasthost|ip6-[\w -]+|0\.0\.0\.0)")
+_DECORATION = re.compile(r"""^(?:[-*•]\s+|\d+[.)]\s+|\|\||["'])|(?:\^(?:\$\S*)?|["'][,;\s]*)$""")
+_HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class SiteRow:
+    line: int
+    typed: str  # the site, as the file has it
+    ratings: set[Rating] = field(default_factory=set)
+    remark: str = ""  # the file's own words for it
+    feed: Address | None = None
+    whole_host: bool = False  # its path is only where discovery starts
+    problem: str | None = None
+
+
+def read_sites(
+    path: Path, section: Section, where: Sequence[str] = (), column: str | None = None, all_rows: bool = False
+) -> tuple[list[Site], list[Change]]:
+    """The sites in a file that fit `section`, and the rows that were skipped.
+
+    Unless `all_rows`, a site that the file calls satire, or rates against the section's label, is skipped.
+    """
+    text = _text_of(path)
+    if text is not None and re.search(r"<opml\b", text, re.IGNORECASE):
+        rows = _within_limit(_opml_rows(text, path.name, section), path)
+    elif text is not None and not (where or column) and _is_plain(lines := text.splitlines()):
+        rows = _within_limit(_line_rows(lines), path)
+    else:
+        rows, where, column = _table_rows(path, section, where, column, all_rows), (), None
+    if where or column:
+        raise NewssiftError(f"{path.name} is not a table, so it has no columns to choose from.")
+    sites, skipped = _sift(rows, path.name, section, set() if all_rows else OBJECTIONS[section])
+    if not any(row.feed or Address.parse(row.typed) for row in rows):
+        raise NewssiftError(f"{path.name} names no sites. It can be a table, a hosts file, domains or OPML.")
+    return sites, skipped
+
+
+def _text_of(path: Path) -> str | None:
+    """None for a packed file, which only a table can be."""
+    with path.open("rb") as file:
+        return (
+            None if is_packed(file.peek()) else decode(read_bytes(file, path.name, MAX_MEGABYTES), path.name)
+        )
+
+
+def _within_limit(rows: Iterable[T], path: Path) -> list[T]:
+    taken = list(islice(rows, MAX_ROWS + 1))
+    if len(taken) > MAX_ROWS:
+        raise NewssiftError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
+    return taken
+
+
+def _sift(
+    rows: list[SiteRow], file: str, section: Section, objections: set[Rating]
+) -> tuple[list[Site], list[Change]]:
+    read = [(row, _site_of(row, section)) for row in rows]
+    ratings: dict[str, set[Rating]] = defaultdict(set)  # a site may have several rows
+    for row, site in read:
+        if isinstance(site, Site):
+            ratings[site.name] |= row.ratings
+    sites, skipped = [], []
+    for row, site in read:
+        if isinstance(site, str):
+            skipped.append(Change(without_password(row.typed), "skipped", f"line {row.line}: {site}"))
+        elif against := ratings[site.name] & objections:
+            cause = f"the file calls it {' and '.join(sorted(against))}"
+            skipped.append(Change(site.name, "skipped", f"line {row.line}: {cause}"))
+        else:
+            site.note = printable(f"from {file}" + (f" ({row.remark[:200]})" if row.remark else ""))
+            sites.append(site)
+    return sites, skipped
+
+
+def _site_of(row: SiteRow, section: Section) -> Site | str:
+    """A row's site, or why it has none."""
+    address = None if row.problem else Address.parse(_HOME_PAGE.sub("", row.typed))
+    if not address:
+        return row.problem or "not a domain or an HTTP(S) URL"
+    if not all(is_domain(host_of(each.url)) for each in (address, row.feed) if each):
+        # Listing a private address lets the crawl reach it.
+        return "an IP address or a local name, which only `add` will list"
+    only = not row.whole_host or is_shared(address.site_name())
+    if only and urlsplit(address.url).query:
+        return "the part after its ? cannot be a site of its own"
+    if is_shared(name := address.site_name(only)):
+        return "it hosts many publishers"
+    return Site(name, section, [address], feeds=[row.feed] if row.feed else [])
+
+
+def _opml_rows(text: str, file: str, section: Section) -> Iterator[SiteRow]:
+    for feed in read_subscriptions(text, file):
+        # Following an outlet's section vouches for the outlet, but blame must not spread so.
+        whole_host = section != "fake"
+        problem = None if feed.home else "a feed service's address names no site; use `add SITE --feed URL`"
+        typed = feed.home or str(feed.address)
+        if feed.home and whole_host and feed.guessed and not is_shared(host := typed.partition("/")[0]):
+            typed = host
+        ratings = {rating for folder in feed.folders for rating in ratings_in(folder)}
+        remark = "site told from its feed" if feed.guessed else ""
+        yield SiteRow(feed.line, typed, ratings, remark, feed.address, whole_host, problem)
+
+
+def _split_line(line: str) -> tuple[list[str], str]:
+    """The words that should be sites, and the comment."""
+    content, *comment = _COMMENT.split(line.strip()[:4000], maxsplit=1)
+    if _OWN_MACHINE.fullmatch(content := " ".join(content.split())):
+        return [], ""
+    words = re.findall(r"[^\s,;|]+", _DECORATION.sub("", _SINKHOLE.sub("", content)))
+    return words, "".join(comment).strip("#! \t")
+
+
+def _is_plain(lines: list[str]) -> bool:
+    """Whether most lines with a site on them hold nothing but sites, and no header makes them a table."""
+    filled = [words for line in lines[:2000] if (words := _split_line(line)[0])]
+    sample = [words for words in filled if "." in "".join(words)]
+    plain = [words for words in sample if all(map(Address.parse, words))]
+    has_columns = any(
+        len(words) > 1 and (filled[0] not in plain or "/" in "".join(words)) for words in plain[:1]
+    )
+    is_hosts_file = any(_SINKHOLE.match(" ".join(line.split())) for line in lines[:2000])
+    return len(plain) > len(sample) / 2 and (is_hosts_file or not has_columns)
+
+
+def _line_rows(lines: list[str]) -> Iterator[SiteRow]:
+    heading: set[Rating] = set()
+    after_sites = after_gap = False
+    for number, line in enumerate(lines, 1):
+        words, comment = _split_line(line)
+        if any("." in word.strip(".") for word in words):
+            after_sites, after_gap = True, False
+            names = words if all(map(Address.parse, words)) else [" ".join(words)]
+            yield from (SiteRow(number, name, heading | ratings_in(comment), comment) for name in names)
+        elif not (title := " ".join([*words, comment]).strip()):
+            after_gap = after_gap or not comment
+        elif not any(map(Address.parse, _split_line(title)[0][:1])):  # which is a site, commented out
+            said = ratings_in(title)
+            # A heading holds until another names a kind of site, or opens a new paragraph of sites.
+            opens = (
+                (after_sites and (after_gap or said)) or (after_gap and said) or title.lower()[:4] == "end "
+            )
+            heading = said if opens else heading | said
+            after_sites, after_gap = after_sites and not opens, False
+
+
+def _table_rows(
+    path: Path, section: Section, where: Sequence[str], column: str | None, all_rows: bool
+) -> list[SiteRow]:
+    table = TableFile(path, (*SITE_COLUMNS, *OTHER_COLUMNS))
+    if not table.header and (header := _unknown_header(table)):
+        table = TableFile(path, header)
+    lines, cells, unreadable = [], [], []
+    for read in _within_limit(table, path):
+        if read.problem:
+            unreadable.append(SiteRow(read.line, next(iter(read.raw), ""), problem=read.problem))
+        else:
+            lines.append(read.line)
+            cells.append({name: "" if value is None else str(value) for name, value in read.cells.items()})
+    if not cells:
+        return unreadable
+    columns = {name: Column(name, cells) for name in table.columns}
+    site_column = normal_name(column) if column else _site_column(table.columns, cells)
+    if site_column not in columns:
+        raise NewssiftError(f"There is no column {column!r}. {did_you_mean(site_column, columns)}")
+    others = [each for name, each in columns.items() if name != site_column]
+    conditions = [Condition.parse(typed, columns) for typed in where]
+    judge = (
+        None if section == "watch" or all_rows else deciding_column(path.name, others, conditions, section)
+    )
+    quoted = [c.name for c in others if c.is_understood or any(c is each.column for each in conditions)]
+    rows = []
+    for line, given in zip(lines, cells, strict=True):
+        if all(condition.passes(given) for condition in conditions):
+            ratings = {rating for other in others for rating in other.rate(given)}
+            remark = "; ".join(f"{name} {given[name]}" for name in quoted if given.get(name))
+            row = SiteRow(line, given.get(site_column, ""), ratings, remark)
+            if judge and not judge.understands(given):
+                row.problem = (
+                    f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"
+                )
+            rows.append(row)
+    if not rows:
+        found = "; ".join(condition.column.describe() for condition in conditions)
+        raise NewssiftError(f"No row of {path.name} passes the filter: {found}.")
+    return rows + unreadable
+
+
+def _unknown_header(table: TableFile) -> list[str]:
+    """The last row above the first that names a site."""
+    above: list[str] = []
+    for row in table:
+        if any(Address.parse(str(cell)) for cell in row.cells.values()):
+            break
+        above = [str(cell) for cell in row.cells.values() if cell]
+    return above
+
+
+def _site_column(names: Sequence[str], rows: Sequence[Cells]) -> str:
+    """Of the columns that hold addresses, one that is named for them, or else the one with most hosts."""
+    sample = rows[:200]
+
+    def fit(name: str) -> tuple[bool, bool, int]:
+        hosts = [address.site_name() for row in sample if (address := Address.parse(row.get(name, "")))]
+        return len(hosts) > len(sample) / 2, name in SITE_COLUMNS and bool(hosts), len(set(hosts))
+
+    return max(names, key=fit)

@@ -1,0 +1,63 @@
+"""Makes the corpus follow the list: labels belong to sites, and articles to the site that covers them."""
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from corpus.blacklist.parser import parse_list
+from corpus.blacklist.sites import SiteList, host_part, related, with_parents
+from corpus.db.connection import Database
+from corpus.db.schema import articles, sites, state
+from corpus.utils.urls import host_of
+
+
+def stored_list_text(db: Database) -> str:
+    with db.read() as connection:
+        return str(connection.execute(select(state.c.list_text)).scalar_one())
+
+
+def apply_list(db: Database, new: SiteList, text: str) -> None:
+    with db.write() as connection:
+        old = parse_list(connection.execute(select(state.c.list_text)).scalar_one())
+        connection.execute(update(state).values(list_text=text, model_may_drop=new.settings.model_may_drop))
+        connection.execute(delete(sites))
+        if new.sites:
+            connection.execute(
+                insert(sites),
+                [{"name": s.name, "label": s.label, "crawl": s.crawl} for s in new.sites.values()],
+            )
+        for name in _redrawn(connection, old, new):
+            _reassign(connection, name, old, new)
+
+
+def _redrawn(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
+    """The stored sites whose borders the edit may have moved."""
+    before, after = ({(scope, site.name) for scope, site in each.scopes.items()} for each in (old, new))
+    if before == after:
+        return set()
+    changed = {host_part(scope) for scope, _ in before ^ after}
+    above_changed = {parent for host in changed for parent in with_parents(host)}
+
+    def touched(name: str) -> bool:
+        return host_part(name) in above_changed or not changed.isdisjoint(with_parents(host_part(name)))
+
+    owners = {name for scope, name in before if touched(scope)}
+    stored = connection.scalars(select(articles.c.site).where(articles.c.site.is_not(None)).distinct())
+    return {name for name in stored if name in owners or touched(name)}
+
+
+def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -> None:
+    by_name = new.named(name)
+
+    def site_now(url: str | None) -> str:
+        # An imported row may name one site and have a URL on another, such as an archive.
+        if not url or not (related(host_of(url), host_part(name)) or old.site_of(url) == name):
+            return by_name.name if by_name else name
+        if listed := new.find(url):
+            return listed.name
+        # A site that leaves the list keeps its subdomains, but neither its `also` domains nor a path.
+        placed_by_list = old.find(url) and name not in with_parents(host_of(url))
+        return new.site_of(url) if placed_by_list else name
+
+    rows = connection.execute(select(articles.c.id, articles.c.url).where(articles.c.site == name))
+    moves = [{"moved": id_, "site": site} for id_, url in rows if (site := site_now(url)) != name]
+    if moves:
+        connection.execute(update(articles).where(articles.c.id == bindparam("moved")), moves)

@@ -1,0 +1,92 @@
+"""What came of each URL: an article, or a rejection that may be tried again."""
+
+from datetime import timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from corpus.articles.fingerprints import hash64
+from corpus.db.connection import upsert
+from corpus.db.schema import articles, links, now
+from corpus.records import Rejection
+from corpus.utils.urls import url_key
+
+# The waits after each failed attempt. The first is none, since most outages are over by the next run.
+RETRY_WAITS = (timedelta(0), timedelta(0), timedelta(hours=6), timedelta(days=1), timedelta(days=4))
+# A changed article is fetched again only so often, since some sitemaps say that everything changed just now.
+REFETCHES = 3
+
+_LINK = select(links.c.attempts, links.c.article_id).where(links.c.key == bindparam("key"))
+_ARTICLE = (
+    select(articles.c.id, articles.c.story_id)
+    .join(links, links.c.article_id == articles.c.id)
+    .where(links.c.key == bindparam("key"))
+)
+
+
+class KnownArticle(NamedTuple):
+    id: int
+    story_id: int
+
+
+@lru_cache(maxsize=1024)
+def link_key(url: str) -> int:
+    return hash64(url_key(url).encode())
+
+
+def article_at(connection: Connection, url: str) -> KnownArticle | None:
+    """The stored article that this URL, in any spelling, gave."""
+    row = connection.execute(_ARTICLE, {"key": link_key(url)}).first()
+    return KnownArticle(*row) if row else None
+
+
+def forgotten_at(connection: Connection, url: str) -> int | None:
+    """The id of the article that this URL gave, if it has since been forgotten."""
+    link = connection.execute(_LINK, {"key": link_key(url)}).first()
+    return link.article_id if link and link.article_id and not article_at(connection, url) else None
+
+
+def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | None:
+    """If an article has only claimed this URL, free it, and return the URL at which the article was found."""
+    if _attempts(connection, url):
+        return None
+    fetched = select(links.c.url).filter_by(article_id=article_id, rejection=None).where(links.c.attempts > 0)
+    found_at: str | None = connection.scalar(fetched.limit(1))
+    if found_at:
+        connection.execute(update(links).filter_by(key=link_key(url)).values(article_id=None))
+    return found_at
+
+
+def add_alias(connection: Connection, url: str, site: str, article_id: int) -> None:
+    """Note an article's own URL, so that it is not fetched when a feed names it."""
+    row = {"key": link_key(url), "url": url, "site": site, "article_id": article_id, "tried_at": now()}
+    connection.execute(upsert(connection, links, "article_id", "due_at", "rejection"), row)
+
+
+def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
+    rejection = Rejection.DUPLICATE if repeated else None
+    outcome = {"article_id": article_id, "rejection": rejection, "due_at": None}
+    _record_attempt(connection, url, site, _attempts(connection, url), **outcome)
+
+
+def mark_rejected(connection: Connection, url: str, site: str, rejection: Rejection) -> None:
+    attempts = _attempts(connection, url)
+    if known := article_at(connection, url):  # a later look at a stored article failed, and its text stands
+        if rejection is Rejection.NOINDEX:
+            connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
+        due_at = now() if rejection.may_pass and attempts < REFETCHES else None
+        _record_attempt(connection, url, site, attempts, due_at=due_at)
+        return
+    due_at = now() + RETRY_WAITS[attempts] if rejection.may_pass and attempts < len(RETRY_WAITS) else None
+    _record_attempt(connection, url, site, attempts, rejection=rejection, due_at=due_at)
+
+
+def _attempts(connection: Connection, url: str) -> int:
+    return connection.scalar(_LINK, {"key": link_key(url)}) or 0
+
+
+def _record_attempt(connection: Connection, url: str, site: str, earlier: int, **outcome: object) -> None:
+    changes = outcome | {"attempts": earlier + 1, "tried_at": now()}
+    row = {"key": link_key(url), "url": url, "site": site} | changes
+    connection.execute(upsert(connection, links, *changes), row)

@@ -1,0 +1,63 @@
+"""What the database knows of workers and their rounds. PostgreSQL only."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select, text
+
+from corpus.blacklist.parser import parse_list
+from corpus.blacklist.sync import stored_list_text
+from corpus.db.schema import articles, runs, visits
+from corpus.workspace import Workspace
+
+_LIVE_WORKERS = text(
+    "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :seconds * interval '1 second'"
+)
+
+
+class WorkerWorkspace(Workspace):
+    """It follows the list in the database. A list file on a worker's machine can only be a stale copy."""
+
+    def refresh(self) -> None:
+        if (stored := stored_list_text(self.db)) != self.list_text:
+            self.site_list, self.list_text = parse_list(stored), stored
+
+
+class Mark(NamedTuple):
+    """The newest ids when a round was queued. Unlike times, they do not depend on each machine's clock."""
+
+    run_id: int
+    article_id: int
+
+
+class Harvest(NamedTuple):
+    sites: int
+    stored: int
+    flagged: int
+    failing_sites: int
+    outcomes: list[str]  # of the runs that visited a site and came to an end
+
+
+def live_workers(connection: Connection, silent_seconds: float) -> int:
+    return int(connection.scalar(_LIVE_WORKERS, {"seconds": silent_seconds}))
+
+
+def current_mark(connection: Connection) -> Mark:
+    return Mark(*(connection.scalar(select(func.max(table.c.id))) or 0 for table in (runs, articles)))
+
+
+def harvest_since(connection: Connection, mark: Mark) -> Harvest:
+    recent = visits.c.run_id > mark.run_id
+    site_count = func.count(visits.c.site.distinct())
+    sites, failing = connection.execute(
+        select(site_count, site_count.filter(visits.c.problem.is_not(None))).where(recent)
+    ).one()
+    # Counted here and not from the visits, of which a killed worker leaves no record.
+    stored, flagged = connection.execute(
+        select(func.count(), func.count().filter(articles.c.verdict == "fake")).where(
+            articles.c.id > mark.article_id, articles.c.origin == "crawl"
+        )
+    ).one()
+    outcomes = select(runs.c.outcome).where(
+        runs.c.id.in_(select(visits.c.run_id).where(recent)), runs.c.outcome.is_not(None)
+    )
+    return Harvest(sites, stored, flagged, failing, list(connection.scalars(outcomes)))

@@ -1,0 +1,151 @@
+"""Stores the articles of data files, and brings the labels of those already stored into line."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from corpus.articles.fingerprints import fingerprint
+from corpus.articles.store import Stored, store
+from corpus.articles.stories import find_story
+from corpus.data_files.importer.rows import Labelled, LabelledRows
+from corpus.db.connection import Database
+from corpus.db.schema import articles
+from corpus.db.views import scored_articles
+from corpus.records import Arrival, Article, Label, Score
+from corpus.utils.batches import batches
+from corpus.utils.language import detect_language
+from corpus.utils.progress import Progress
+from corpus.utils.text import printable
+
+BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
+
+ScoreArticles = Callable[[list[Article]], Sequence[Score]]
+
+
+@dataclass
+class ImportReport:
+    """What came of an import. Each row is new, a duplicate or skipped."""
+
+    new: int = 0
+    duplicates: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    relabelled: int = 0  # stored articles whose imported label changed
+    conflicts: int = 0  # articles that came under both labels, and so took neither
+    overruled: int = 0  # articles whose review or site's label says otherwise, and ranks higher
+    unreadable_dates: int = 0  # these rows were taken without a date
+
+
+def import_rows(
+    db: Database,
+    tables: Sequence[LabelledRows],
+    origin: str | None = None,
+    score: ScoreArticles | None = None,
+    progress: Progress | None = None,
+) -> ImportReport:
+    report, total = ImportReport(), sum(table.total for table in tables)
+    # Labels are settled at the end, when all that the files say of an article is known. An unnamed
+    # SQLite database holds them in a temporary file.
+    with closing(sqlite3.connect("")) as claims:
+        claims.execute("CREATE TABLE claims (article_id, label, is_new)")
+        for table in tables:
+            for batch in batches(table, BATCH_ROWS):
+                stored = _store(db, batch, _origin(origin or table.name), score)
+                claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
+                if table.withdraws_labels:
+                    report.relabelled += _withdraw_labels(db, [article_id for article_id, *_ in stored])
+                new = sum(is_new for *_, is_new in stored)
+                report.new += new
+                report.duplicates += len(batch) - new
+                if progress:
+                    skipped = report.skipped.total() + table.skipped.total()
+                    progress(report.new + report.duplicates + skipped, total)
+            report.skipped += table.skipped
+            report.unreadable_dates += table.unreadable_dates
+        claimed = claims.execute(
+            "SELECT article_id, iif(min(label) = max(label), min(label), NULL), max(is_new) FROM claims "
+            "WHERE label IS NOT NULL GROUP BY article_id"
+        )
+        for some in batches(claimed, 10 * BATCH_ROWS):
+            _settle_labels(db, some, report)
+    return report
+
+
+def _origin(name: str) -> str:
+    """A file's name, kept apart from the two origins that are not files."""
+    return f"./{name}" if name in ("crawl", "check") else printable(name)
+
+
+def _store(
+    db: Database, batch: list[Labelled], origin: str, score: ScoreArticles | None
+) -> list[tuple[int, Label | None, bool]]:
+    arrivals = [Arrival(article, fingerprint(article.text), origin, None, label) for article, label in batch]
+    hashes = [arrival.fingerprint.text_hash for arrival in arrivals]
+    with db.read() as connection:
+        same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
+        known = set(map(tuple, connection.execute(same)))
+        urls = [each.article.url for each in arrivals if each.article.url]
+        known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
+
+    def is_known(arrival: Arrival) -> bool:
+        return (arrival.fingerprint.text_hash, arrival.article.site) in known
+
+    fresh = [each for each in arrivals if not is_known(each)]  # only these are worth a language and a score
+    for arrival in fresh:
+        arrival.article.language = detect_language(arrival.article.text)
+    if score and fresh:
+        for arrival, given in zip(fresh, score([each.article for each in fresh]), strict=True):
+            arrival.score = given
+    with db.write() as connection:
+        stored = []
+        for arrival in arrivals:
+            edited = arrival.article.url in known_urls and not is_known(arrival)
+            stored.append(
+                ((edited and _same_page(connection, arrival)) or store(connection, arrival), arrival)
+            )
+        if reserved := [result.article_id for result, arrival in stored if arrival.article.opted_out]:
+            connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
+    return [(result.article_id, arrival.import_label, result.outcome == "new") for result, arrival in stored]
+
+
+def _same_page(connection: Connection, arrival: Arrival) -> Stored | None:
+    """The article that has this URL and nearly this text. `store` looks only at a URL's latest."""
+    story_id = find_story(connection, arrival.fingerprint.signature)
+    same = select(func.min(articles.c.id)).where(
+        articles.c.url == arrival.article.url, articles.c.story_id == story_id
+    )
+    article_id = connection.scalar(same)
+    return Stored(article_id, "duplicate") if article_id else None
+
+
+def _withdraw_labels(db: Database, ids: list[int]) -> int:
+    labelled = update(articles).where(articles.c.id.in_(ids), articles.c.import_label.is_not(None))
+    with db.write() as connection:
+        return connection.execute(labelled.values(import_label=None)).rowcount
+
+
+def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:
+    view = scored_articles.c
+    labels = select(view.id, articles.c.import_label, view.label, view.label_source).where(
+        view.id == articles.c.id, articles.c.id.in_([article_id for article_id, *_ in claimed])
+    )
+    with db.write() as connection:
+        stored = {row.id: row for row in connection.execute(labels)}
+        changes = []
+        for article_id, label, is_new in claimed:
+            if not (old := stored.get(article_id)):  # forgotten meanwhile
+                continue
+            report.conflicts += label is None
+            report.overruled += label not in (None, old.label) and old.label_source in ("review", "list")
+            # An export's labels, imported again, must not outlive the list entries that they came from.
+            is_echo = label == old.label and not old.import_label
+            if label != old.import_label and (label or is_new) and not is_echo:
+                report.relabelled += (
+                    not is_new and label != old.label and old.label_source in ("import", None)
+                )
+                changes.append({"changed": article_id, "import_label": label})
+        if changes:
+            connection.execute(update(articles).where(articles.c.id == bindparam("changed")), changes)

@@ -1,0 +1,45 @@
+"""Brings a database up to the current schema."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, inspect
+
+from corpus.errors import NewssiftError
+
+if TYPE_CHECKING:
+    from corpus.db.connection import Database
+
+# Known here so that opening an up-to-date corpus does not import Alembic.
+REVISIONS = ("0001",)
+
+
+def upgrade(db: "Database") -> None:
+    with db.read() as connection:
+        if _revision(connection, db.name) == REVISIONS[-1]:
+            return
+
+    from alembic import command
+    from alembic.config import Config
+
+    from corpus.db.views import create_views, drop_views
+
+    with db.write() as connection:
+        if _revision(connection, db.name) == REVISIONS[-1]:  # another process was first
+            return
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+        drop_views(connection)
+        command.upgrade(config, "head")
+        create_views(connection)
+
+
+def _revision(connection: Connection, name: str) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision not in (None, *REVISIONS):
+        raise NewssiftError(
+            f"{name} was written by a newer newssift, or by another program. Upgrade newssift."
+        )
+    return revision

@@ -1,0 +1,111 @@
+"""Reads labelled articles for the classifier."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TypedDict
+from zlib import crc32
+
+from sqlalchemy import func, select
+
+from corpus.db.connection import Database
+from corpus.db.schema import articles, sites, texts
+from corpus.db.views import scored_articles
+from corpus.records import Article, Label
+from corpus.utils.batches import batches
+
+CHUNK = 500  # ids in one query
+
+_scored = scored_articles.c
+
+
+class Tally(TypedDict):
+    """The labels in the corpus, in brief. Two tallies show whether any changed."""
+
+    listed: dict[str, str]  # the label of each listed site that has articles
+    counts: dict[str, int]  # by "site label"
+    reviews: int  # a checksum
+
+
+class Candidate(NamedTuple):
+    id: int
+    site: str | None
+    label: Label
+    language: str | None
+    reviewed: bool
+
+
+@dataclass(slots=True)
+class Example:
+    article: Article
+    label: Label
+    story_id: int
+
+
+def tally(db: Database) -> Tally:
+    """Reads only the index on sites."""
+    site, review, imported = articles.c.site, articles.c.review, articles.c.import_label
+    by_site = select(site, func.count(), func.count(review), func.count(imported)).group_by(site)
+    found: Tally = {"listed": {}, "counts": {}, "reviews": 0}
+    with db.read() as connection:
+        labels = dict(
+            connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None))).all()
+        )
+        for name, count, reviews, imports in connection.execute(by_site).all():
+            if name in labels:
+                found["listed"][name] = labels[name]
+                found["counts"][f"{name} {labels[name]}"] = count
+            elif imports:
+                fake = connection.execute(
+                    select(func.count()).where(site == name, imported == "fake")
+                ).scalar_one()
+                found["counts"] |= {f"{name} fake": fake, f"{name} reputable": imports - fake}
+            if reviews:
+                for row in connection.execute(
+                    select(articles.c.id, review).where(site == name, review.is_not(None))
+                ):
+                    found["reviews"] += crc32(f"{row.id} {row.review}".encode())
+    return found
+
+
+def candidates(db: Database) -> Iterator[Candidate]:
+    """Every labelled article whose publisher allows mining, newest first."""
+    query = (
+        select(
+            _scored.id,
+            _scored.site,
+            _scored.label,
+            _scored.language,
+            _scored.label_source == "review",
+        )
+        .where(_scored.label.is_not(None), ~_scored.opted_out)
+        .order_by(func.coalesce(_scored.published_at, _scored.fetched_at).desc(), _scored.id)
+    )
+    with db.read() as connection:
+        yield from map(Candidate._make, chain.from_iterable(connection.execute(query).partitions(CHUNK)))
+
+
+def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
+    """Those articles, but for stories that both labels carry. A person's review always counts."""
+    wanted = (_scored.site, _scored.language, _scored.published_at, _scored.label, _scored.label_source)
+    query = select(texts.c.title, texts.c.text, _scored.story_id, *wanted).join_from(
+        scored_articles, texts, texts.c.article_id == _scored.id
+    )
+    shared = (
+        select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
+    )
+    with db.read() as connection:
+        for some in batches(ids, CHUNK):
+            chosen = _scored.id.in_(some)
+            stories = select(articles.c.story_id).where(articles.c.id.in_(some))
+            on_both_sides = set(connection.scalars(shared.where(_scored.story_id.in_(stories))))
+            for row in connection.execute(query.where(chosen).order_by(_scored.id)):
+                if row.label and (row.label_source == "review" or row.story_id not in on_both_sides):
+                    article = Article(
+                        row.title,
+                        row.text,
+                        site=row.site,
+                        language=row.language,
+                        published_at=row.published_at,
+                    )
+                    yield Example(article, row.label, row.story_id)

@@ -1,0 +1,158 @@
+"""Model versions: which is active, and their figures and arrays."""
+
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, insert, select, update
+
+from corpus.db.connection import Database
+from corpus.db.schema import articles, model_versions, now, state
+from corpus.errors import NewssiftError
+
+KEPT_ARRAYS = 10  # the newest versions that one can go back to; each takes several megabytes
+KEPT_DAYS = 14  # for which each day's last active version is kept too: time to notice a bad one
+
+_columns = model_versions.c
+_VERSIONS = select(
+    _columns.id,
+    _columns.kind,
+    _columns.created_at,
+    _columns.active,
+    _columns.pinned,
+    _columns.arrays.is_not(None),
+    _columns.figures,
+).order_by(_columns.id.desc())
+
+
+class Version(NamedTuple):
+    id: int
+    kind: str
+    created_at: datetime
+    active: bool
+    pinned: bool
+    usable: bool  # its arrays are still kept
+    figures: Any  # classifier.figures.Figures
+
+    @property
+    def refusal(self) -> str | None:
+        """Why it has never been active, if it has not."""
+        return self.figures.get("refusal") or None
+
+
+def active_version(db: Database) -> Version | None:
+    with db.read() as connection:
+        row = connection.execute(_VERSIONS.where(_columns.active)).first()
+    return Version(*row) if row else None
+
+
+def list_versions(db: Database, limit: int | None = None) -> list[Version]:
+    """Newest first."""
+    with db.read() as connection:
+        return [Version(*row) for row in connection.execute(_VERSIONS.limit(limit))]
+
+
+def load_arrays(db: Database, model_id: int) -> bytes:
+    with db.read() as connection:
+        _require_usable(connection, model_id)
+        return bytes(connection.execute(select(_columns.arrays).where(_columns.id == model_id)).scalar_one())
+
+
+def last_trained_on(db: Database) -> Any:
+    """What the newest version was trained on, whether or not it was promoted."""
+    with db.read() as connection:
+        return connection.scalar(select(_columns.trained_on).order_by(_columns.id.desc()).limit(1))
+
+
+def trained_on(db: Database, model_id: int) -> Any:
+    with db.read() as connection:
+        return connection.scalar(select(_columns.trained_on).where(_columns.id == model_id))
+
+
+def recently_active(db: Database) -> list[Version]:
+    """The usable versions that were active in the last two weeks, newest first."""
+    with db.read() as connection:
+        return _recently_active(_usable(connection))
+
+
+def add_version(db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any) -> int:
+    """It becomes active unless its figures hold a refusal."""
+    row = {"kind": kind, "arrays": arrays, "figures": figures, "trained_on": trained_on}
+    adding = insert(model_versions).values(created_at=now(), active=False, pinned=False, **row)
+    with db.write() as connection:
+        model_id: int = connection.execute(adding.returning(_columns.id)).scalar_one()
+        if "refusal" not in figures:
+            _activate(connection, model_id, pinned=False)
+        _expire(connection)
+    return model_id
+
+
+def pin_version(db: Database, model_id: int) -> None:
+    with db.write() as connection:
+        _require_usable(connection, model_id)
+        _activate(connection, model_id, pinned=True)
+        figures = connection.execute(select(_columns.figures).where(_columns.active)).scalar_one()
+        if refusal := figures.pop("refusal", None):
+            figures["notes"].remove(refusal)
+            connection.execute(update(model_versions).where(_columns.active).values(figures=figures))
+
+
+def release_pin(db: Database) -> bool:
+    """Whether a version was pinned."""
+    with db.write() as connection:
+        return bool(
+            connection.execute(update(model_versions).where(_columns.pinned).values(pinned=False)).rowcount
+        )
+
+
+def no_model_reason(db: Database) -> str:
+    with db.read() as connection:
+        return str(connection.scalar(select(state.c.no_model_reason)))
+
+
+def set_no_model_reason(db: Database, reason: str) -> None:
+    with db.write() as connection:
+        connection.execute(update(state).values(no_model_reason=reason))
+
+
+def _usable(connection: Connection) -> list[Version]:
+    return [Version(*row) for row in connection.execute(_VERSIONS.where(_columns.arrays.is_not(None)))]
+
+
+def _recently_active(newest_first: list[Version]) -> list[Version]:
+    promoted = [version for version in newest_first if not version.refusal]
+    # The newest of the older ones was active until the next came.
+    recent = sum(now() - version.created_at < timedelta(days=KEPT_DAYS) for version in promoted)
+    return promoted[: recent + 1]
+
+
+def _expire(connection: Connection) -> None:
+    usable = _usable(connection)
+    last_of_day = {version.created_at.date(): version.id for version in reversed(_recently_active(usable))}
+    kept = {*last_of_day.values(), *(version.id for version in usable[:KEPT_ARRAYS])}
+    for version in usable:
+        if version.active:  # and the one that its notes advise going back to
+            kept |= {version.id, version.figures.get("fell_from", version.id)}
+    expired = _columns.id.in_([version.id for version in usable if version.id not in kept])
+    connection.execute(update(model_versions).where(expired).values(arrays=None, trained_on={}))
+
+
+def _require_usable(connection: Connection, model_id: int) -> None:
+    kept = select(_columns.arrays.is_not(None)).where(_columns.id == model_id)
+    usable = connection.scalar(kept) if 0 < model_id < 2**31 else None
+    if usable is None:
+        raise NewssiftError(f"There is no model {model_id}. `newssift models` lists them.")
+    if not usable:
+        raise NewssiftError(
+            f"Only the figures of model {model_id} are left. `newssift models` shows which versions are kept."
+        )
+
+
+def _activate(connection: Connection, model_id: int, *, pinned: bool) -> None:
+    connection.execute(update(model_versions).where(_columns.active).values(active=False, pinned=False))
+    connection.execute(
+        update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned)
+    )
+    # This model may be able to judge what an earlier one could not.
+    unjudged = articles.c.fake_probability.is_(None) & articles.c.model_id.is_not(None)
+    connection.execute(update(articles).where(unjudged).values(model_id=None))
+    connection.execute(update(state).values(no_model_reason="Not scored yet. The next crawl will score it."))
