@@ -19,7 +19,7 @@ from random import Random
 from measuring import read_labelled
 
 import newssift
-from classifier.retraining import retrain
+from classifier.versions.retrain import retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store

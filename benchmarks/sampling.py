@@ -5,12 +5,12 @@ from statistics import mean
 
 import numpy as np
 
-from classifier.candidate import train_candidate
-from classifier.dataset import Dataset
-from classifier.metrics import auc, measure
-from classifier.retraining import DEFAULT_KIND, unwatched
-from classifier.sampling import sample, training_examples
-from classifier.scorer import Scorer
+from classifier.evaluation.metrics import auc, measure
+from classifier.scoring.scorer import Scorer
+from classifier.training.dataset import Dataset
+from classifier.training.sampling import sample, training_examples
+from classifier.versions.candidate import train_candidate
+from classifier.versions.retrain import DEFAULT_KIND, unwatched
 from corpus.models.training_rows import Candidate
 from corpus.workspace import Workspace
 

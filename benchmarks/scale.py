@@ -19,7 +19,7 @@ from build_corpora import make_articles
 from measuring import read_labelled, run
 
 import newssift
-from classifier.retraining import active_scorer
+from classifier.versions.retrain import active_scorer
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store

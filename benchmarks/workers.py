@@ -26,7 +26,7 @@ from measuring import PROGRAMS, read_labelled, run
 from sqlalchemy import event
 
 import newssift
-from classifier.retraining import active_scorer, retrain
+from classifier.versions.retrain import active_scorer, retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.store import article_count, store
 from corpus.db.connection import URL_VARIABLE

@@ -11,7 +11,7 @@ from crawler.extraction import extract
 from crawler.records import Download, Listing
 
 if TYPE_CHECKING:
-    from classifier.scorer import Scorer
+    from classifier.scoring.scorer import Scorer
 
 _scorer: "Scorer | None" = None
 
@@ -19,7 +19,7 @@ _scorer: "Scorer | None" = None
 def load_model(model: tuple[int, bytes] | None) -> None:
     global _scorer
     if model:
-        from classifier.scorer import Scorer  # NumPy, which the parent does without
+        from classifier.scoring.scorer import Scorer  # NumPy, which the parent does without
 
         _scorer = Scorer(*model)
 

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from classifier.retraining import active_scorer
+from classifier.versions.retrain import active_scorer
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.dates import DateOrder
 from corpus.data_files.importer.loader import ImportReport, import_rows

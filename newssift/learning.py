@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from classifier import retraining
-from classifier.figures import Evaluation, Figures, Split
-from classifier.retraining import Outcome
-from classifier.sampling import training_examples
+from classifier.evaluation.figures import Evaluation, Figures, Split
+from classifier.training.sampling import training_examples
+from classifier.versions import retrain
+from classifier.versions.retrain import Outcome
 from corpus.blacklist.settings import MODELS
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows
@@ -46,12 +46,12 @@ def train(
 
     It becomes active unless a version is pinned, or the active one is of its kind and clearly better.
     """
-    return retraining.retrain(open_workspace(workspace), model, progress)
+    return retrain.retrain(open_workspace(workspace), model, progress)
 
 
 def rescore(*, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
     """Renew every article's score with the active model. Returns how many there were."""
-    return retraining.rescore(open_workspace(workspace), progress)
+    return retrain.rescore(open_workspace(workspace), progress)
 
 
 def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
@@ -63,7 +63,7 @@ def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
 
 def use_model(model_id: int, *, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
     """Make a version active until `release_pin`. Returns how many of later versions' scores it renewed."""
-    return retraining.use_version(open_workspace(workspace), model_id, progress)
+    return retrain.use_version(open_workspace(workspace), model_id, progress)
 
 
 def release_pin(*, workspace: WorkspaceLike = None) -> bool:
@@ -113,15 +113,15 @@ def compare_models(
     progress: Progress | None,
 ) -> Evaluation:
     chosen = [
-        retraining.known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)
+        retrain.known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)
     ]
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
     examples = training_examples(workspace.db)
-    from classifier.evaluation import compare
+    from classifier.evaluation.compare import compare
 
-    return compare(examples, chosen, splits, variants, workspace.settings, progress or retraining.unwatched)
+    return compare(examples, chosen, splits, variants, workspace.settings, progress or retrain.unwatched)
 
 
 def judge_files(
@@ -138,8 +138,8 @@ def judge_files(
         raise NewssiftError(
             "Give one label for each test file, as in `--test A --label fake --test B --label reputable`."
         )
-    version = retraining.require_version(workspace.db)
-    scorer = retraining.load_scorer(workspace.db, version.id)
+    version = retrain.require_version(workspace.db)
+    scorer = retrain.load_scorer(workspace.db, version.id)
     tables = [
         LabelledRows(
             TableFile(Path(path), KNOWN_COLUMNS),
@@ -151,13 +151,13 @@ def judge_files(
     labelled = ((article, label) for table in tables for article, label in table if label)
     examples: list[Example] = []
     scores: list[float | None] = []
-    for batch in batches(labelled, retraining.BATCH):
+    for batch in batches(labelled, retrain.BATCH):
         scores += [score.fake_probability for score in scorer.score([article for article, _ in batch])]
         for article, label in batch:  # without the texts, so that a large file fits in memory
             examples.append(Example(Article("", "", site=article.site), label, len(examples)))
         if progress:
             progress(len(scores), sum(table.total for table in tables))
-    from classifier.evaluation import judge
+    from classifier.evaluation.compare import judge
 
     evaluation = judge(f"{version.kind} (model {version.id})", version.figures, examples, scores)
     if skipped := sum(table.total for table in tables) - len(examples):

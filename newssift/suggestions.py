@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from classifier.sites import SiteScore, site_scores
+from classifier.scoring.site_scores import SiteScore, site_scores
 from corpus.articles.search import rows_by_id
 from corpus.blacklist.known_hosts import is_shared
 from corpus.blacklist.sites import SiteList

@@ -62,7 +62,7 @@ def workspace(folder):
 @pytest.fixture
 def trained(workspace):
     """A workspace with made-up articles from fake0..3.test and paper0..3.test, and a model."""
-    from classifier.retraining import retrain
+    from classifier.versions.retrain import retrain
 
     workspace.list_path.write_text(TRAINING_LIST)
     workspace.refresh()

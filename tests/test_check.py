@@ -10,7 +10,7 @@ from newsletters import STORIES, TRACKED, google, html_newsletter, safe_link, te
 from support import TRAINING_LIST, add, made_up, rows, write_list
 
 import newssift
-from classifier.retraining import active_scorer
+from classifier.versions.retrain import active_scorer
 from corpus.articles.store import set_review
 from newssift.checking import check_text, check_urls
 from newssift.demo.pages import article_page, html_page

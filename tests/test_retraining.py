@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import update
 from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
-from classifier.retraining import active_scorer, retrain, retrain_if_due
+from classifier.versions.retrain import active_scorer, retrain, retrain_if_due
 from corpus.db.schema import model_versions, now
 from corpus.errors import NewssiftError
 from corpus.models import versions

@@ -8,10 +8,10 @@ from statistics import mean
 import pytest
 from support import TRAINING_SITES, add, made_up
 
-from classifier.candidate import train_candidate
-from classifier.retraining import unwatched
-from classifier.scorer import Scorer
-from classifier.sites import site_scores
+from classifier.scoring.scorer import Scorer
+from classifier.scoring.site_scores import site_scores
+from classifier.versions.candidate import train_candidate
+from classifier.versions.retrain import unwatched
 from corpus.blacklist.settings import MODELS, Settings
 from corpus.models.training_rows import Example
 from corpus.records import Article, Score

@@ -6,12 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.linguistics import VIEWS as LINGUISTIC_VIEWS
-from classifier.recipes import RECIPES
+from classifier.features.cleaning import (
+    HEAD_CHARACTERS,
+    TAIL_CHARACTERS,
+    clip,
+    without_credits,
+    without_site_marks,
+)
+from classifier.features.hashing import Block, Terms
+from classifier.features.linguistic import VIEWS as LINGUISTIC_VIEWS
+from classifier.features.tokens import masked, tokenize
+from classifier.kinds import RECIPES
 from classifier.relatives import families
-from classifier.terms import Block, Terms
-from classifier.tidying import HEAD_CHARACTERS, TAIL_CHARACTERS, clip, without_credits, without_site_marks
-from classifier.words import masked, tokenize
 from corpus.records import Article
 
 BODY = "The council met on Monday and agreed, after a long debate, to mend the old bridge. " * 3

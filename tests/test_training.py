@@ -11,16 +11,16 @@ from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 from support import TRAINING_SITES, add, made_up
 
-from classifier import candidate
-from classifier.calibration import calibrate, thresholds
-from classifier.dataset import Dataset
-from classifier.learners import SMOOTHING, Lesson, naive_bayes
-from classifier.matrix import TermTable
-from classifier.metrics import auc, clearly_better, measure
-from classifier.model import probability
-from classifier.sampling import TooLittleData, learnable, sample, training_examples
-from classifier.terms import Block, Terms
-from classifier.training import member_sums
+from classifier.evaluation.metrics import auc, clearly_better, measure
+from classifier.features.hashing import Block, Terms
+from classifier.features.matrix import TermTable
+from classifier.scoring.model import probability
+from classifier.training.calibration import calibrate, thresholds
+from classifier.training.dataset import Dataset
+from classifier.training.fit import member_sums
+from classifier.training.learners import SMOOTHING, Lesson, naive_bayes
+from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
+from classifier.versions import candidate
 from corpus.models.training_rows import Candidate, Example
 from corpus.records import Article, Score
 

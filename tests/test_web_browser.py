@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import add, made_up, rows, wait_for
 from web_support import HOSTILE, add_scored, serving
 
-from classifier.retraining import retrain
+from classifier.versions.retrain import retrain
 from corpus.models.versions import active_version
 from newssift.web.report import write_report
 from newssift.web.reviews import BATCH

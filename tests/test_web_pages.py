@@ -8,7 +8,7 @@ from lxml import html
 from support import TRAINING_LIST, add, made_up, rows, wait_for, write_list
 from web_support import add_scored
 
-from classifier.retraining import retrain
+from classifier.versions.retrain import retrain
 from corpus.crawl_state.health import Health, Problem, save_health
 from corpus.models import versions
 from newssift.demo.pages import publish

@@ -8,7 +8,7 @@ from time import monotonic
 
 from scrapy.exceptions import CloseSpider
 
-from classifier.retraining import retrain_if_due
+from classifier.versions.retrain import retrain_if_due
 from corpus.articles.search import Row, rows_by_id
 from corpus.blacklist.sites import Site
 from corpus.crawl_state.round_totals import WorkerWorkspace

@@ -22,7 +22,7 @@ from newssift.checking import reasons
 from newssift.checking.records import Checked, Item
 
 if TYPE_CHECKING:
-    from classifier.scorer import Scorer
+    from classifier.scoring.scorer import Scorer
     from crawler.child import Fetched
 
 BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one process
@@ -59,7 +59,7 @@ class _Checker:
 
     @cached_property
     def scorer(self) -> "Scorer | None":
-        from classifier.retraining import active_scorer
+        from classifier.versions.retrain import active_scorer
 
         return active_scorer(self.workspace.db)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from classifier.figures import SPLIT_NAMES, Split
+from classifier.evaluation.figures import SPLIT_NAMES, Split
 from corpus.blacklist.settings import MODELS
 from corpus.records import Label
 from corpus.utils.progress import progress_bar

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from classifier.figures import SPLIT_NAMES
+from classifier.evaluation.figures import SPLIT_NAMES
 from corpus.utils.text import counted
 from newssift.cli.group import main
 from newssift.cli.output import format_option, say, show_rows
@@ -105,7 +105,7 @@ def _model_lines(report: "Status") -> Iterator[str]:
         yield line
     yield from (f"  {note}" for note in figures["notes"])
     if refused := report.refused_model:
-        from classifier.retraining import overruling_advice
+        from classifier.versions.retrain import overruling_advice
 
         yield f"The latest candidate is model {refused.id}. {refused.refusal}"
         if not model.pinned:

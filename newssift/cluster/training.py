@@ -2,7 +2,7 @@
 
 import sys
 
-from classifier.retraining import retrain_if_due
+from classifier.versions.retrain import retrain_if_due
 from corpus.crawl_state.round_totals import WorkerWorkspace
 from corpus.errors import NewssiftError
 from corpus.utils.text import printable

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from typing import Literal, NamedTuple, TypeVar
 
-from classifier.figures import Epoch, HeldOut, MappedWord, Word
+from classifier.evaluation.figures import Epoch, HeldOut, MappedWord, Word
 
 # In the SVG's own units, which are about a pixel each on a phone.
 WIDTH, HEIGHT = 360, 270

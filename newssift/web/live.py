@@ -11,8 +11,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from flask import current_app
 
-from classifier.scorer import Scorer
-from classifier.sites import site_scores
+from classifier.scoring.scorer import Scorer
+from classifier.scoring.site_scores import site_scores
 from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.models.versions import active_version, load_arrays

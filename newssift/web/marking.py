@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from classifier.scorer import Scorer
+from classifier.scoring.scorer import Scorer
 from corpus.records import Article
 
 MARKED_TERMS = 24  # more would make the text hard to read

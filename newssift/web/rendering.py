@@ -6,7 +6,7 @@ from datetime import datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from classifier.figures import SPLIT_NAMES
+from classifier.evaluation.figures import SPLIT_NAMES
 from corpus.utils.text import counted, printable
 from corpus.utils.urls import clean_url
 from newssift.web import charts

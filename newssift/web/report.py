@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from classifier.figures import Evaluation
+from classifier.evaluation.figures import Evaluation
 from corpus.db.schema import now
 from corpus.utils.files import write_bytes
 from newssift.web.rendering import configure

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classifier.dataset import Dataset
-from classifier.figures import CalibrationPoint, HeldOut, MisjudgedSite, RocPoint
-from classifier.terms import Array
+from classifier.evaluation.figures import CalibrationPoint, HeldOut, MisjudgedSite, RocPoint
+from classifier.features.hashing import Array
+from classifier.training.dataset import Dataset
 
 RARE = 0.03  # about the share of fake items in a news digest
 RESAMPLES = 200

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from classifier.figures import Figures
+from classifier.evaluation.figures import Figures
 from classifier.limits import ALARMING_FALL
 from corpus.db.connection import Database
 from corpus.models import versions
@@ -10,8 +10,8 @@ from corpus.models.training_rows import Tally
 from corpus.models.versions import Version
 
 if TYPE_CHECKING:
-    from classifier.candidate import Candidate
-    from classifier.scorer import Scorer
+    from classifier.scoring.scorer import Scorer
+    from classifier.versions.candidate import Candidate
 
 WITHDRAWN_SHARE = 0.1  # of a model's articles; past that, it stands for a corpus that the user gave up
 

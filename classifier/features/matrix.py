@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from classifier.dataset import Dataset
-from classifier.model import Known
-from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
-from classifier.tidying import reworded, without_credits, without_site_marks
+from classifier.features.cleaning import reworded, without_credits, without_site_marks
+from classifier.features.hashing import HASH_BITS, Array, Block, Terms, look_up
+from classifier.scoring.model import Known
+from classifier.training.dataset import Dataset
 
 MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
 MAX_BLOCK_TERMS = 60_000  # keeps a stored model to several megabytes

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from nltk.stem import SnowballStemmer
 
-from classifier.words import content_word, stop_word, word
+from classifier.features.tokens import content_word, stop_word, word
 
 _MOODS = ("very negative", "negative", "neutral", "positive", "very positive")
 _MOOD_BOUNDS = (-0.5, -0.05, 0.05, 0.5)  # VADER's authors call a compound score within 0.05 neutral

@@ -8,10 +8,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from classifier.learners import Lesson, latent_axes, latent_logistic, naive_bayes
-from classifier.matrix import TermTable
-from classifier.recipes import MOODS, PATTERNS, RECIPES, STOP_WORDS, Recipe
-from classifier.terms import Array, Block
+from classifier.features.hashing import Array, Block
+from classifier.features.matrix import TermTable
+from classifier.kinds import MOODS, PATTERNS, RECIPES, STOP_WORDS, Recipe
+from classifier.training.learners import Lesson, latent_axes, latent_logistic, naive_bayes
 
 # Given the rows to learn from and the rows to score, it gives their scores, uncalibrated.
 Baseline = Callable[[TermTable, Array, Array], Array]

@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from classifier.model import Weighing
-from classifier.terms import HASH_BITS, Block
-from classifier.words import content_word
+from classifier.features.hashing import HASH_BITS, Block
+from classifier.features.tokens import content_word
+from classifier.scoring.model import Weighing
 
 MAIN_TERMS = 5  # in a reason, for the side that the score leans to
 OTHER_TERMS = 2

@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from classifier.dataset import Dataset, Folds
-from classifier.describing import bare_figures, date_of, describe, fold_figures, fold_notes
-from classifier.figures import Evaluation, Figures, Result, Split
+from classifier.evaluation.ablations import BASELINES, VARIANTS, Baseline
+from classifier.evaluation.figures import Evaluation, Figures, Result, Split
+from classifier.evaluation.metrics import measure
+from classifier.evaluation.report import bare_figures, date_of, describe, fold_figures, fold_notes
+from classifier.features.hashing import Array
+from classifier.features.matrix import TermTable
+from classifier.kinds import RECIPES, Recipe
 from classifier.limits import MIN_STORIES
-from classifier.matrix import TermTable
-from classifier.metrics import measure
-from classifier.model import probability
-from classifier.recipes import RECIPES, Recipe
-from classifier.sampling import LABELS, TooLittleData
-from classifier.terms import Array
-from classifier.training import cross_validate, member_sums, train
-from classifier.variants import BASELINES, VARIANTS, Baseline
+from classifier.scoring.model import probability
+from classifier.training.dataset import Dataset, Folds
+from classifier.training.fit import cross_validate, member_sums, train
+from classifier.training.sampling import LABELS, TooLittleData
 from corpus.blacklist.settings import Settings
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Example

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.calibration import calibrate, thresholds
-from classifier.dataset import Folds
-from classifier.learners import Lesson, naive_bayes
-from classifier.matrix import TermTable
-from classifier.model import Calibration, Fold, Member, Model, probability, text_key
-from classifier.recipes import Recipe
-from classifier.sampling import TooLittleData
-from classifier.terms import Array
+from classifier.features.hashing import Array
+from classifier.features.matrix import TermTable
+from classifier.kinds import Recipe
+from classifier.scoring.model import Calibration, Fold, Member, Model, probability, text_key
+from classifier.training.calibration import calibrate, thresholds
+from classifier.training.dataset import Folds
+from classifier.training.learners import Lesson, naive_bayes
+from classifier.training.sampling import TooLittleData
 from corpus.blacklist.settings import Settings
 
 RATED_ARTICLES = 200  # whose paragraphs set the scale of ratings

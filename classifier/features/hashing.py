@@ -8,8 +8,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.tidying import TITLE_CHARACTERS
-from classifier.words import VIEWS, tokenize
+from classifier.features.cleaning import TITLE_CHARACTERS
+from classifier.features.tokens import VIEWS, tokenize
 
 Array = NDArray[Any]
 
@@ -24,7 +24,7 @@ class Block(NamedTuple):
     """One family of terms, weighted apart from the others."""
 
     part: str  # text, title, opening or ending
-    view: str  # one of words.VIEWS or linguistics.VIEWS, or "characters"
+    view: str  # one of words.VIEWS or linguistic.VIEWS, or "characters"
     sizes: Sequence[int] = (1,)  # of its n-grams
     emphasis: float = 1  # its length beside the other blocks, for learners that join them
 
@@ -65,9 +65,9 @@ class Terms:
         if view == "characters":
             return np.frombuffer(self._strings[part].encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
         if view not in VIEWS:
-            from classifier import linguistics  # loads nltk
+            from classifier.features import linguistic  # loads nltk
 
-            self._spelled[number] = linguistics.VIEWS[view](self._tokens[part])
+            self._spelled[number] = linguistic.VIEWS[view](self._tokens[part])
             return np.frombuffer(_pack(self._spelled[number]), "<u4")
         if part not in self._hashes:
             packed = b"".join(map(_token_hashes, self._tokens[part]))

@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from classifier.figures import Split
+from classifier.evaluation.figures import Split
+from classifier.features.hashing import Array
 from classifier.limits import ENOUGH_SITE_ARTICLES, ENOUGH_SITES
 from classifier.relatives import families
-from classifier.terms import Array
 from corpus.models.training_rows import Example
 
 FOLDS = 5

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, zip_longest
 
+from classifier.features.cleaning import clip
 from classifier.limits import (
     ENOUGH_SITE_ARTICLES,
     ENOUGH_SITES,
@@ -13,7 +14,6 @@ from classifier.limits import (
     MIN_LANGUAGE_SITES,
     MIN_STORIES,
 )
-from classifier.tidying import clip
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Candidate, Example, candidates, examples

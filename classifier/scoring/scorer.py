@@ -3,11 +3,11 @@
 from bisect import bisect
 from collections.abc import Sequence
 
-from classifier.explanation import reason, weightiest_terms
+from classifier.features.cleaning import clip, without_credits
 from classifier.limits import MIN_CHARACTERS
-from classifier.model import Model, Weighing, probability, text_key
 from classifier.relatives import ancestors
-from classifier.tidying import clip, without_credits
+from classifier.scoring.explanation import reason, weightiest_terms
+from classifier.scoring.model import Model, Weighing, probability, text_key
 from corpus.records import Article, Score, Verdict
 from corpus.utils.language import detect_language
 

@@ -8,8 +8,8 @@ from zlib import crc32
 
 import numpy as np
 
-from classifier.terms import HASH_BITS, Array, Block, Terms, look_up
-from classifier.tidying import clip
+from classifier.features.cleaning import clip
+from classifier.features.hashing import HASH_BITS, Array, Block, Terms, look_up
 from corpus.records import Article
 
 

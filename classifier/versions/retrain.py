@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
-from classifier.figures import SPLIT_NAMES, Figures
-from classifier.promotion import note_fall, refusal
-from classifier.sampling import TooLittleData, training_examples
+from classifier.evaluation.figures import SPLIT_NAMES, Figures
+from classifier.training.sampling import TooLittleData, training_examples
+from classifier.versions.promotion import note_fall, refusal
 from corpus.articles.scores import all_ids, renew_scores, waiting_ids
 from corpus.blacklist.settings import MODELS, Settings
 from corpus.db.connection import Database
@@ -19,7 +19,7 @@ from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
 
 if TYPE_CHECKING:
-    from classifier.scorer import Scorer
+    from classifier.scoring.scorer import Scorer
 
 DEFAULT_KIND = "naive-bayes"
 GROWTH = 1.05  # less new data than this hardly changes a model
@@ -44,7 +44,7 @@ def active_scorer(db: Database) -> "Scorer | None":
 
 
 def load_scorer(db: Database, model_id: int) -> "Scorer":
-    from classifier.scorer import Scorer  # loads NumPy
+    from classifier.scoring.scorer import Scorer  # loads NumPy
 
     return Scorer(model_id, versions.load_arrays(db, model_id))
 
@@ -140,7 +140,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
     try:
         examples = training_examples(db, kind)
-        from classifier.candidate import train_candidate
+        from classifier.versions.candidate import train_candidate
 
         earlier_folds = scorer.model.site_folds if scorer else None
         candidate = train_candidate(examples, kind, settings, progress or unwatched, earlier_folds)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 
-from classifier.model import Calibration, probability
-from classifier.terms import Array
+from classifier.features.hashing import Array
+from classifier.scoring.model import Calibration, probability
 
 # Pulls the slopes towards one another. A few dozen sites cannot tell finely which block is best.
 EVENNESS = 0.05

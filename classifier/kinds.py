@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from classifier import learners
-from classifier.learners import Learner
-from classifier.terms import Block
+from classifier.features.hashing import Block
+from classifier.training import learners
+from classifier.training.learners import Learner
 
 
 class Recipe(NamedTuple):

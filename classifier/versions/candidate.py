@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.dataset import Dataset, Folds
-from classifier.describing import describe, fold_notes
-from classifier.figures import Figures
-from classifier.learners import contrast_ridge
+from classifier.evaluation.figures import Figures
+from classifier.evaluation.metrics import auc, clearly_better
+from classifier.evaluation.report import describe, fold_notes
+from classifier.features.hashing import Array
+from classifier.features.matrix import TermTable
+from classifier.kinds import RECIPES
 from classifier.limits import ALARMING_FALL
-from classifier.matrix import TermTable
-from classifier.metrics import auc, clearly_better
-from classifier.recipes import RECIPES
-from classifier.scorer import Scorer
-from classifier.terms import Array
-from classifier.training import cross_validate, train
+from classifier.scoring.scorer import Scorer
+from classifier.training.dataset import Dataset, Folds
+from classifier.training.fit import cross_validate, train
+from classifier.training.learners import contrast_ridge
 from corpus.blacklist.settings import Settings
 from corpus.models.training_rows import Example
 

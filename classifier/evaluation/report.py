@@ -7,16 +7,16 @@ from itertools import compress
 import numpy as np
 from sklearn.decomposition import PCA
 
-from classifier.dataset import Dataset, Folds
-from classifier.explanation import weightiest_terms
-from classifier.figures import Epoch, Figures, LabelData, MappedWord, Split, Word
-from classifier.learners import Lesson, network_epochs
-from classifier.linguistics import stem
-from classifier.matrix import TermTable
-from classifier.metrics import measure
-from classifier.model import Member, Model, probability
-from classifier.terms import Array, Terms, look_up
-from classifier.training import Trained, member_sums
+from classifier.evaluation.figures import Epoch, Figures, LabelData, MappedWord, Split, Word
+from classifier.evaluation.metrics import measure
+from classifier.features.hashing import Array, Terms, look_up
+from classifier.features.linguistic import stem
+from classifier.features.matrix import TermTable
+from classifier.scoring.explanation import weightiest_terms
+from classifier.scoring.model import Member, Model, probability
+from classifier.training.dataset import Dataset, Folds
+from classifier.training.fit import Trained, member_sums
+from classifier.training.learners import Lesson, network_epochs
 
 READ_ARTICLES = 300  # whose weightiest terms are pooled
 TERMS_AN_ARTICLE = 10

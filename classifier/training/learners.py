@@ -11,9 +11,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 
-from classifier.matrix import TermTable, Tfidf
-from classifier.model import Member
-from classifier.terms import Array
+from classifier.features.hashing import Array
+from classifier.features.matrix import TermTable, Tfidf
+from classifier.scoring.model import Member
 
 SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every block and corpus size
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
