@@ -6,14 +6,14 @@ from corpus.blacklist.sites import SiteList
 from corpus.db.connection import Database
 from corpus.models.versions import active_version, load_arrays
 from corpus.records import Arrival
-from crawler import jobs
-from crawler.pool import Pool
+from crawler.pool import tasks
+from crawler.pool.pool import Pool
 
 
 def scoring_pool(db: Database) -> Pool:
     """Workers that score with the active model, if there is one."""
     version = active_version(db)
-    return Pool(partial(jobs.load_model, (version.id, load_arrays(db, version.id)) if version else None))
+    return Pool(partial(tasks.load_model, (version.id, load_arrays(db, version.id)) if version else None))
 
 
 def settle_url(arrival: Arrival, requested_url: str, site_list: SiteList) -> None:

@@ -56,7 +56,7 @@ def import_files(
     scorer = active_scorer(opened.db) if tables else None
     report = import_rows(opened.db, tables, origin, scorer.score if scorer else None, progress)
     for path in archives:
-        from crawler.archives import import_archive
+        from crawler.warc.importer import import_archive
 
         outcomes = import_archive(opened, path, progress)
         report.new += outcomes.pop("new", 0)

@@ -14,7 +14,7 @@ from corpus.utils.text import printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
 
 if TYPE_CHECKING:
-    from crawler.child import Probe
+    from crawler.launcher import Probe
 
 
 def add_sites(
@@ -105,7 +105,7 @@ def probe_list(
     workspace: WorkspaceLike = None,
 ) -> "list[Probe]":
     """Look for articles on these listed sites. By default, on all that are crawled."""
-    from crawler.child import probe_sites
+    from crawler.launcher import probe_sites
 
     opened = open_workspace(workspace)
     opened.refresh()

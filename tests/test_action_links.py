@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.action_links import is_action_link
+from crawler.url_rules.action_links import is_action_link
 
 TRACKED = "https://click.mailer.test/ls/click?upn=a81Bc"
 

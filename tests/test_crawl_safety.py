@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import CRAWL, crawl, rows, wait_for, write_list
 
 import newssift
-from crawler.robots import PARSED_BYTES, Robots
-from crawler.scope import is_private
+from crawler.download.private_addresses import is_private
+from crawler.download.robots import PARSED_BYTES, Robots
 from newssift.demo import pages
 from newssift.demo.server import SiteServer
 from newssift.demo.writing import make_articles

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.records import Rejection
-from crawler.discovery import Link, Source, date_in_url, looks_like_story, read_source
+from crawler.discovery.listing import Link, Source
+from crawler.discovery.parsers.detect import read_source
+from crawler.url_rules.page_kind import date_in_url, looks_like_story
 
 SITE = "https://paper.example"
 STORY = f"{SITE}/news/wall?id=1&lang=en"

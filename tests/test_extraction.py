@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from corpus.records import Article, Rejection
 from corpus.utils.language import detect_language
-from crawler.extraction import extract
+from crawler.extraction.extract import extract
 
 URL = "https://paper.example/news/council-votes-to-rebuild-the-harbour-wall"
 TITLE = "Council votes to rebuild the harbour wall"

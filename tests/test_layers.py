@@ -36,7 +36,10 @@ def test_a_package_imports_nothing_above_it_and_no_other_s_library(layer):
     [
         ("newssift.cli", {"sqlalchemy", "numpy", "scrapy", "flask"}),
         ("crawler.spiders.news", {"sklearn", "nltk", "pandas", "trafilatura", "alembic"}),
-        ("crawler.jobs, classifier.scoring.scorer", {"sklearn", "nltk", "pandas", "sqlalchemy", "scrapy"}),
+        (
+            "crawler.pool.tasks, classifier.scoring.scorer",
+            {"sklearn", "nltk", "pandas", "sqlalchemy", "scrapy"},
+        ),
     ],
 )
 def test_start_up_is_spared_the_libraries_that_it_does_not_need(module, spared):

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from corpus.errors import NewssiftError
-from crawler.pool import JobFailed, Pool
+from crawler.pool.pool import JobFailed, Pool
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from lxml import etree
 
 from corpus.utils.urls import host_of, url_key
 from crawler.extraction.page import MAX_TITLE_LENGTH, Page, as_list, strings, text_of, tidy
-from crawler.extraction.url_shape import is_file, is_home, is_index, is_service, looks_like_story
+from crawler.url_rules.page_kind import is_file, is_home, is_index, is_service, looks_like_story
 
 ROBOT_NAME = "newssift"
 MAX_NAME_LENGTH = 80  # longer bylines are biographies

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from corpus.records import Rejection
-from crawler.extraction import phrases
+from crawler.extraction import wall_phrases
+from crawler.extraction.content_region import Region
 from crawler.extraction.metadata import TITLE_SEPARATOR
 from crawler.extraction.page import Page, text_of
-from crawler.extraction.region import Region
-from crawler.extraction.url_shape import count_words
+from crawler.url_rules.page_kind import count_words
 
 MAX_NOTICE_LENGTH = 1500  # of a challenge, parked page or error page
 MAX_TEASER_WORDS = 250  # a longer part of an article is worth having
@@ -35,12 +35,17 @@ class _Wall:
     markup: re.Pattern[str] | None = None
 
 
-_CONSENT = _Wall(Rejection.CONSENT_WALL, phrases.CONSENT, phrases.CONSENT_TOPIC)
+_CONSENT = _Wall(Rejection.CONSENT_WALL, wall_phrases.CONSENT, wall_phrases.CONSENT_TOPIC)
 _WALLS = (
-    _Wall(Rejection.CHALLENGE, phrases.CHALLENGE, phrases.CHALLENGE_TOPIC, phrases.CHALLENGE_MARKUP),
-    _Wall(Rejection.PARKED, phrases.PARKED, phrases.PARKED_TOPIC, phrases.PARKED_MARKUP),
-    _Wall(Rejection.SERVER_ERROR, phrases.OUTAGE, phrases.OUTAGE_TOPIC),
-    _Wall(Rejection.SOFT_404, phrases.MISSING, phrases.MISSING_TOPIC),
+    _Wall(
+        Rejection.CHALLENGE,
+        wall_phrases.CHALLENGE,
+        wall_phrases.CHALLENGE_TOPIC,
+        wall_phrases.CHALLENGE_MARKUP,
+    ),
+    _Wall(Rejection.PARKED, wall_phrases.PARKED, wall_phrases.PARKED_TOPIC, wall_phrases.PARKED_MARKUP),
+    _Wall(Rejection.SERVER_ERROR, wall_phrases.OUTAGE, wall_phrases.OUTAGE_TOPIC),
+    _Wall(Rejection.SOFT_404, wall_phrases.MISSING, wall_phrases.MISSING_TOPIC),
     _CONSENT,
 )
 
@@ -58,7 +63,9 @@ def find_wall(page: Page, lines: list[str], headline: str = "") -> Rejection | N
     length = sum(map(len, lines))
     sample = _sample(lines)
     if length > MAX_NOTICE_LENGTH:
-        is_consent = _share(sample, phrases.CONSENT_TOPIC) >= 0.3 and _speaks_as(_CONSENT, sample, headline)
+        is_consent = _share(sample, wall_phrases.CONSENT_TOPIC) >= 0.3 and _speaks_as(
+            _CONSENT, sample, headline
+        )
         return Rejection.CONSENT_WALL if is_consent else None
     for wall in _WALLS:
         in_markup = length < BARE_LENGTH and not headline and wall.markup and wall.markup.search(page.html)
@@ -93,7 +100,7 @@ def is_teaser(page: Page, region: Region, text: str) -> bool:
     parent = region.element.getparent()
     around = text_of(region.element if parent is None else parent)
     end = max(0, around.rfind(text.rpartition("\n")[2][-30:]))
-    return bool(phrases.PAYWALL.search(_spoken(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
+    return bool(wall_phrases.PAYWALL.search(_spoken(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
 
 
 def _declared_words(page: Page) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 
-from crawler.pool import collect_garbage_seldom
+from crawler.pool.pool import collect_garbage_seldom
 
 
 class PacedSpider(Spider):

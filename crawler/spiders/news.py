@@ -16,12 +16,13 @@ from corpus.errors import Busy, NewssiftError
 from corpus.models.versions import active_version
 from corpus.utils.progress import progress_bar
 from corpus.workspace import Workspace
-from crawler import lifeline, report
+from crawler import lifeline
 from crawler.exporters import require_writable
-from crawler.run import Run
+from crawler.runs import summary
+from crawler.runs.context import open_tools
+from crawler.runs.run import Run
 from crawler.selection import named_sites, sites_of_shard
 from crawler.spiders.base import PacedSpider
-from crawler.tools import open_tools
 
 ITEMS_AT_ONCE = 100
 
@@ -48,7 +49,7 @@ class NewsSpider(PacedSpider):
             for item in items:
                 yield item
         if is_incomplete := self.settings.getdict("FEEDS") and self._run and self._run.recorder.stored_ids:
-            report.say("Error: The database was lost before the export was complete.")
+            summary.say("Error: The database was lost before the export was complete.")
         if is_incomplete or not self._job.result():
             raise CloseSpider("failed", error=True)
 
@@ -69,10 +70,10 @@ class NewsSpider(PacedSpider):
         try:
             await self._do_job()
         except Busy as busy:
-            report.say(f"{busy} This one leaves.")
+            summary.say(f"{busy} This one leaves.")
             return not self.shard  # a worker's job has still to be done
         except (NewssiftError, OSError) as error:
-            report.say(f"Error: {error}")
+            summary.say(f"Error: {error}")
             self._run = None  # its items may be out of reach
             return False
         self._items_wait = False
@@ -96,7 +97,7 @@ class NewsSpider(PacedSpider):
             run = await self._crawl(sites)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
-        report.say("\n".join(filter(None, [report.summary(run, monotonic() - started), model])))
+        summary.say("\n".join(filter(None, [summary.summary(run, monotonic() - started), model])))
         if self.for_worker and self._close_reason != "shutdown":
             lifeline.report_done()
         if run.reached_nothing and not self.shard:
@@ -110,7 +111,7 @@ class NewsSpider(PacedSpider):
         if self.site is not None:
             return named_sites(site_list, self.site.split(","))
         if not site_list.sites:
-            report.say(f"The list has no sites yet. Add some to {self._workspace.list_path}.")
+            summary.say(f"The list has no sites yet. Add some to {self._workspace.list_path}.")
         sites = [site for site in site_list.sites.values() if site.crawl]
         return sites_of_shard(sites, self.shard) if self.shard else sites
 
@@ -118,7 +119,7 @@ class NewsSpider(PacedSpider):
         with open_tools(self.crawler, self._workspace) as tools:
             self._run = run = Run(tools, sites, by_hand=self.site is not None)
             try:
-                with progress_bar("Crawling", lambda: report.totals(run)) as progress:
+                with progress_bar("Crawling", lambda: summary.totals(run)) as progress:
                     await run.visit_all(progress)
             except asyncio.CancelledError:  # by a signal, or a CLOSESPIDER setting
                 run.finish("interrupted")

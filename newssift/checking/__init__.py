@@ -12,9 +12,9 @@ from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
-from crawler.action_links import is_action_link
-from crawler.child import fetch_feed
-from crawler.discovery import looks_like_story
+from crawler.launcher import fetch_feed
+from crawler.url_rules.action_links import is_action_link
+from crawler.url_rules.page_kind import looks_like_story
 from newssift.checking.deciding import check_items
 from newssift.checking.inputs import ReadAs, read_path, read_stream
 from newssift.checking.records import COLUMNS, Checked, Digest, Item

@@ -11,8 +11,8 @@ from itertools import takewhile
 from urllib.parse import unquote
 
 from corpus.utils.urls import url_key
-from crawler.action_links import is_action_link
-from crawler.extraction.url_shape import count_words
+from crawler.url_rules.action_links import is_action_link
+from crawler.url_rules.page_kind import count_words
 from newssift.checking.layout import Box, Line
 from newssift.checking.story_links import HEADLINE_WORDS, PROSE_WORDS, Entry, Role, is_small_print
 

@@ -17,13 +17,13 @@ from corpus.utils.progress import Progress
 from corpus.utils.text import one_line, printable
 from corpus.utils.unwrap import story_url, typed_url
 from corpus.workspace import Workspace
-from crawler.action_links import is_action_link
+from crawler.url_rules.action_links import is_action_link
 from newssift.checking import reasons
 from newssift.checking.records import Checked, Item
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
-    from crawler.child import Fetched
+    from crawler.launcher import Fetched
 
 BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one process
 
@@ -88,7 +88,7 @@ class _Checker:
     def _fetch(self, urls: list[str], progress: Progress) -> dict[str, "Fetched"]:
         if not urls:
             return {}
-        from crawler.child import fetch_pages
+        from crawler.launcher import fetch_pages
 
         distinct = list(dict.fromkeys(urls))
         return dict(zip(distinct, fetch_pages(self.workspace, distinct, progress), strict=True))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from corpus.utils.files import write_bytes
 from corpus.utils.unwrap import unwrap
-from crawler.action_links import is_action_link
-from crawler.discovery import feeds
+from crawler.discovery.parsers import feeds
+from crawler.url_rules.action_links import is_action_link
 from newssift.checking.layout import Span, cut
 from newssift.checking.records import Digest, Item
 from newssift.checking.saved_text import SavedText

@@ -14,9 +14,9 @@ from corpus.records import Article
 from corpus.utils.files import read_bytes
 from corpus.utils.unwrap import unwrap
 from corpus.utils.urls import clean_url
-from crawler.action_links import is_action_link
-from crawler.extraction import extract
+from crawler.extraction.extract import extract
 from crawler.extraction.page import parse_page
+from crawler.url_rules.action_links import is_action_link
 from newssift.checking import reasons
 from newssift.checking.feeds import read_json_feed, read_xml_feed
 from newssift.checking.html_layout import html_layout

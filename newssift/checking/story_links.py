@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from corpus.blacklist.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_among
 from corpus.utils.unwrap import story_url, unwrap
 from corpus.utils.urls import host_of, url_key
-from crawler.action_links import is_action_link
-from crawler.extraction.url_shape import count_words, is_file, is_home, is_index, is_service, looks_like_story
+from crawler.url_rules.action_links import is_action_link
+from crawler.url_rules.page_kind import count_words, is_file, is_home, is_index, is_service, looks_like_story
 from newssift.checking.layout import Anchor, Line
 
 HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus

@@ -16,7 +16,7 @@ from procrastinate.jobs import Job
 from corpus.crawl_state.round_totals import WorkerWorkspace
 from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
-from crawler.child import start_spider
+from crawler.launcher import start_spider
 from crawler.lifeline import DONE
 from newssift.cluster.jobs import CRAWL, HEARTBEAT_SECONDS, NEEDS_POSTGRES, QUEUE, TRAIN, open_queue, title
 from newssift.cluster.tending import RETRIES, Tender, job_lock

@@ -6,7 +6,7 @@ from pathlib import Path
 from corpus.errors import NewssiftError
 from corpus.records import Label
 from corpus.workspace import Workspace
-from crawler.child import start_spider
+from crawler.launcher import start_spider
 from newssift.demo.pages import FoundBy, publish
 from newssift.demo.server import SiteServer
 from newssift.demo.writing import make_articles

@@ -12,13 +12,13 @@ from scrapy.crawler import Crawler
 
 from corpus.records import Arrival, Rejection
 from corpus.workspace import Workspace
-from crawler import jobs
-from crawler.fetcher import Fetcher, Terms
-from crawler.pacing import Traffic
+from crawler.download.fetcher import Fetcher, Terms
+from crawler.download.response import Download, Rejected, is_cut_off
+from crawler.download.throttle import Traffic
 from crawler.pipeline import scoring_pool, settle_url
-from crawler.pool import JobFailed, Pool
-from crawler.records import Download, Rejected, is_cut_off
-from crawler.warc_writer import LISTED_DATE, Archive
+from crawler.pool import tasks
+from crawler.pool.pool import JobFailed, Pool
+from crawler.warc.recorder import LISTED_DATE, Archive
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Tools:
         if is_cut_off(download.body):
             raise Rejected(Rejection.UNREACHABLE, download.url, "the page was cut off")
         site = self.site_list.site_of(download.url)
-        arrival: Arrival = await self.read(jobs.read_article, download, site, origin, listed_at)
+        arrival: Arrival = await self.read(tasks.read_article, download, site, origin, listed_at)
         settle_url(arrival, url, self.site_list)
         return arrival
 

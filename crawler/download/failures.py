@@ -15,8 +15,8 @@ from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
 from corpus.records import Rejection
+from crawler.download.response import Download, Rejected, is_unclosed, last_value, merge_headers
 from crawler.extraction.walls import is_challenge
-from crawler.records import Download, Rejected, is_unclosed, last_value, merge_headers
 
 REDIRECTS = (301, 302, 303, 307, 308)
 WHOLE = (200, 203)  # the second is how a proxy passes on a page that it has altered

@@ -8,8 +8,8 @@ from itertools import islice
 from lxml import etree
 
 from corpus.utils.urls import clean_url
-from crawler.discovery.records import MAX_LINKS, Link, Source
-from crawler.discovery.xml import entries, make_link, name_of
+from crawler.discovery.listing import MAX_LINKS, Link, Source
+from crawler.discovery.parsers.xml import entries, make_link, name_of
 
 MAX_HEAD_LENGTH = 100_000  # Blogger lists every label before the first item
 

@@ -8,8 +8,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from urllib.parse import urlsplit
 
-from crawler.discovery.records import MAX_LINKS, Link
-from crawler.discovery.xml import entries, make_link, name_of
+from crawler.discovery.listing import MAX_LINKS, Link
+from crawler.discovery.parsers.xml import entries, make_link, name_of
 
 # More than these cannot all have changed in the same minute.
 MOST_PAGES_AT_ONCE, MOST_SITEMAPS_AT_ONCE = 2000, 12

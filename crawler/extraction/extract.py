@@ -6,12 +6,12 @@ from datetime import datetime
 from corpus.records import Article, Rejection
 from corpus.utils.language import detect_language
 from crawler.extraction import metadata, walls
-from crawler.extraction.body import find_lines, linked_hosts
-from crawler.extraction.dates import declared_date, publication_date, shown_date
-from crawler.extraction.genre import is_article
+from crawler.extraction.article_text import find_lines, linked_hosts
+from crawler.extraction.content_region import find_region
+from crawler.extraction.is_article import is_article
 from crawler.extraction.page import decode, parse_page
-from crawler.extraction.region import find_region
-from crawler.extraction.url_shape import count_words, date_in_url, is_service
+from crawler.extraction.publication_date import declared_date, publication_date, shown_date
+from crawler.url_rules.page_kind import count_words, date_in_url, is_service
 
 # Each is about ten times what a long live blog has. Together they bound the time that a page can take.
 MAX_ELEMENTS = 100_000

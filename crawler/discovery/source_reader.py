@@ -12,12 +12,12 @@ from corpus.crawl_state.sources import KnownSource
 from corpus.db.schema import now
 from corpus.records import Found, Rejection
 from corpus.utils.urls import host_of, url_key
-from crawler import jobs
-from crawler.discovery.records import MAX_SOURCE_BYTES
-from crawler.fetcher import Terms
-from crawler.records import Download, Listing, Rejected
-from crawler.source_memory import SourceMemory
-from crawler.tools import Tools
+from crawler.discovery.listing import MAX_SOURCE_BYTES
+from crawler.discovery.source_cache import SourceMemory
+from crawler.download.fetcher import Terms
+from crawler.download.response import Download, Listing, Rejected
+from crawler.pool import tasks
+from crawler.runs.context import Tools
 
 # A larger source is asked for again, a few at a time: a hundred sitemaps at once would take a gigabyte.
 USUAL_BYTES = 2 * 2**20
@@ -112,7 +112,7 @@ class Sources:
         download = await self.tools.fetcher.get(source.url, terms)
         if download.status == 304:
             return download, None
-        listing: Listing = await self.tools.read(jobs.read_listing, download, self._started, source.rank)
+        listing: Listing = await self.tools.read(tasks.read_listing, download, self._started, source.rank)
         download.body = b""  # only its headers are needed now
         return download, listing
 
@@ -135,7 +135,7 @@ class Sources:
                 if feed.kind != "feed" or not feed.sections:
                     return
                 download = await self.tools.fetcher.get(feed.sections[0], Terms(self.deadline))
-                feed = await self.tools.read(jobs.read_listing, download, self._started, rank + page)
+                feed = await self.tools.read(tasks.read_listing, download, self._started, rank + page)
                 if feed.kind != "feed" or not await self._take_articles(feed):
                     return
 

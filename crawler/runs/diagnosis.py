@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from corpus.crawl_state.health import Problem
 from corpus.records import Rejection
 from corpus.utils.urls import host_of
-from crawler.records import Rejected
+from crawler.download.response import Rejected
 
 Finding = tuple[Problem | None, str | None]  # and its detail
 FEWEST_FOR_A_PATTERN = 3

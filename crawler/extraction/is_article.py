@@ -5,9 +5,9 @@ No one sign will do: sections claim to be articles, and old articles claim nothi
 
 import re
 
+from crawler.extraction.content_region import Region
 from crawler.extraction.page import Page, text_of, type_of
-from crawler.extraction.region import Region
-from crawler.extraction.url_shape import (
+from crawler.url_rules.page_kind import (
     HEADLINE_WORDS,
     count_words,
     is_home,

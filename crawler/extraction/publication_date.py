@@ -9,7 +9,7 @@ from lxml import etree
 
 from corpus.utils.dates import parse_date
 from crawler.extraction.page import Page, strings, text_of
-from crawler.extraction.url_shape import date_in_url
+from crawler.url_rules.page_kind import date_in_url
 
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)  # earlier dates are nearly always a zero in disguise
 ZONE_SLACK = timedelta(hours=14)  # how far ahead of UTC a local time can be

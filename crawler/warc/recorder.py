@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from crawler.records import Download
+from crawler.download.response import Download
 
 FILE_BYTES = 10**9  # the size that the WARC standard recommends
 # Extension fields, with which an import rebuilds the same articles as the crawl stored.

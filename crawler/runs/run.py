@@ -13,9 +13,9 @@ from corpus.crawl_state.runs import finish_run, record_visit, recount_flagged, s
 from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
-from crawler.recorder import Recorder
-from crawler.tools import Tools
-from crawler.visit import Visit, entry_of
+from crawler.pipelines import Recorder
+from crawler.runs.context import Tools
+from crawler.runs.visit import Visit, entry_of
 
 logger = logging.getLogger(__name__)
 

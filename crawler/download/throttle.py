@@ -9,7 +9,7 @@ from time import monotonic
 
 from corpus.crawl_state.health import LONGEST_BACK_OFF
 from corpus.utils.dates import parse_date
-from crawler.records import OutOfTime
+from crawler.download.response import OutOfTime
 
 LONGEST_HOLD_SECONDS = 60  # a longer Retry-After is left to a later run
 LONGEST_PAUSE_SECONDS = 4  # after errors; a visit gives up after a few of them anyway

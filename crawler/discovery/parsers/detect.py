@@ -5,13 +5,13 @@ import zlib
 from collections.abc import Iterable, Mapping
 
 from corpus.records import Rejection
-from crawler.discovery.feeds import read_json_feed, read_xml_feed
-from crawler.discovery.pages import read_page
-from crawler.discovery.records import MAX_SOURCE_BYTES, Link, Source
-from crawler.discovery.sitemaps import index_links, may_list_articles, sitemap_links, text_links
+from crawler.discovery.listing import MAX_SOURCE_BYTES, Link, Source
+from crawler.discovery.parsers.feeds import read_json_feed, read_xml_feed
+from crawler.discovery.parsers.html_links import read_page
+from crawler.discovery.parsers.sitemaps import index_links, may_list_articles, sitemap_links, text_links
 from crawler.extraction.page import decode, parse_page
-from crawler.extraction.url_shape import is_plainly_no_article
 from crawler.extraction.walls import is_challenge
+from crawler.url_rules.page_kind import is_plainly_no_article
 
 ROOT_SEARCH_LENGTH = 20_000  # servers put comments and PHP warnings before the root element
 

@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 
 from corpus.records import Rejection
 from corpus.utils.urls import clean_url, host_of
-from crawler.discovery.records import Link, Source
+from crawler.discovery.listing import Link, Source
 from crawler.extraction.page import Page, text_of
-from crawler.extraction.url_shape import (
+from crawler.extraction.walls import find_wall, titled_wall, visible_lines
+from crawler.url_rules.page_kind import (
     is_file,
     is_home,
     is_index,
@@ -16,7 +17,6 @@ from crawler.extraction.url_shape import (
     is_service,
     looks_like_story,
 )
-from crawler.extraction.walls import find_wall, titled_wall, visible_lines
 
 MAX_ANCHORS = 10_000  # the largest home pages have about 2,000
 MIN_STORIES = 3  # a wall links to its policies, whose addresses can look like stories

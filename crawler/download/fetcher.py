@@ -17,12 +17,12 @@ from scrapy.exceptions import DownloadTimeoutError
 from corpus.blacklist.sites import SiteList, host_part
 from corpus.records import Rejection
 from corpus.utils.urls import clean_url, host_of
-from crawler import replies
-from crawler.pacing import Pace, Traffic
-from crawler.records import Download, OutOfTime, Rejected, last_value
-from crawler.robots import Robots
-from crawler.scope import Scope
-from crawler.warc_writer import Archive
+from crawler.download import failures
+from crawler.download.private_addresses import Scope
+from crawler.download.response import Download, OutOfTime, Rejected, last_value
+from crawler.download.robots import Robots
+from crawler.download.throttle import Pace, Traffic
+from crawler.warc.recorder import Archive
 
 logger = logging.getLogger(__name__)
 
@@ -63,9 +63,11 @@ class Fetcher:
     async def get(self, url: str, terms: Terms) -> Download:
         """A whole page, or the 304 that answers a conditional request. Raises Rejected or OutOfTime."""
         download = await self._follow(url, terms, obey_robots=True)
-        if (download.status in replies.WHOLE and download.body) or (download.status == 304 and terms.headers):
+        if (download.status in failures.WHOLE and download.body) or (
+            download.status == 304 and terms.headers
+        ):
             return download
-        raise replies.rejected_for_status(download)
+        raise failures.rejected_for_status(download)
 
     async def robots(self, url: str, deadline: float) -> Robots:
         """The rules of a URL's origin. While they cannot be had, everything is Rejected (section 2.3.1.4)."""
@@ -98,8 +100,8 @@ class Fetcher:
                 return Rejected(Rejection.SERVER_ERROR, origin, "its robots.txt is too large")
             # Redirects that lead to no file count as no file (section 2.3.1.2).
             return Robots() if rejected.rejection in (Rejection.REDIRECT_LOOP, Rejection.GONE) else rejected
-        if replies.is_struggling(download.status):
-            return replies.rejected_for_status(download)
+        if failures.is_struggling(download.status):
+            return failures.rejected_for_status(download)
         rules = Robots(download.body if download.status < 300 else b"")
         pace = self._paces[self._pace_key(origin)]
         pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay)
@@ -115,15 +117,15 @@ class Fetcher:
             if obey_robots and not (await self.robots(url, terms.deadline)).allows(asked):
                 raise Rejected(Rejection.ROBOTS, url)
             download = await self._download(url, asked, hop)
-            if not (location := replies.redirect_of(download)):
+            if not (location := failures.redirect_of(download)):
                 return download
             if not (target := clean_url(location, url)):
                 raise Rejected(Rejection.GONE, url, "it redirects to something that is not a web page")
-            if obey_robots and (wall := replies.detour(target)) and not replies.detour(url):
+            if obey_robots and (wall := failures.detour(target)) and not failures.detour(url):
                 raise Rejected(wall, url, f"it redirects to {target.partition('?')[0]}")
             if not terms.may_follow(target):
                 raise Rejected(Rejection.OFF_SITE, target)
-            cookies.setdefault(host_of(url), {}).update(replies.cookies_of(download))
+            cookies.setdefault(host_of(url), {}).update(failures.cookies_of(download))
             jar = "; ".join(cookies.get(host_of(target), {}).values())
             hop = replace(terms, headers={**terms.headers, "Cookie": jar}) if jar else terms
             query = location.partition("#")[0].partition("?")[2]
@@ -134,7 +136,7 @@ class Fetcher:
         pace = self._paces[self._pace_key(url)]
         outcome = await self._attempt(url, asked, terms, pace)
         for _ in range(self._retries):
-            if not replies.is_worth_retrying(outcome):
+            if not failures.is_worth_retrying(outcome):
                 break
             try:
                 outcome = await self._attempt(url, asked, terms, pace)
@@ -143,7 +145,7 @@ class Fetcher:
         if isinstance(outcome, Exception):
             if urlsplit(url).hostname in self._scope.refused:
                 raise Rejected(Rejection.PRIVATE_ADDRESS, url)
-            raise replies.rejected_for_error(url, outcome)
+            raise failures.rejected_for_error(url, outcome)
         if self._archive:
             self._archive.write(outcome, terms.archive_notes)
         return outcome
@@ -159,7 +161,7 @@ class Fetcher:
             }
             try:
                 request = Request(asked, headers={"User-Agent": self._user_agent, **terms.headers}, meta=meta)
-                download = replies.download_of(url, await self._engine.download_async(request))
+                download = failures.download_of(url, await self._engine.download_async(request))
             except Exception as error:  # Twisted and OpenSSL share no narrower class
                 await self._stay_if_closing()  # a request that we dropped says nothing of its page
                 logger.debug("Could not fetch %s: %r", url, error)
@@ -168,7 +170,7 @@ class Fetcher:
                 pace.struggled()
                 return error
             self.was_answered = True
-            if replies.is_struggling(download.status):
+            if failures.is_struggling(download.status):
                 pace.struggled(last_value(download, "retry-after"))
             else:
                 pace.coped()

@@ -5,7 +5,7 @@ import sys
 from corpus.crawl_state.health import Problem
 from corpus.crawl_state.runs import COUNTS
 from corpus.utils.text import counted, printable
-from crawler.run import Run
+from crawler.runs.run import Run
 
 SITES_NAMED = 10
 

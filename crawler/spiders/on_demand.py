@@ -1,4 +1,4 @@
-"""The spiders behind `check` and the list probe. `crawler.child` runs them."""
+"""The spiders behind `check` and the list probe. `crawler.launcher` runs them."""
 
 import asyncio
 import json
@@ -17,15 +17,15 @@ from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.records import Rejection
 from corpus.workspace import Workspace
-from crawler import jobs
-from crawler.action_links import is_action_link
-from crawler.fetcher import Terms
-from crawler.recorder import Recorder
-from crawler.records import OutOfTime, Rejected
-from crawler.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
+from crawler.download.fetcher import Terms
+from crawler.download.response import OutOfTime, Rejected
+from crawler.pipelines import Recorder
+from crawler.pool import tasks
+from crawler.runs.context import Tools, open_tools
+from crawler.runs.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
+from crawler.runs.visit import Visit
 from crawler.spiders.base import PacedSpider
-from crawler.tools import Tools, open_tools
-from crawler.visit import Visit
+from crawler.url_rules.action_links import is_action_link
 
 
 class Errands(PacedSpider):
@@ -83,7 +83,7 @@ class FeedSpider(Errands):
     async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
         with suppress(Rejected, OutOfTime):
             download = await tools.fetcher.get(errand, Terms(monotonic() + SITE_SECONDS, _is_harmless))
-            if (await tools.read(jobs.read_listing, download, now(), 0)).kind == "feed":
+            if (await tools.read(tasks.read_listing, download, now(), 0)).kind == "feed":
                 return {"body": b64encode(download.body).decode()}
         return {}
 

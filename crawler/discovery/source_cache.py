@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 
 from corpus.crawl_state.sources import KnownSource
 from corpus.utils.urls import url_key
-from crawler.records import Download, Listing
+from crawler.download.response import Download, Listing
 
 MAX_SITEMAP_DEPTH = 3  # an index of indexes of sitemaps
 SITEMAPS_KEPT = 200  # of one index: enough for a sitemap a day, with room to spare

@@ -111,7 +111,7 @@ class Pool:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `corpus` in the workspace from hiding the package.
-        command, pipe = [sys.executable, "-P", "-m", "crawler.worker"], subprocess.PIPE
+        command, pipe = [sys.executable, "-P", "-m", "crawler.pool.process"], subprocess.PIPE
         try:
             worker = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, pipesize=2**20, process_group=0

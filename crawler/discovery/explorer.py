@@ -8,10 +8,10 @@ from corpus.blacklist.sites import Address
 from corpus.crawl_state.sources import KnownSource
 from corpus.records import Rejection
 from corpus.utils.urls import clean_url, url_key
-from crawler.recorder import FAILURES
-from crawler.records import Listing, OutOfTime, Rejected
-from crawler.replies import TIMED_OUT
-from crawler.sources import Sources
+from crawler.discovery.source_reader import Sources
+from crawler.download.failures import TIMED_OUT
+from crawler.download.response import Listing, OutOfTime, Rejected
+from crawler.pipelines import FAILURES
 
 FEED_PATHS = ("/feed/", "/rss.xml", "/rss", "/feed.xml", "/atom.xml", "/index.xml", "/feed.json")
 SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml")

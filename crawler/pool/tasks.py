@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from corpus.articles.fingerprints import fingerprint
 from corpus.records import Arrival, Found, Rejection
-from crawler.discovery import Link, date_in_url, looks_like_story, read_source
-from crawler.extraction import extract
-from crawler.records import Download, Listing
+from crawler.discovery.listing import Link
+from crawler.discovery.parsers.detect import read_source
+from crawler.download.response import Download, Listing
+from crawler.extraction.extract import extract
+from crawler.url_rules.page_kind import date_in_url, looks_like_story
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer

@@ -23,13 +23,13 @@ from corpus.crawl_state.runs import Tally
 from corpus.crawl_state.sources import load_sources, save_sources
 from corpus.db.schema import now
 from corpus.utils.urls import host_of
-from crawler import diagnosis
-from crawler.diagnosis import Finding
-from crawler.exploring import Exploration, poll
-from crawler.recorder import FAILURES, Recorder, Result
-from crawler.records import OutOfTime, Rejected
-from crawler.sources import Sources
-from crawler.tools import Tools
+from crawler.discovery.explorer import Exploration, poll
+from crawler.discovery.source_reader import Sources
+from crawler.download.response import OutOfTime, Rejected
+from crawler.pipelines import FAILURES, Recorder, Result
+from crawler.runs import diagnosis
+from crawler.runs.context import Tools
+from crawler.runs.diagnosis import Finding
 
 EXPLORE_EVERY = timedelta(days=7)
 SILENT_AFTER = timedelta(days=30)

@@ -11,8 +11,8 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from corpus.utils.urls import clean_url, host_of
+from crawler.extraction.content_region import Region, is_furniture
 from crawler.extraction.page import Page, raw_text_of, text_of, tidy
-from crawler.extraction.region import Region, is_furniture
 
 warnings.filterwarnings("ignore", "SOCKS support")  # from importing trafilatura's downloader, which is unused
 

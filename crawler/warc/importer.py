@@ -19,12 +19,12 @@ from corpus.utils.dates import parse_date
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
-from crawler import jobs
+from crawler.download.response import Download, is_cut_off, merge_headers
 from crawler.pipeline import scoring_pool, settle_url
-from crawler.pool import BATCH, JobFailed, core_count
-from crawler.records import Download, is_cut_off, merge_headers
+from crawler.pool import tasks
+from crawler.pool.pool import BATCH, JobFailed, core_count
 from crawler.settings import DOWNLOAD_MAXSIZE
-from crawler.warc_writer import LISTED_DATE, ROLE
+from crawler.warc.recorder import LISTED_DATE, ROLE
 
 STORED_AT_ONCE = 50
 
@@ -63,7 +63,7 @@ def import_archive(workspace: Workspace, path: Path, progress: Progress | None =
 
     with path.open("rb") as file, scoring_pool(workspace.db) as pool:
         for page in _pages(file, path.name, workspace.site_list, counts):
-            future = pool.submit(jobs.read_article, page.download, page.site, path.name, page.listed_at)
+            future = pool.submit(tasks.read_article, page.download, page.site, path.name, page.listed_at)
             in_hand.append((future, page.download.url, page.fetched_at))
             collect(left=4 * BATCH * core_count())
             if progress:
