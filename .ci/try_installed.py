@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from corpus.workspace import Workspace
-from newssift.demo.pages import publish
-from newssift.demo.server import SiteServer
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
+from newssift.demo.site_server import SiteServer
 from newssift.web.app import create_app
 
 programs, folder = Path(sys.executable).parent, Path("workspace")

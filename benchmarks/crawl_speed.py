@@ -18,7 +18,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import newssift
-from newssift.demo.server import SiteServer
+from newssift.demo.site_server import SiteServer
 
 ARTICLES = 2000  # pages are repeated on other sites to reach this, so that start-up does not dominate
 ARTICLES_A_SITE = 40

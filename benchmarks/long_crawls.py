@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from measuring import run
 
 import newssift
-from newssift.demo.pages import publish
-from newssift.demo.server import Answer, SiteServer
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
+from newssift.demo.site_server import Answer, SiteServer
 
 SITES, ARTICLES_A_SITE = 1000, 50
 # Real news pages average a quarter of a megabyte, most of it scripts.

@@ -33,9 +33,9 @@ from corpus.db.connection import URL_VARIABLE
 from corpus.records import Arrival, Article
 from corpus.workspace import Workspace
 from newssift.cluster.rounds import queue_round, wait_for_round
-from newssift.demo.pages import publish
-from newssift.demo.server import SiteServer
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
+from newssift.demo.site_server import SiteServer
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from throwaway_postgres import Postgres

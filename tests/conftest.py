@@ -11,7 +11,7 @@ from throwaway_postgres import Postgres
 from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cli import main
-from newssift.demo.server import SiteServer
+from newssift.demo.site_server import SiteServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")

@@ -12,9 +12,9 @@ from corpus.crawl_state.health import load_health
 from corpus.db.connection import URL_VARIABLE
 from corpus.db.views import rejections
 from corpus.workspace import Workspace
-from newssift.demo import pages
-from newssift.demo.server import SiteServer
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
+from newssift.demo.site_server import SiteServer
 
 
 class MadeUpSite:
@@ -25,7 +25,7 @@ class MadeUpSite:
 
     def publish(self, found_by="feed", count=None):
         self.articles = make_articles(self.name, "reputable", count) if count else self.articles
-        pages.publish(self.web, self.origin, self.articles, found_by)
+        site_pages.publish(self.web, self.origin, self.articles, found_by)
 
     def serve(self, path, body="", **options):
         self.web.serve(self.origin + path, body, **options)
@@ -95,7 +95,7 @@ class Scenarios:
 
     def _crawl(self, folder: Path, web, entries):
         # One sound site, so that the run as a whole does not fail.
-        pages.publish(web, "http://sound.test", make_articles("sound.test", "reputable", 1))
+        site_pages.publish(web, "http://sound.test", make_articles("sound.test", "reputable", 1))
         (folder / "blacklist.yaml").write_text(
             list_text(watch=[*entries, "http://sound.test"]) + self.settings
         )

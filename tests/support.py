@@ -9,7 +9,7 @@ from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store
 from corpus.records import Arrival, Article
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent

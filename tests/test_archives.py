@@ -11,8 +11,8 @@ from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
 
 import newssift
 from corpus.workspace import Workspace
-from newssift.demo import pages
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
 
 ARTICLES = make_articles("a.test", "fake", 6)
 
@@ -23,7 +23,7 @@ def warc(served, packed=True, date="2024-02-03T04:05:06Z"):
     writer = WARCWriter(file, gzip=packed)
     for url, article in served:
         headers = StatusAndHeaders("200 OK", [("Content-Encoding", "gzip")], protocol="HTTP/1.1")
-        body = BytesIO(gzip.compress(pages.article_page(article).encode()))
+        body = BytesIO(gzip.compress(site_pages.article_page(article).encode()))
         fields = {"WARC-Date": date}
         writer.write_record(
             writer.create_warc_record(url, "response", body, http_headers=headers, warc_headers_dict=fields)
@@ -36,9 +36,9 @@ def on(site, articles):
 
 
 def test_a_crawl_s_archive_rebuilds_the_same_articles(web, workspace, folder, cli):
-    pages.publish(web, "http://a.test", ARTICLES)
+    site_pages.publish(web, "http://a.test", ARTICLES)
     undated = replace(ARTICLES[0], published_at=datetime(9999, 1, 1, tzinfo=UTC))
-    web.serve(f"http://a.test{undated.path}", pages.article_page(undated))
+    web.serve(f"http://a.test{undated.path}", site_pages.article_page(undated))
     workspace.list_path.write_text("fake: [a.test]\nsettings: {warc_folder: raw}")
     crawl()
     (archive,) = (folder / "raw").iterdir()

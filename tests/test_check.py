@@ -12,9 +12,9 @@ from support import TRAINING_LIST, add, made_up, rows, write_list
 import newssift
 from classifier.versions.retrain import active_scorer
 from corpus.articles.store import set_review
-from newssift.checking import check_text, check_urls
-from newssift.demo.pages import article_page, html_page
-from newssift.demo.writing import make_articles
+from newssift.api.check import check_text, check_urls
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import article_page, html_page
 
 A, B, C, D = STORIES
 

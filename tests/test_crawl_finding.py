@@ -7,9 +7,9 @@ from datetime import timedelta
 from scenarios import Scenarios
 from support import add, made_up
 
-from newssift.demo import pages
-from newssift.demo.server import Answer
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
+from newssift.demo.site_server import Answer
 
 scenario = Scenarios("settings: {articles_per_site: 60, contact: desk@corp.example}")
 
@@ -68,7 +68,7 @@ def test_it_says_who_it_is(site):
 def test_a_bare_domain_falls_back_to_http(site):
     site.publish()
     site.entries = [f"WWW.{site.name.upper()}"]
-    pages.publish(site.web, f"http://www.{site.name}", site.articles)
+    site_pages.publish(site.web, f"http://www.{site.name}", site.articles)
     yield
     assert site.holds(site.articles)
 
@@ -76,7 +76,7 @@ def test_a_bare_domain_falls_back_to_http(site):
 @scenario
 def test_an_entry_may_be_a_feed(site):
     site.publish("nothing")
-    site.serve("/x/all", pages.feed(site.origin, site.articles))
+    site.serve("/x/all", site_pages.feed(site.origin, site.articles))
     site.entries = [f"{site.origin}/x/all"]
     yield
     assert site.holds(site.articles)
@@ -85,9 +85,9 @@ def test_an_entry_may_be_a_feed(site):
 @scenario
 def test_customary_paths_are_tried(site):
     site.publish("nothing")
-    site.serve("/atom.xml", pages.feed(site.origin, site.articles[:2]))
+    site.serve("/atom.xml", site_pages.feed(site.origin, site.articles[:2]))
     site.serve(
-        "/sitemap.xml", gzip.compress(pages.sitemap(site.origin, aged(site.articles[2:], 40)).encode())
+        "/sitemap.xml", gzip.compress(site_pages.sitemap(site.origin, aged(site.articles[2:], 40)).encode())
     )
     yield
     assert site.holds(site.articles)
@@ -97,7 +97,7 @@ def test_customary_paths_are_tried(site):
 def test_a_blocked_home_page_does_not_hide_the_feed(site):
     site.publish("nothing")
     site.serve("/", "Forbidden", status=403)
-    site.serve("/feed/", pages.feed(site.origin, site.articles))
+    site.serve("/feed/", site_pages.feed(site.origin, site.articles))
     yield
     assert site.holds(site.articles) and not site.health.problem
 
@@ -105,9 +105,9 @@ def test_a_blocked_home_page_does_not_hide_the_feed(site):
 @scenario
 def test_feeds_and_other_domains_can_be_named(site):
     other = f"http://news-{site.name}"
-    pages.publish(site.web, other, site.articles, "nothing")
+    site_pages.publish(site.web, other, site.articles, "nothing")
     site.publish("nothing")
-    site.web.serve("http://feeds.test/one", pages.feed(other, site.articles))
+    site.web.serve("http://feeds.test/one", site_pages.feed(other, site.articles))
     site.entries = [f"{{site: '{site.origin}', also: ['{other}'], feeds: ['http://feeds.test/one']}}"]
     yield
     assert site.holds(site.articles)
@@ -117,12 +117,12 @@ def test_feeds_and_other_domains_can_be_named(site):
 def test_a_feed_service_s_counting_links_are_followed(site):
     site.publish()
     site.web.redirect(f"{site.origin}/news.rss", "http://burner.test/paper")
-    site.web.serve("http://burner.test/paper", pages.feed("http://burner.test/~r", site.articles))
+    site.web.serve("http://burner.test/paper", site_pages.feed("http://burner.test/~r", site.articles))
     for article in site.articles:
         site.web.redirect(
             f"http://burner.test/~r{article.path}", f"{site.origin}{article.path}?utm_source=feed"
         )
-        site.serve(f"{article.path}?utm_source=feed", pages.article_page(article))
+        site.serve(f"{article.path}?utm_source=feed", site_pages.article_page(article))
     yield
     assert {row["url"] for row in site.rows} == {site.origin + article.path for article in site.articles}
 
@@ -131,7 +131,7 @@ def test_a_feed_service_s_counting_links_are_followed(site):
 def test_an_advert_in_the_feed_is_not_fetched(site):
     site.publish()
     advert = "<item><link>http://shop.test/news/buy-this-fine-thing-today</link></item></channel>"
-    site.serve("/news.rss", pages.feed(site.origin, site.articles).replace("</channel>", advert))
+    site.serve("/news.rss", site_pages.feed(site.origin, site.articles).replace("</channel>", advert))
     yield
     assert site.holds(site.articles) and not site.web.urls_asked("http://shop.test")
 
@@ -140,7 +140,7 @@ def test_an_advert_in_the_feed_is_not_fetched(site):
 def test_a_part_of_a_site_takes_only_its_own(site):
     site.articles[0].path = "/sponsored" + site.articles[0].path
     site.publish()
-    site.serve("/sponsored", pages.front_page([]))
+    site.serve("/sponsored", site_pages.front_page([]))
     site.entries = [f"{{site: '{site.origin}/sponsored', only: true}}"]
     site.name += "/sponsored"
     yield
@@ -151,7 +151,7 @@ def test_a_part_of_a_site_takes_only_its_own(site):
 def test_newest_first_then_the_backlog_to_ninety_days(site):
     site.publish("sitemap", count=130)
     recent, old = site.articles[20:], aged(site.articles[:20], 91)
-    site.serve("/news-map.xml", pages.sitemap(site.origin, old + recent))
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, old + recent))
     yield
     assert site.holds(recent[-60:])
     yield
@@ -163,7 +163,7 @@ def test_newest_first_then_the_backlog_to_ninety_days(site):
 def test_a_thin_site_is_followed_back_to_a_hundred(site):
     site.publish("sitemap", count=130)
     site.serve(
-        "/news-map.xml", pages.sitemap(site.origin, aged(site.articles[:-5], 400) + site.articles[-5:])
+        "/news-map.xml", site_pages.sitemap(site.origin, aged(site.articles[:-5], 400) + site.articles[-5:])
     )
     yield
     yield
@@ -174,7 +174,7 @@ def test_a_thin_site_is_followed_back_to_a_hundred(site):
 @scenario
 def test_a_sitemap_of_several_megabytes_is_read(site):
     site.publish("sitemap")
-    site.serve("/news-map.xml", pages.sitemap(site.origin, site.articles) + " " * 3_000_000)
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, site.articles) + " " * 3_000_000)
     yield
     assert site.holds(site.articles)
 
@@ -184,7 +184,7 @@ def test_only_changed_sitemaps_of_an_index_are_read(site):
     def publish():
         parts = {"/a.xml": site.articles[:2], "/b.xml": site.articles[2:]}
         for path, part in parts.items():
-            site.serve(path, pages.sitemap(site.origin, part))
+            site.serve(path, site_pages.sitemap(site.origin, part))
         dated = [(site.origin + path, part[-1].published_at.isoformat()) for path, part in parts.items()]
         site.serve("/news-map.xml", index(*dated))
 
@@ -203,7 +203,7 @@ def test_an_undated_index_that_never_changes_hides_nothing(site):
     for count in (4, 5):
         site.publish("sitemap", count)
         site.serve("/news-map.xml", index((f"{site.origin}/posts.xml", None)))
-        site.serve("/posts.xml", pages.sitemap(site.origin, site.articles))
+        site.serve("/posts.xml", site_pages.sitemap(site.origin, site.articles))
         yield
         assert site.holds(site.articles)
 
@@ -222,7 +222,7 @@ def test_indexes_are_followed_only_so_deep(site):
 def test_a_stale_etag_is_not_believed_for_ever(site):
     for count in (4, 5, 5, 5, 5, 5):
         site.publish(count=count)
-        site.serve("/news.rss", pages.feed(site.origin, site.articles), headers={"ETag": '"stuck"'})
+        site.serve("/news.rss", site_pages.feed(site.origin, site.articles), headers={"ETag": '"stuck"'})
         yield
     assert site.holds(site.articles)
 
@@ -240,9 +240,9 @@ def test_a_feed_that_has_gone_is_looked_for_anew(site):
 @scenario
 def test_an_abandoned_feed_gives_way_to_links(site):
     site.publish("nothing")
-    site.serve("/feed/", pages.feed(site.origin, aged(site.articles[:1], 900)))
-    site.serve("/", pages.html_page("Home", '<nav><a href="/politics/">Politics</a></nav>'))
-    site.serve("/politics/", pages.front_page(site.articles))
+    site.serve("/feed/", site_pages.feed(site.origin, aged(site.articles[:1], 900)))
+    site.serve("/", site_pages.html_page("Home", '<nav><a href="/politics/">Politics</a></nav>'))
+    site.serve("/politics/", site_pages.front_page(site.articles))
     yield
     assert site.holds(site.articles)
 
@@ -253,7 +253,9 @@ def test_endless_pages_cost_a_bounded_number_of_requests(site):
     for n in range(100):
         (teaser,) = make_articles(site.name, "fake", 1, first=n)
         more = f'<a href="/page/{n + 1}">Older posts</a><footer>'
-        site.answer(f"/page/{n}" if n else "/", Answer(pages.front_page([teaser]).replace("<footer>", more)))
+        site.answer(
+            f"/page/{n}" if n else "/", Answer(site_pages.front_page([teaser]).replace("<footer>", more))
+        )
     yield
     assert 5 < len(site.asked("/page/")) <= 25
 
@@ -267,7 +269,7 @@ def test_a_changed_article_is_fetched_again_a_few_times(site):
         )
         site.publish("sitemap")
         listed = replace(article, published_at=article.published_at + timedelta(minutes=edit))
-        site.serve("/news-map.xml", pages.sitemap(site.origin, [listed]))
+        site.serve("/news-map.xml", site_pages.sitemap(site.origin, [listed]))
         yield
     assert len(site.asked(article.path)) == 4
     assert [row["text"][-24:] for row in site.rows] == ["s updated 3 times today."]
@@ -278,7 +280,7 @@ def test_a_change_after_the_first_week_is_left(site):
     site.articles = aged(site.articles, 8)
     site.publish("sitemap")
     yield
-    site.serve("/news-map.xml", pages.sitemap(site.origin, aged(site.articles, -8)))
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, aged(site.articles, -8)))
     yield
     assert len(site.asked("/news/")) == len(site.articles)
 
@@ -286,7 +288,7 @@ def test_a_change_after_the_first_week_is_left(site):
 @scenario
 def test_a_site_that_answers_only_with_www(site):
     site.serve("/robots.txt", status=502)  # a proxy's word for a name that is not in DNS
-    pages.publish(site.web, f"http://www.{site.name}", site.articles)
+    site_pages.publish(site.web, f"http://www.{site.name}", site.articles)
     site.entries = [site.name]
     yield
     assert site.holds(site.articles) and not site.health.problem
@@ -297,7 +299,7 @@ def test_a_paged_feed_is_read_back_to_what_is_known(site):
     def publish(count):
         site.publish(count=count)
         for page, end in enumerate(range(count, 0, -4), 1):
-            feed = pages.feed(site.origin, site.articles[end - 4 : end])
+            feed = site_pages.feed(site.origin, site.articles[end - 4 : end])
             following = f'<atom:link rel="next" href="?page={page + 1}"/>' if end > 4 else ""
             path = f"/news.rss?page={page}" if page > 1 else "/news.rss"
             site.serve(path, feed.replace("<channel>", f"<channel>{following}"))
@@ -316,8 +318,8 @@ def test_stories_that_left_the_front_page_between_two_runs(site):
     yield
     site.publish("links", count=12)
     more = '<a href="/page/2">Older posts</a><footer>'
-    site.serve("/", pages.front_page(site.articles[8:]).replace("<footer>", more))
-    site.serve("/page/2", pages.front_page(site.articles[4:8]))
+    site.serve("/", site_pages.front_page(site.articles[8:]).replace("<footer>", more))
+    site.serve("/page/2", site_pages.front_page(site.articles[4:8]))
     yield
     assert site.holds(site.articles)
 
@@ -326,13 +328,14 @@ def test_stories_that_left_the_front_page_between_two_runs(site):
 def test_the_front_page_is_still_watched_after_a_feed_has_gone(site):
     def publish(count):
         site.publish("sitemap", count)
-        site.serve("/news-map.xml", pages.sitemap(site.origin, site.articles[:1]))
+        site.serve("/news-map.xml", site_pages.sitemap(site.origin, site.articles[:1]))
         site.serve(
-            "/", pages.front_page(site.articles, '<link rel="feed" type="application/rss+xml" href="/f">')
+            "/",
+            site_pages.front_page(site.articles, '<link rel="feed" type="application/rss+xml" href="/f">'),
         )
 
     publish(4)
-    site.serve("/f", pages.feed(site.origin, site.articles[:1]))
+    site.serve("/f", site_pages.feed(site.origin, site.articles[:1]))
     yield
     publish(5)
     site.serve("/f", status=404)
@@ -346,7 +349,7 @@ def test_the_front_page_is_still_watched_after_a_feed_has_gone(site):
 def test_a_front_page_that_was_down_is_looked_at_again(site):
     site.publish()
     site.serve("/", status=500)
-    site.serve("/sitemap.xml", pages.sitemap(site.origin, site.articles[:1]))
+    site.serve("/sitemap.xml", site_pages.sitemap(site.origin, site.articles[:1]))
     yield
     site.publish()
     yield
@@ -359,7 +362,7 @@ def test_each_section_of_an_undated_index_is_watched(site):
         site.publish("sitemap", count)
         site.serve("/news-map.xml", index(*((f"{site.origin}/{n}.xml", None) for n in range(6))))
         for n in range(6):
-            site.serve(f"/{n}.xml", pages.sitemap(site.origin, site.articles[n::6]))
+            site.serve(f"/{n}.xml", site_pages.sitemap(site.origin, site.articles[n::6]))
         yield
         assert site.holds(site.articles)
 
@@ -370,7 +373,7 @@ def test_an_index_that_stamps_every_sitemap_with_the_time_of_asking(site):
     stamp = site.articles[0].published_at.isoformat()
     site.serve("/news-map.xml", index(*((f"{site.origin}/{n}.xml", stamp) for n in range(30))))
     for n in range(30):
-        site.serve(f"/{n}.xml", pages.sitemap(site.origin, site.articles if n == 29 else []))
+        site.serve(f"/{n}.xml", site_pages.sitemap(site.origin, site.articles if n == 29 else []))
     yield
     assert site.holds(site.articles)
 

@@ -8,18 +8,18 @@ from itertools import pairwise
 
 from scenarios import Scenarios
 
-from newssift.demo import pages
-from newssift.demo.server import Answer
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
+from newssift.demo.site_server import Answer
 
 scenario = Scenarios()
 
-CONSENT = pages.html_page(
+CONSENT = site_pages.html_page(
     "Your privacy choices",
     "<p>This site and its partners use cookies to measure visits and to personalise advertising. Select"
     " Accept all to give your consent, or Manage preferences to refuse.</p><button>Accept all</button>",
 )
-PARKED = pages.html_page(
+PARKED = site_pages.html_page(
     "This domain is for sale", "<h1>This domain is for sale</h1><p>Buy this domain today.</p>"
 )
 
@@ -56,7 +56,7 @@ def test_an_impossible_date_gives_way_to_the_feed_s(site):
     site.publish()
     article = site.articles[0]
     site.serve(
-        article.path, pages.article_page(replace(article, published_at=datetime(9999, 1, 1, tzinfo=UTC)))
+        article.path, site_pages.article_page(replace(article, published_at=datetime(9999, 1, 1, tzinfo=UTC)))
     )
     yield
     assert {row["published_at"] for row in site.rows} == {article.published_at for article in site.articles}
@@ -67,8 +67,8 @@ def test_lasting_rejections_are_named_and_not_fetched_again(site):
     site.publish(count=5)
     gone, listing, private, bomb, good = site.articles
     site.serve(gone.path, status=410)
-    site.serve(listing.path, pages.front_page(site.articles))
-    site.serve(private.path, pages.article_page(private, '<meta name="robots" content="noindex">'))
+    site.serve(listing.path, site_pages.front_page(site.articles))
+    site.serve(private.path, site_pages.article_page(private, '<meta name="robots" content="noindex">'))
     site.serve(bomb.path, gzip.compress(b" " * 11 * 2**20), headers={"Content-Encoding": "gzip"})
     yield
     yield
@@ -104,7 +104,7 @@ def test_a_wall_never_replaces_stored_text(site):
     site.publish("sitemap")
     yield
     changed = [replace(a, published_at=a.published_at + timedelta(hours=1)) for a in site.articles]
-    site.serve("/news-map.xml", pages.sitemap(site.origin, changed))
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, changed))
     site.serve(site.articles[0].path, CONSENT)
     yield
     assert len(site.asked(site.articles[0].path)) == 2 and site.holds(site.articles) and not site.rejections
@@ -113,7 +113,9 @@ def test_a_wall_never_replaces_stored_text(site):
 @scenario
 def test_an_opt_out_is_recorded(site):
     site.publish(count=1)
-    site.serve(site.articles[0].path, pages.article_page(site.articles[0]), headers={"TDM-Reservation": "1"})
+    site.serve(
+        site.articles[0].path, site_pages.article_page(site.articles[0]), headers={"TDM-Reservation": "1"}
+    )
     yield
     assert [row["opted_out"] for row in site.rows] == [True]
 
@@ -121,11 +123,11 @@ def test_an_opt_out_is_recorded(site):
 @scenario
 def test_only_http_links_and_redirects_are_followed(site):
     secret = site.workspace.folder / "secret.html"
-    secret.write_text(pages.article_page(site.articles.pop()))
+    secret.write_text(site_pages.article_page(site.articles.pop()))
     site.publish()
     local = f"file://{site.name}{secret}"
     site.web.redirect(site.origin + site.articles[0].path, local)
-    feed = pages.feed(site.origin, site.articles).replace(
+    feed = site_pages.feed(site.origin, site.articles).replace(
         "</channel>", f"<item><link>{local}</link></item></channel>"
     )
     site.serve("/news.rss", feed)
@@ -190,7 +192,9 @@ def test_crawl_delay_spaces_every_request(site):
 def test_a_short_retry_after_is_waited_out(site):
     site.publish(count=1)
     (article,) = site.articles
-    answers = iter([Answer(status=429, headers={"Retry-After": "1"}), Answer(pages.article_page(article))])
+    answers = iter(
+        [Answer(status=429, headers={"Retry-After": "1"}), Answer(site_pages.article_page(article))]
+    )
     site.answer(article.path, lambda _: next(answers))
     yield
     first, second = site.asked(article.path)
@@ -235,7 +239,7 @@ def test_a_site_that_refuses_its_articles_is_left_alone(site):
 def test_a_sold_domain_is_reported_as_moved(site):
     site.publish()
     yield
-    pages.publish(site.web, "http://buyer.test", make_articles("buyer.test", "fake", 3))
+    site_pages.publish(site.web, "http://buyer.test", make_articles("buyer.test", "fake", 3))
     for path in ("/", "/news.rss", "/robots.txt"):
         site.web.redirect(site.origin + path, f"http://buyer.test{path}")
     yield
@@ -285,7 +289,7 @@ def test_a_parked_domain_that_its_owner_renews_is_crawled_again(site):
 @scenario
 def test_a_feed_whose_items_live_elsewhere_is_reported(site):
     site.publish()
-    site.serve("/news.rss", pages.feed("http://rebranded.test", site.articles))
+    site.serve("/news.rss", site_pages.feed("http://rebranded.test", site.articles))
     yield
     assert site.health.cause == "its feed's items live on rebranded.test"
     assert not site.web.urls_asked("http://rebranded.test")
@@ -304,7 +308,7 @@ def test_a_subdomain_s_feed_whose_items_live_on_the_domain_above(site):
     site.name, site.origin, above = f"blog.{site.name}", f"http://blog.{site.name}", site.origin
     site.entries = [site.origin]
     site.publish()
-    site.serve("/news.rss", pages.feed(above, site.articles))
+    site.serve("/news.rss", site_pages.feed(above, site.articles))
     yield
     assert site.health.problem == "feed_elsewhere"
 
@@ -322,7 +326,7 @@ def test_a_few_stubborn_links_do_not_make_a_site_ill(site):
 @scenario
 def test_links_to_a_new_domain_are_tried_as_soon_as_it_is_listed(site):
     site.publish()
-    pages.publish(site.web, f"http://new-{site.name}", site.articles)
+    site_pages.publish(site.web, f"http://new-{site.name}", site.articles)
     for article in site.articles:
         site.web.redirect(site.origin + article.path, f"http://new-{site.name}{article.path}")
     for _ in range(3):
@@ -336,7 +340,7 @@ def test_links_to_a_new_domain_are_tried_as_soon_as_it_is_listed(site):
 @scenario
 def test_a_detour_to_sign_in_or_to_wait_is_a_wall(site):
     site.publish()
-    site.serve("/maintenance.html", pages.html_page("Back soon", "<p>We are working on the site.</p>"))
+    site.serve("/maintenance.html", site_pages.html_page("Back soon", "<p>We are working on the site.</p>"))
     detours = ["/account/login?next=1", "http://login.group.test/", "/consent", "/maintenance.html"]
     for article, detour in zip(site.articles, detours, strict=True):
         site.web.redirect(site.origin + article.path, detour)
@@ -351,7 +355,7 @@ def test_a_detour_to_sign_in_or_to_wait_is_a_wall(site):
 def test_a_location_need_not_be_utf_8(site):
     site.publish(count=1)
     site.web.redirect(site.origin + site.articles[0].path, "/news/caf\xe9")
-    site.serve("/news/caf%E9", pages.article_page(site.articles[0]))
+    site.serve("/news/caf%E9", site_pages.article_page(site.articles[0]))
     yield
     assert site.holds(site.articles)
 
@@ -360,7 +364,7 @@ def test_a_location_need_not_be_utf_8(site):
 def test_a_redirect_may_insist_on_its_cookie(site):
     site.publish(count=2)
     for article in site.articles:
-        page = Answer(pages.article_page(article))
+        page = Answer(site_pages.article_page(article))
         back = Answer(status=302, headers={"Location": article.path, "Set-Cookie": "seen=1; Path=/"})
         site.answer(
             article.path, lambda asked, a=page, b=back: a if asked.headers["Cookie"] == "seen=1" else b
@@ -375,11 +379,11 @@ def test_an_answer_without_the_whole_page_is_an_outage(site):
     empty, no_content, part, unasked, cut, cut_inside = site.articles
     site.serve(empty.path, "")
     site.serve(no_content.path, status=204)
-    site.serve(part.path, pages.article_page(part)[:-300], status=206)
+    site.serve(part.path, site_pages.article_page(part)[:-300], status=206)
     site.serve(unasked.path, status=304)
-    half = pages.article_page(cut)[:-300]
+    half = site_pages.article_page(cut)[:-300]
     site.serve(cut.path, half, headers={"Content-Length": "99999", "Connection": "close"})
-    packed = gzip.compress(pages.article_page(cut_inside).encode())
+    packed = gzip.compress(site_pages.article_page(cut_inside).encode())
     site.serve(cut_inside.path, packed[:-120], headers={"Content-Encoding": "gzip"})
     yield
     assert reasons(site) == ["server_error"] * 4 + ["unreachable"] * 2
@@ -390,14 +394,14 @@ def test_an_answer_without_the_whole_page_is_an_outage(site):
 
 def say_all_changed(site):
     changed = [replace(a, published_at=a.published_at + timedelta(hours=1)) for a in site.articles]
-    site.serve("/news-map.xml", pages.sitemap(site.origin, changed))
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, changed))
 
 
 @scenario
 def test_a_stub_is_fetched_again_when_it_has_grown(site):
     site.publish("sitemap", count=2)
     stub, early = site.articles
-    site.serve(stub.path, pages.article_page(replace(stub, text="The council has voted. More follows.")))
+    site.serve(stub.path, site_pages.article_page(replace(stub, text="The council has voted. More follows.")))
     site.serve(early.path, status=404)
     yield
     assert site.holds([])
@@ -416,7 +420,7 @@ def test_an_outage_does_not_hide_a_change(site):
     site.serve(article.path, status=500)
     yield
     article.text += "\nThe council has since corrected its figures."
-    site.serve(article.path, pages.article_page(article))
+    site.serve(article.path, site_pages.article_page(article))
     yield
     assert site.holds([article])
 
@@ -427,7 +431,7 @@ def test_a_later_noindex_keeps_the_text_out_of_exports(site):
     yield
     say_all_changed(site)
     site.serve(
-        site.articles[0].path, pages.article_page(site.articles[0]), headers={"X-Robots-Tag": "noindex"}
+        site.articles[0].path, site_pages.article_page(site.articles[0]), headers={"X-Robots-Tag": "noindex"}
     )
     yield
     assert [row["opted_out"] for row in site.rows] == [True]
@@ -439,7 +443,7 @@ def test_a_withdrawn_article_is_not_overwritten_by_the_one_it_redirects_to(site)
     yield
     (other,) = make_articles(site.name, "fake", 1, first=9)
     say_all_changed(site)
-    site.serve(other.path, pages.article_page(other))
+    site.serve(other.path, site_pages.article_page(other))
     site.web.redirect(site.origin + site.articles[0].path, other.path)
     yield
     assert len(site.asked(other.path)) == 1 and site.holds(site.articles)

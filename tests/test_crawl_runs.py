@@ -12,14 +12,14 @@ import pytest
 from support import CRAWL, TRAINING_LIST, TRAINING_SITES, crawl, rows, wait_for, write_list
 
 import newssift
-from newssift.demo import pages
-from newssift.demo.server import Answer
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
+from newssift.demo.site_server import Answer
 
 
 def publish(web, site, count, style="reputable"):
     articles = make_articles(site, style, count)
-    pages.publish(web, f"http://{site}", articles)
+    site_pages.publish(web, f"http://{site}", articles)
     return articles
 
 
@@ -61,7 +61,7 @@ def test_with_too_little_data_the_reason_says_what_is_missing(web, workspace):
 def test_one_site_can_be_crawled_alone_into_a_safe_spreadsheet(web, workspace):
     article = publish(web, "one.test", 1)[0]
     article.title = "=1+1 says the council"
-    pages.publish(web, "http://one.test", [article])
+    site_pages.publish(web, "http://one.test", [article])
     write_list(watch=["one.test", "two.test"])
     crawl("-a", "site=WWW.One.test", "-O", "new.csv")
     with (workspace.folder / "new.csv").open() as file:

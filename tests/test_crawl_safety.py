@@ -14,9 +14,9 @@ from support import CRAWL, crawl, rows, wait_for, write_list
 import newssift
 from crawler.download.private_addresses import is_private
 from crawler.download.robots import PARSED_BYTES, Robots
-from newssift.demo import pages
-from newssift.demo.server import SiteServer
-from newssift.demo.writing import make_articles
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
+from newssift.demo.site_server import SiteServer
 
 ARTICLES = make_articles("direct.test", "reputable", 3)
 # Every name resolves to loopback, without a DNS query.
@@ -47,7 +47,7 @@ def test_only_the_private_address_that_the_list_names_is_asked(serve, workspace,
     listed, inner = serve(), serve()
     with (folder / "no_delay.py").open("a") as settings:
         settings.write(LOOPBACK_DNS)
-    pages.publish(listed, listed.origin, ARTICLES, "sitemap")
+    site_pages.publish(listed, listed.origin, ARTICLES, "sitemap")
     hosts = ("127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "rebound.test")
     sitemaps = "".join(f"Sitemap: http://{host}:{inner.server_port}/map.xml\n" for host in hosts)
     listed.serve(f"{listed.origin}/robots.txt", f"Sitemap: {listed.origin}/news-map.xml\n{sitemaps}")
@@ -65,7 +65,7 @@ def test_certificates_are_verified(fault, serve, workspace, folder, monkeypatch)
     (trustme.CA() if fault == "issuer" else authority).cert_pem.write_to_path(folder / "trusted.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(folder / "trusted.pem"))
     server = serve(context)
-    pages.publish(server, f"https://localhost:{server.server_port}", ARTICLES)
+    site_pages.publish(server, f"https://localhost:{server.server_port}", ARTICLES)
     write_list(watch=[f"localhost:{server.server_port}"])
     crawl(exit_code=1 if fault else 0)
     assert problems() == ({"localhost": "bad_certificate"} if fault else {})
@@ -74,7 +74,7 @@ def test_certificates_are_verified(fault, serve, workspace, folder, monkeypatch)
 
 def test_a_port_that_speaks_plain_http_needs_no_scheme(serve, workspace):
     server = serve()
-    pages.publish(server, server.origin, ARTICLES)
+    site_pages.publish(server, server.origin, ARTICLES)
     write_list(watch=[f"127.0.0.1:{server.server_port}"])
     crawl()
     assert len(rows(workspace)) == 3
@@ -91,8 +91,8 @@ def test_a_page_that_ends_with_its_connection_counts_only_if_whole(serve, worksp
                 super().send_header(name, value)
 
     server.RequestHandlerClass = GivesNoLength
-    pages.publish(server, server.origin, ARTICLES)
-    server.serve(server.origin + ARTICLES[0].path, pages.article_page(ARTICLES[0])[:-300])
+    site_pages.publish(server, server.origin, ARTICLES)
+    server.serve(server.origin + ARTICLES[0].path, site_pages.article_page(ARTICLES[0])[:-300])
     write_list(watch=[server.origin])
     assert "2 new, 0 flagged, 0 rejected, 1 failed" in crawl()
 

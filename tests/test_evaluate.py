@@ -8,7 +8,7 @@ from support import TRAINING_LIST, add, add_training_articles, made_up, rows
 
 from corpus.blacklist.settings import MODELS
 from corpus.models.versions import list_versions
-from newssift import learning
+from newssift.api import models
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def labelled(workspace):
 
 
 def test_every_model_and_variant_is_compared_and_nothing_is_stored(labelled, folder):
-    frame = learning.evaluate(splits="sites", variants=True, html="report.html").set_index("model")
+    frame = models.evaluate(splits="sites", variants=True, html="report.html").set_index("model")
     assert {*MODELS, "naive-bayes, plain pipeline", "naive-bayes, lemmas", "grammar, by random forest"} < set(
         frame.index
     )
@@ -75,11 +75,11 @@ def test_test_files_take_a_label_each_or_a_column_of_codes(labelled, cli):
     for options in (f"{two_files} --label reputable", "--test codes.csv --fake-value 0 --reputable-value 1"):
         result = json.loads(cli("evaluate", *options.split(), "--format", "jsonl").stdout)
         assert (result["articles"], result["auc"]) == (10, 1)
-    assert learning.evaluate(test="codes.csv", fake_values=[1])["auc"].tolist() == [0]
+    assert models.evaluate(test="codes.csv", fake_values=[1])["auc"].tolist() == [0]
 
 
 def test_the_embedding_model_has_training_curves_and_a_map_of_words(labelled):
-    learning.train("embedding")
+    models.train("embedding")
     figures = list_versions(labelled.db)[0].figures
     assert figures["curves"][-1]["loss"] < figures["curves"][0]["loss"]
     assert {word["weight"] > 0 for word in figures["word_map"]} == {True, False}

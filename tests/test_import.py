@@ -19,8 +19,8 @@ from corpus.data_files.importer.dates import DateColumn
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows
 from corpus.data_files.reader import TableFile
 from corpus.errors import NewssiftError
-from newssift.demo.pages import article_page
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import article_page
 
 A, B, C = (article.text for article in made_up("any.test", count=3))
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from newsletters import HTML, STORIES, TEXT, TRACKED, google, html_newsletter, safe_link, text_newsletter
 
 from corpus.utils.unwrap import unwrap
-from newssift.checking.html_layout import html_layout
-from newssift.checking.newsletter import Newsletter
-from newssift.checking.text_layout import text_layout
+from newssift.checker.newsletter.cleaner import Newsletter
+from newssift.checker.newsletter.html_parser import html_layout
+from newssift.checker.newsletter.markdown_parser import text_layout
 
 A, B, C, _ = STORIES
 LAYOUTS = [("html", name) for name in HTML] + [("text", name) for name in TEXT]

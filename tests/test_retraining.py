@@ -14,9 +14,10 @@ from classifier.versions.retrain import active_scorer, retrain, retrain_if_due
 from corpus.db.schema import model_versions, now
 from corpus.errors import NewssiftError
 from corpus.models import versions
-from newssift import forget, learning, review
-from newssift.demo import pages
-from newssift.demo.writing import make_articles
+from newssift import forget, review
+from newssift.api import models
+from newssift.demo import site_pages
+from newssift.demo.articles import make_articles
 
 
 def relist(workspace, text):
@@ -96,13 +97,13 @@ def test_a_clearly_worse_candidate_is_refused_until_the_user_takes_it(each_datab
     assert not outcome.promoted and "clearly worse than model 1" in outcome.summary
     assert scored_by(small) == {1}
     assert retrain_if_due(small) is None
-    assert learning.models()["state"].tolist() == ["refused", "active"]
+    assert models.models()["state"].tolist() == ["refused", "active"]
     said = cli("status").output
     assert "candidate is model 2. Not promoted" in said and "newssift models --use 2" in said
     cli("models", "--use", 2)
     assert "Not promoted" not in cli("status").output
     cli("models", "--use", 1)
-    assert learning.models()["state"].tolist() == ["replaced", "pinned"]
+    assert models.models()["state"].tolist() == ["replaced", "pinned"]
 
 
 def test_a_model_whose_articles_were_given_up_is_replaced_even_by_a_worse_one(small):
@@ -167,7 +168,7 @@ def test_old_versions_lose_their_arrays_but_the_active_one_never(workspace):
         versions.add_version(workspace.db, "sgd", b"arrays", {"refusal": "Worse."} if n else {}, {})
     assert [version.id for version in versions.list_versions(workspace.db) if not version.usable] == [2]
     with pytest.raises(NewssiftError, match="Only the figures"):
-        learning.use_model(2)
+        models.use_model(2)
 
 
 def test_each_days_last_active_version_is_kept_for_two_weeks(each_database, workspace):
@@ -222,9 +223,9 @@ def test_rows_without_sites_and_from_different_periods_train_with_a_warning(work
             for a in made_up("a.test", label, 25)
         ]
         add(workspace, found, import_label=label)
-    summary = learning.train().summary
+    summary = models.train().summary
     assert "Random split" in summary and "name no site" in summary and "different periods" in summary
-    assert learning.models()["state"].tolist() == ["active"]
+    assert models.models()["state"].tolist() == ["active"]
     said = cli("status").output
     assert "25 articles that name no site" in said and "figures overstate" in said
 
@@ -235,7 +236,7 @@ def test_rows_without_sites_and_from_different_periods_train_with_a_warning(work
 def test_other_kinds_score_in_a_crawl(small, web, kind):
     retrain(small, kind)
     relist(small, TRAINING_LIST + list_text(watch=["http://new.test"]))
-    pages.publish(web, "http://new.test", make_articles("new.test", "fake", 3))
+    site_pages.publish(web, "http://new.test", make_articles("new.test", "fake", 3))
     crawl("-a", "site=new.test")
     assert [(row["model_id"], row["fake_probability"] is None) for row in rows(small)[64:]] == [
         (2, False)

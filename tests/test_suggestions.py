@@ -7,7 +7,7 @@ import newssift
 from corpus.crawl_state.health import Health, save_health
 from corpus.records import Score
 from corpus.sites import leads
-from newssift.suggestions import find_suggestions
+from newssift.api.suggest import find_suggestions
 
 
 @pytest.fixture

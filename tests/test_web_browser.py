@@ -10,8 +10,8 @@ from web_support import HOSTILE, add_scored, serving
 
 from classifier.versions.retrain import retrain
 from corpus.models.versions import active_version
-from newssift.web.report import write_report
-from newssift.web.reviews import BATCH
+from newssift.web.html_report import write_report
+from newssift.web.views.review import BATCH
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 

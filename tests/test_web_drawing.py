@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newssift.web import charts
-from newssift.web.marking import Piece, changes, highlight
+from newssift.web.highlight import Piece, changes, highlight
 
 
 def marks(line, evidence):

@@ -11,10 +11,10 @@ from web_support import add_scored
 from classifier.versions.retrain import retrain
 from corpus.crawl_state.health import Health, Problem, save_health
 from corpus.models import versions
-from newssift.demo.pages import publish
-from newssift.demo.writing import make_articles
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
 from newssift.web.app import create_app
-from newssift.web.live import Background
+from newssift.web.state import Background
 
 OWN = {"Origin": "http://localhost"}
 

@@ -19,9 +19,9 @@ from corpus.blacklist.sync import stored_list_text
 from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cluster import rounds
-from newssift.cluster.tending import RETRIES
-from newssift.demo.pages import publish
-from newssift.demo.writing import make_articles
+from newssift.cluster.recovery import RETRIES
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
 
 # Each crawl process signs its requests.
 SIGNED = (

@@ -45,7 +45,7 @@ def add(**options: Any) -> None:
     newssift blacklist add paper.example --as reputable
     newssift blacklist add paper.example/sponsored --only
     """
-    from newssift.lists import add_sites
+    from newssift.api.blacklist import add_sites
 
     _say_changes(add_sites(**options))
 
@@ -54,7 +54,7 @@ def add(**options: Any) -> None:
 @click.argument("sites", nargs=-1, required=True)
 def remove(sites: tuple[str, ...]) -> None:
     """Remove sites. Their articles stay, without the label."""
-    from newssift.lists import remove_sites
+    from newssift.api.blacklist import remove_sites
 
     _say_changes(remove_sites(sites))
 
@@ -82,7 +82,7 @@ def import_(output_format: str, **options: Any) -> None:
     newssift blacklist import ratings.csv --as fake --where "score<0.2" --no-crawl
     newssift blacklist import subscriptions.opml --as watch --dry-run
     """
-    from newssift.lists import import_sites
+    from newssift.api.blacklist import import_sites
 
     changes = import_sites(**options)
     counts: Counter[str] = Counter()
@@ -117,7 +117,7 @@ def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
 
     With --probe, visit SITES, or else all that are crawled. It exits with 1 if any has a problem.
     """
-    from newssift.lists import listed_site, probe_list, read_list
+    from newssift.api.blacklist import listed_site, probe_list, read_list
 
     site_list = read_list()
     counts = Counter(site.section for site in site_list.sites.values())
@@ -142,7 +142,7 @@ def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
 @format_option
 def suggest(limit: int, output_format: str) -> None:
     """Suggest sites to label, to watch and to look at again. It never edits the list."""
-    from newssift.suggestions import COLUMNS, find_suggestions
+    from newssift.api.suggest import COLUMNS, find_suggestions
 
     empty = "Nothing to suggest yet. Suggestions come from crawled and checked articles."
     show_rows(find_suggestions(limit=limit), COLUMNS, output_format, empty)

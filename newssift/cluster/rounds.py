@@ -13,7 +13,7 @@ from corpus.errors import NewssiftError
 from corpus.models.versions import active_version, no_model_reason
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
-from newssift.cluster.jobs import (
+from newssift.cluster.job_queue import (
     CRAWL,
     HEARTBEAT_SECONDS,
     QUEUE,

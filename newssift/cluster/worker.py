@@ -18,8 +18,16 @@ from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
 from crawler.launcher import start_spider
 from crawler.lifeline import DONE
-from newssift.cluster.jobs import CRAWL, HEARTBEAT_SECONDS, NEEDS_POSTGRES, QUEUE, TRAIN, open_queue, title
-from newssift.cluster.tending import RETRIES, Tender, job_lock
+from newssift.cluster.job_queue import (
+    CRAWL,
+    HEARTBEAT_SECONDS,
+    NEEDS_POSTGRES,
+    QUEUE,
+    TRAIN,
+    open_queue,
+    title,
+)
+from newssift.cluster.recovery import RETRIES, Tender, job_lock
 
 POLL_SECONDS = 1  # for work to tend, and for retries, which procrastinate does not announce
 RECONNECT_SECONDS = 2
@@ -119,7 +127,7 @@ class Worker:
         }
         if job.task_name == TRAIN:
             return subprocess.Popen(
-                [sys.executable, "-P", "-m", "newssift.cluster.training"], text=True, **pipes
+                [sys.executable, "-P", "-m", "newssift.cluster.train_job"], text=True, **pipes
             )
         shard = f"shard={job.task_kwargs['shard']}"
         return start_spider(self._workspace, "news", "-a", shard, "-a", "for_worker=yes", **pipes)

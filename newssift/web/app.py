@@ -6,10 +6,11 @@ from werkzeug.exceptions import HTTPException, SecurityError
 
 from corpus.errors import NewssiftError
 from corpus.workspace import Workspace
-from newssift.web import articles, checks, guards, model, reviews, sites
-from newssift.web.live import Live, live
+from newssift.web import security
+from newssift.web.jinja import configure
 from newssift.web.paging import url_with
-from newssift.web.rendering import configure
+from newssift.web.state import Live, live
+from newssift.web.views import articles, check, model, review, sites
 
 _EXPLANATIONS = {
     404: "There is no such page.",
@@ -21,18 +22,18 @@ _EXPLANATIONS = {
 def create_app(workspace: Workspace) -> Flask:
     app = Flask(__name__)
     app.config.update(
-        TRUSTED_HOSTS=guards.LOOPBACK_NAMES,
-        MAX_CONTENT_LENGTH=guards.MAX_REQUEST_BYTES,
-        MAX_FORM_MEMORY_SIZE=guards.MAX_REQUEST_BYTES,
+        TRUSTED_HOSTS=security.LOOPBACK_NAMES,
+        MAX_CONTENT_LENGTH=security.MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=security.MAX_REQUEST_BYTES,
     )
     app.extensions["live"] = Live(workspace)
     configure(app.jinja_env).globals.update(url_with=url_with)
-    for module in (articles, checks, reviews, sites, model):
+    for module in (articles, check, review, sites, model):
         app.register_blueprint(module.pages)
-    app.before_request(guards.refuse_foreign_writes)
+    app.before_request(security.refuse_foreign_writes)
     app.before_request(_follow_the_list)
-    app.after_request(guards.add_security_headers)
-    app.register_error_handler(SecurityError, guards.refuse_foreign_host)
+    app.after_request(security.add_security_headers)
+    app.register_error_handler(SecurityError, security.refuse_foreign_host)
     app.register_error_handler(HTTPException, _explain)
     app.register_error_handler(NewssiftError, _explain_fault)
     return app

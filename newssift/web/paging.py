@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from flask import request
 
-from newssift.web.parameters import whole_number
+from newssift.web.request_args import whole_number
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from waitress.server import BaseWSGIServer
 from corpus.errors import NewssiftError
 from corpus.workspace import Workspace
 from newssift.web.app import create_app
-from newssift.web.guards import MAX_REQUEST_BYTES
+from newssift.web.security import MAX_REQUEST_BYTES
 
 THREADS = 8  # checking a URL holds one for seconds
 

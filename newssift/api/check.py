@@ -1,0 +1,118 @@
+"""Decides which items of a digest to keep, and writes the digest back without the others."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from io import BytesIO
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+from corpus.errors import NewssiftError
+from corpus.utils.progress import Progress
+from corpus.utils.urls import clean_url
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from crawler.launcher import fetch_feed
+from crawler.url_rules.action_links import is_action_link
+from crawler.url_rules.page_kind import looks_like_story
+from newssift.api.workspace import output_path
+from newssift.checker.decide import check_items
+from newssift.checker.formats.detect import ReadAs, read_path, read_stream
+from newssift.checker.items import COLUMNS, Checked, Digest, Item
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["COLUMNS", "Checked", "check", "check_sources", "check_text", "check_urls"]
+
+Source = str | Path | BinaryIO
+
+_FEED_NAME = re.compile(r"\b(?:feeds?|rss|atom)|\.(?:xml|rdf|json)\b", re.IGNORECASE)
+
+
+def check(
+    *sources: "Source | Iterable[Source] | pd.DataFrame",
+    text: str | None = None,
+    title: str = "",
+    output: str | Path | None = None,
+    read_as: ReadAs | None = None,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+) -> "pd.DataFrame":
+    """A row for each item of these URLs, files, folders and frames, or for one `text`, with its decision.
+
+    With `output`, a single digest is also written there without its dropped items. `read_as` says whether
+    HTML or text is one `"article"` or a `"digest"` of links, where its content would mislead.
+    """
+    import pandas as pd
+
+    if text is not None and (sources or output):
+        raise NewssiftError("Give either a text, or URLs and files.")
+    flat: list[Source] = []
+    for given in sources:
+        if isinstance(given, pd.DataFrame):
+            flat.append(BytesIO(given.to_json(orient="records", lines=True, date_format="iso").encode()))
+        elif isinstance(given, str | Path) or hasattr(given, "read"):
+            flat.append(cast(Source, given))
+        else:
+            flat.extend(given)
+    results: Iterable[Checked] = (
+        check_sources(flat, output=output, read_as=read_as, progress=progress, workspace=workspace)
+        if text is None
+        else [check_text(text, title, workspace=workspace)]
+    )
+    frame = pd.DataFrame(map(astuple, results), columns=list(COLUMNS))
+    return frame.astype({"article_id": "Int64", "fake_probability": float})
+
+
+def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -> Checked:
+    """Score a text, which is not stored."""
+    return next(check_items([Item(title=title, text=text.strip())], open_workspace(workspace)))
+
+
+def check_urls(urls: Iterable[str], *, workspace: WorkspaceLike = None) -> list[Checked]:
+    """Fetch, score and store the articles at these URLs. None is ever taken for a file's name."""
+    return list(check_items([Item(url) for url in urls], open_workspace(workspace)))
+
+
+def check_sources(
+    sources: Sequence[Source],
+    *,
+    output: str | Path | None = None,
+    read_as: ReadAs | None = None,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+) -> Iterator[Checked]:
+    """The results as they come. Bad input is refused at once; `output` is written after the last result."""
+    opened = open_workspace(workspace)
+    digests = [_read(source, read_as or ("digest" if output else None), opened) for source in sources]
+    if output and not (len(digests) == 1 and digests[0].write):
+        raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
+    path = output_path(output, opened) if output else None
+    items: Iterable[Item] = chain.from_iterable(digest.items for digest in digests)
+    if all(isinstance(digest.items, list) for digest in digests):
+        items = list(items)  # so that progress has a total
+    results = check_items(items, opened, progress)
+    return _then_write(results, digests[0], path) if path else results
+
+
+def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> Digest:
+    if isinstance(source, str) and re.match("https?://", source, re.IGNORECASE):
+        url = clean_url(source)
+        may_be_feed = url and _FEED_NAME.search(url) and not (looks_like_story(url) or is_action_link(url))
+        if url and may_be_feed and (feed := fetch_feed(workspace, url)):
+            return read_stream(BytesIO(feed), "The feed")
+        return Digest([Item(source)])
+    if isinstance(source, str | Path):
+        return read_path(Path(source), read_as)
+    return read_stream(source, "The input", read_as)
+
+
+def _then_write(results: Iterator[Checked], digest: Digest, path: Path) -> Iterator[Checked]:
+    dropped = set()
+    for position, result in enumerate(results):
+        if result.decision == "drop":
+            dropped.add(position)
+        yield result
+    if digest.write:
+        digest.write(dropped, path)

@@ -1,0 +1,191 @@
+"""Tells what kind of input a file is, and reads its items."""
+
+import csv
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from corpus.blacklist.sites import Address
+from corpus.data_files.importer.columns import KNOWN_COLUMNS
+from corpus.data_files.reader import HEAD_CHARACTERS, HEAD_LINES, is_packed, normal_name
+from corpus.errors import NewssiftError
+from corpus.records import Article
+from corpus.utils.files import read_bytes
+from corpus.utils.unwrap import unwrap
+from corpus.utils.urls import clean_url
+from crawler.extraction.extract import extract
+from crawler.extraction.page import parse_page
+from crawler.url_rules.action_links import is_action_link
+from newssift.checker import reasons
+from newssift.checker.formats.feed import read_json_feed, read_xml_feed
+from newssift.checker.formats.table import read_table
+from newssift.checker.formats.text_file import SavedText
+from newssift.checker.items import Digest, Item
+from newssift.checker.newsletter.cleaner import Newsletter
+from newssift.checker.newsletter.html_parser import html_layout
+from newssift.checker.newsletter.markdown_parser import text_layout
+
+ReadAs = Literal["article", "digest"]
+
+MAX_MEGABYTES = 50  # of any input but a table in a file; mail servers refuse messages half that size
+MAX_TAGS = 500_000  # several times a long live blog's, and a bound on the parser's memory
+WORDS_PER_STORY = 100  # a digest's blurbs are shorter; an article cites its sources more sparsely
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg")
+_JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_URL_BREAK = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
+_MAIL_START = re.compile(
+    rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
+)
+_FEED_START = re.compile(r"\s*(?:<\?.*?\?>\s*|<!.*?>\s*){0,9}+<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL)
+_HTML_START = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s>/])", re.IGNORECASE)
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)|Page saved with SingleFile\s+url: (\S+)")
+_SCRIPTED = re.compile(r"<script\b[^<>]*\bsrc=", re.IGNORECASE)  # mail has no scripts
+_MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGNORECASE)
+
+
+def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
+    if not path.exists():
+        raise NewssiftError(
+            f"There is no file {path}. A URL starts with https://, and a text goes to standard input."
+        )
+    if path.is_dir():
+        pages = sorted(page for page in path.iterdir() if page.suffix.lower() in PAGE_SUFFIXES)
+        if not pages:
+            raise NewssiftError(f"The folder {path} holds no saved pages (.html).")
+        return Digest(item for page in pages for item in read_path(page, read_as or "article").items)
+    if path.is_file() and _TABLE_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes[-2:]):
+        return read_table(path, path.name)
+    with path.open("rb") as file:
+        return read_stream(file, path.name, read_as)
+
+
+def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Digest:
+    content = read_bytes(file, name, MAX_MEGABYTES)
+    suffix = Path(name).suffix.lower()
+    if suffix in _DOCUMENT_SUFFIXES or content.startswith((b"%PDF-", b"{\\rtf")):
+        raise NewssiftError(
+            f"{name} is a kind of document that cannot be read. Save it as HTML, text or .eml."
+        )
+    if is_packed(content):
+        return read_table(content, name)
+    if suffix == ".eml" or _MAIL_START.match(content[:100_000]):
+        from newssift.checker.formats.mail import read_mail
+
+        return read_mail(content, name)
+    saved = SavedText(content, name)
+    start = saved.text[:20_000].lstrip()
+    if not start:
+        raise NewssiftError(f"{name} is empty.")
+    if _FEED_START.match(start):
+        return read_xml_feed(saved)
+    if start.startswith("{") and (feed := read_json_feed(saved)):
+        return feed
+    if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
+        return _read_html(saved, content, name, read_as)
+    if read_as == "article":
+        return Digest([Item(text=saved.text)])
+    if _JSON_START.match(start) or suffix == ".json" or _has_header(start):
+        return read_table(content, name)
+    if urls := _read_url_list(saved):
+        return urls
+    if _has_column_of_urls(saved.text):
+        return read_table(content, name)
+    return _read_prose(saved, suffix in _MARKDOWN_SUFFIXES, read_as)
+
+
+def _has_header(text: str) -> bool:
+    """Whether one of the first lines names the columns of a table."""
+    for line in text.splitlines()[:5]:
+        names = [normal_name(cell) for cell in re.split("[,;\t]", line)]
+        if {"url", "link", "text"}.intersection(names) and (
+            len(set(names) & KNOWN_COLUMNS) > 1 or len(line) < 40
+        ):
+            return ":" not in line
+    return False
+
+
+def _has_column_of_urls(text: str) -> bool:
+    """Whether the lines split evenly into cells, and all but the first have a URL beside other things."""
+    lines = [line for line in text[:HEAD_CHARACTERS].splitlines() if line.strip()][:HEAD_LINES]
+    for separator in ",;":
+        rows = list(csv.reader(lines, delimiter=separator))
+        urls = {sum(bool(re.fullmatch(r"https?://\S+", cell.strip())) for cell in row) for row in rows[1:]}
+        if len(set(map(len, rows))) == 1 and urls and 0 < min(urls) <= max(urls) < len(rows[0]):
+            return True
+    return False
+
+
+def _read_url_list(saved: SavedText) -> Digest | None:
+    """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
+    lines = saved.text.splitlines(keepends=True)
+    typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
+    typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
+    worded = [text for text in typed.values() if " " in text]
+    # A title or a mistyped URL may stand among them, but words beside a link make it a newsletter.
+    if (
+        len(worded) > 1
+        or any("://" in text for text in worded)
+        or any(map(_URL_BREAK.search, typed.values()))
+    ):
+        return None
+    urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
+    if len(urls) <= len(worded):
+        return None
+    urls |= {n: text for n, text in typed.items() if " " not in text and re.search(r"\w[./:]+\w", text)}
+    numbers = [number for number in sorted(urls) if not is_action_link(unwrap(urls[number]))]
+
+    def write(dropped: Collection[int], path: Path) -> None:
+        gone = {numbers[position] for position in dropped}
+        saved.write("".join(line for n, line in enumerate(lines) if n not in gone), path)
+
+    return Digest([Item(urls[number]) for number in numbers], write)
+
+
+def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> Digest:
+    if read_as or re.search(r"https?://|www\.", saved.text):
+        newsletter = Newsletter(text_layout(saved.text, markdown))
+        if read_as or _is_mostly_stories(newsletter) or (markdown and len(newsletter.entries) > 1):
+            return _digest_of(newsletter, saved)
+    return Digest([Item(text=saved.text)])
+
+
+def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> Digest:
+    if saved.text.count("<") > MAX_TAGS:
+        raise NewssiftError(f"{name} has more HTML tags than the limit of {MAX_TAGS:,}.")
+    page = parse_page(saved.text, "")
+    noted = _SAVED_FROM.search(saved.text, 0, 2000)
+    given = [noted[1] or noted[2] if noted else "", *((page.canonical, page.first("og:url")) if page else ())]
+    url = next(filter(None, (clean_url(each) for each in given if each)), None)
+    is_mailed = bool(_MAILED.search(saved.text))
+    is_declared = bool(page and (page.article_item or page.first("og:type").lower() == "article"))
+    if not read_as and is_mailed:
+        read_as = "article" if url and is_declared else "digest"
+    elif not read_as and (url or is_declared or _SCRIPTED.search(saved.text)):
+        read_as = "article"
+    if read_as == "digest":
+        return _digest_of(Newsletter(html_layout(saved.text)), saved)
+    article = extract(content, url or "", {})
+    if not read_as:
+        newsletter = Newsletter(html_layout(saved.text))
+        if newsletter.entries and (_is_mostly_stories(newsletter) or not isinstance(article, Article)):
+            return _digest_of(newsletter, saved)
+    if isinstance(article, Article):
+        return Digest([Item(url, article.title or name, article.text)])
+    return Digest([Item(url, (page and page.title) or name, problem=reasons.unread(article))])
+
+
+def _is_mostly_stories(newsletter: Newsletter) -> bool:
+    words = sum(len(line.text.split()) for line in newsletter.lines)
+    return words <= WORDS_PER_STORY * len(newsletter.entries)
+
+
+def _digest_of(newsletter: Newsletter, saved: SavedText) -> Digest:
+    def write(dropped: Collection[int], path: Path) -> None:
+        saved.write(newsletter.without([newsletter.entries[n] for n in dropped]), path)
+
+    return Digest([newsletter.item_of(entry) for entry in newsletter.entries], write)

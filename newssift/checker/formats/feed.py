@@ -1,0 +1,95 @@
+"""The entries of an RSS, Atom or JSON feed as items, and the feed without some of them."""
+
+import json
+import re
+from collections.abc import Collection
+from html import unescape
+from itertools import zip_longest
+from pathlib import Path
+
+from corpus.utils.files import write_bytes
+from corpus.utils.unwrap import unwrap
+from crawler.discovery.parsers import feeds
+from crawler.url_rules.action_links import is_action_link
+from newssift.checker.formats.text_file import SavedText
+from newssift.checker.items import Digest, Item
+from newssift.checker.newsletter.document import Span, cut
+
+# No XML parser tells where an element stands, and the rest of the feed is to stay byte for byte.
+_ENTRY_TAG = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|<(?P<end>/?)(?:atom:|rss:)?(?:(?P<entry>item|entry)|(?<=/)(?:channel|feed))(?:\s[^<>]*)?(?<!/)>",
+    re.DOTALL,
+)
+_TITLE = re.compile(r"<(?:atom:|dc:)?title\b[^<>]*>(.{0,4000}?)</(?:\w+:)?title>", re.DOTALL)
+# A saved feed has no address of its own, so relative links start from the first that its head gives.
+_BASE = re.compile(r"(?:xml:base=[\"']|<link\b[^<>]*?(?:href=[\"']|>))(https?://[^\s\"'<>]+)")
+_RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*/>")
+
+
+def read_xml_feed(saved: SavedText) -> Digest:
+    spans = _entry_spans(saved.text)
+    base = _BASE.search(saved.text, 0, spans[0][0] if spans else 0)
+    entries = [(span, _xml_item(saved.text[slice(*span)], base[1] if base else "")) for span in spans]
+    entries = [(span, item) for span, item in entries if _is_story(item)]
+
+    def write(dropped: Collection[int], path: Path) -> None:
+        spans = [entries[position][0] for position in dropped]
+        urls = {entries[position][1].url for position in dropped}
+        spans += [
+            listed.span() for listed in _RDF_REFERENCE.finditer(saved.text) if unescape(listed[1]) in urls
+        ]
+        saved.write(cut(saved.text, spans), path)
+
+    return Digest([item for _, item in entries], write)
+
+
+def read_json_feed(saved: SavedText) -> Digest | None:
+    """None if the text, which starts with a brace, is not a JSON Feed."""
+    try:
+        feed = json.loads(saved.text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(feed.get("items"), list):
+        return None
+    items = [
+        (number, _json_item(entry)) for number, entry in enumerate(feed["items"]) if isinstance(entry, dict)
+    ]
+    items = [(number, item) for number, item in items if _is_story(item)]
+
+    def write(dropped: Collection[int], path: Path) -> None:
+        numbers = {items[position][0] for position in dropped}
+        kept = [entry for number, entry in enumerate(feed["items"]) if number not in numbers]
+        write_bytes(path, json.dumps(feed | {"items": kept}, indent=2).encode() + b"\n")
+
+    return Digest([item for _, item in items], write)
+
+
+def _entry_spans(xml: str) -> list[Span]:
+    """An entry that is never closed ends where the next one starts, or where the feed ends."""
+    tags = [tag for tag in _ENTRY_TAG.finditer(xml) if tag["end"] is not None]
+    spans = []
+    for tag, following in zip_longest(tags, tags[1:]):
+        if not tag["end"]:
+            closes = following and following["end"] and following["entry"]
+            spans += [
+                (tag.start(), following.end() if closes else following.start() if following else len(xml))
+            ]
+    return spans
+
+
+def _xml_item(entry: str, base: str) -> Item:
+    link = next(iter(feeds.read_xml_feed(entry, base).articles), None)
+    title = _TITLE.search(entry)
+    markup = unescape(re.sub(r"<!\[CDATA\[|\]\]>", "", title[1])) if title else ""
+    return Item(link.url if link else None, unescape(re.sub(r"</?\w+[^<>]*>", "", markup)))
+
+
+def _json_item(entry: dict[str, object]) -> Item:
+    # A link blog's own `url` is its comment on the story.
+    url = entry.get("external_url") or entry.get("url") or entry.get("id")
+    return Item(url if isinstance(url, str) else None, str(entry.get("title") or ""))
+
+
+def _is_story(item: Item) -> bool:
+    return not is_action_link(unwrap(item.url or ""))

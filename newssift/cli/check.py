@@ -1,0 +1,123 @@
+"""`check` and `digest`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from corpus.utils.progress import progress_bar
+from newssift.cli.group import SearchCommand, main, one_of
+from newssift.cli.output import format_option, say, show_rows
+
+if TYPE_CHECKING:
+    from newssift.api.check import Checked
+
+_TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
+_OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+@main.command()
+@click.argument("sources", nargs=-1, metavar="[URL|FILE|FOLDER]...")
+@click.option("-o", "--output", type=_OUTPUT_FILE, help="Write the digest here, without the dropped items.")
+@click.option(
+    "--as",
+    "read_as",
+    type=one_of("article", "digest"),
+    help="Read HTML or text as one article, or as a digest of links. By default its content decides.",
+)
+@format_option
+def check(
+    sources: tuple[str, ...],
+    output: Path | None,
+    read_as: Literal["article", "digest"] | None,
+    output_format: str,
+) -> None:
+    """Decide whether to keep, review or drop each item of a digest.
+
+    Takes URLs, a file of URLs, a table (CSV, TSV, JSON Lines, Parquet), a feed, a newsletter (HTML,
+    Markdown, text, .eml), saved pages, or any of these or one article's text on standard input.
+    Articles fetched by URL are stored, so that they can be reviewed. Texts are not.
+
+    \b
+    newssift check https://paper.example/news/bridge-reopens
+    newssift check monday.html -o monday-clean.html
+    newssift check texts.csv --format jsonl
+    newssift check < article.txt
+    """
+    from newssift.api.check import COLUMNS, check_sources
+
+    if not sources and sys.stdin.isatty():
+        raise click.UsageError("Name a URL or a file, or send a text to standard input.")
+    given = [sys.stdin.buffer if source == "-" else source for source in sources or ["-"]]
+    counts: Counter[str] = Counter()
+    with progress_bar("Checking") as progress:
+        rows = _rows(check_sources(given, output=output, read_as=read_as, progress=progress), counts)
+        # Rows stream to a script. For a person they wait until the bar is gone, and for a file to
+        # write, so that a reader such as `head` cannot end the work early.
+        waiting = list(rows) if output or output_format == "table" or sys.stdout.isatty() else None
+        if waiting is None:
+            show_rows(rows, COLUMNS, output_format)
+    if waiting is not None:
+        show_rows(waiting, _TABLE_COLUMNS if output_format == "table" else COLUMNS, output_format)
+    if not counts:
+        say("No items were found.", aside=True)
+    elif output_format == "table" and counts.total() > 1:
+        say(
+            f"\n{counts['keep']} to keep, {counts['review']} to review, {counts['drop']} to drop.", aside=True
+        )
+    if output:
+        say(f"Wrote {output}, leaving out {counts['drop']} of {counts.total()}.", aside=True)
+
+
+def _rows(results: Iterable["Checked"], counts: Counter[str]) -> Iterator[dict[str, Any]]:
+    for result in results:
+        counts[result.decision] += 1
+        item = " ".join(filter(None, (result.title, result.url))) or f"Text {counts.total()}"
+        yield vars(result) | {"score": result.fake_probability, "id": result.article_id, "item": item}
+
+
+@main.command(cls=SearchCommand)
+@click.argument("topic", nargs=-1)
+@click.option("--days", type=float, default=7, show_default=True, help="How far back to look.")
+@click.option("--limit", type=int, default=50, show_default=True, help="The most stories to include.")
+@click.option("--title", help="The digest's heading.")
+@click.option(
+    "--format",
+    "output_format",
+    type=one_of("markdown", "html", "atom"),
+    help="By default, as the output file's ending says, or else Markdown.",
+)
+@click.option("-o", "--output", type=_OUTPUT_FILE, help="Write to this file, not to standard output.")
+def digest(
+    topic: tuple[str, ...],
+    days: float,
+    limit: int,
+    title: str | None,
+    output_format: Literal["markdown", "html", "atom"] | None,
+    output: Path | None,
+) -> None:
+    """Write the recent articles whose decision is keep, one for each story.
+
+    TOPIC takes the same words as `search`.
+
+    \b
+    newssift digest --days 1 -o today.html
+    newssift digest lithium OR cobalt --format atom
+    """
+    from newssift.api import digest
+
+    text = digest.digest(
+        " ".join(map(str.strip, topic)) or None,
+        days=days,
+        limit=limit,
+        format=output_format,
+        title=title,
+        output=output,
+    )
+    if output:
+        say(f"Wrote {output}.", aside=True)
+    else:
+        click.echo(text.encode(), nl=False)  # HTML and Atom declare UTF-8, whatever the terminal's encoding

@@ -1,0 +1,112 @@
+"""`init`, `demo` and `status`."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from classifier.evaluation.figures import SPLIT_NAMES
+from corpus.utils.text import counted
+from newssift.cli.group import main
+from newssift.cli.output import format_option, say, show_rows
+
+if TYPE_CHECKING:
+    from newssift.api.workspace import Status
+
+RUN_COLUMNS = ("run", "started_at", "outcome", "sites", "found", "stored", "flagged", "rejected", "failed")
+SITES_SHOWN = 30
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+def init(folder: Path) -> None:
+    """Make a workspace in FOLDER, by default this one, with the starter list."""
+    import newssift
+
+    written = " and ".join(path.name for path in newssift.init(folder))
+    say(
+        f"Wrote {written} in {folder.absolute()}."
+        if written
+        else f"{folder.absolute()} is a workspace already."
+    )
+    say("Edit blacklist.yaml, then run `scrapy crawl news` in that folder.")
+
+
+@main.command()
+@click.option(
+    "--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep its workspace in this new folder."
+)
+def demo(keep: Path | None) -> None:
+    """Crawl made-up sites on loopback, and show their scored articles."""
+    from corpus.articles.search import Filters, search
+    from newssift.demo.run import run_demo
+
+    columns = ("site", "title", "fake_probability", "verdict", "decision")
+    with TemporaryDirectory() as temporary:
+        workspace = run_demo(keep or Path(temporary), say)
+        with workspace.db.read() as connection:
+            rows = search(connection, Filters(), (*columns, "reason"), limit=10)
+        workspace.db.close()
+    say("\nThe new articles, scored as they arrived:\n")
+    show_rows(rows, columns)
+    say(f"\nThe reason for the first: {rows[0]['reason']}")
+    say("A score says whose writing an article resembles, not whether it is true.")
+    say("These articles are made up, so the figures above say nothing of real ones.")
+    say(
+        f"Look further: cd {keep} && newssift serve"
+        if keep
+        else "To look further: newssift demo --keep FOLDER"
+    )
+
+
+@main.command()
+@format_option
+def status(output_format: str) -> None:
+    """Show the last runs, the active model, and the sites that need attention.
+
+    For scripts, --format gives the sites that need attention.
+    """
+    from newssift.api.workspace import ATTENTION_COLUMNS, status
+
+    report = status()
+    sites = report.sites_needing_attention
+    if output_format != "table":
+        show_rows(sites, ATTENTION_COLUMNS, output_format)
+        return
+    say("\n".join([f"The corpus holds {report.articles:,} articles.", *_model_lines(report), ""]))
+    show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
+    say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
+    for site in sites[:SITES_SHOWN]:
+        waiting = f", next visit after {site['next_visit']:%Y-%m-%d %H:%M} UTC" if site["next_visit"] else ""
+        say(f"  {site['site']}: {site['cause']} (since {site['since']:%Y-%m-%d}{waiting})")
+        say(f"    {site['advice']}")
+    if len(sites) > SITES_SHOWN:
+        say("  `newssift status --format csv` lists them all.")
+
+
+def _model_lines(report: "Status") -> Iterator[str]:
+    if not (model := report.model):
+        yield str(report.no_model_reason)
+        return
+    figures, pin = model.figures, ", pinned" if model.pinned else ""
+    yield f"Model {model.id} ({model.kind}{pin}) was trained on {model.created_at:%Y-%m-%d}."
+    quality = "balanced accuracy {balanced_accuracy:.2f}, AUC {auc:.2f}".format(**figures["held_out"])
+    yield f"  Held out ({SPLIT_NAMES[figures['split']]}): {quality}"
+    for label in ("fake", "reputable"):
+        data = figures[label]
+        sites = f"of {counted(data['sites'], 'site')}" if data["sites"] else "that name no site"
+        line = f"  Learned as {label}: {data['articles']:,} articles {sites}"
+        if data["last"]:
+            days = max(0, (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days)
+            line += f", {data['first']} to {data['last']} (the newest is {days:,} days old)"
+        yield line
+    yield from (f"  {note}" for note in figures["notes"])
+    if refused := report.refused_model:
+        from classifier.versions.retrain import overruling_advice
+
+        yield f"The latest candidate is model {refused.id}. {refused.refusal}"
+        if not model.pinned:
+            yield f"  {overruling_advice(refused.id)}"

@@ -1,0 +1,104 @@
+"""What requests share: the workspace, loaded models, and answers that take a pass over the corpus."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+from threading import Lock, Thread
+from time import monotonic
+from typing import Generic, NamedTuple, TypeVar
+
+from flask import current_app
+
+from classifier.scoring.scorer import Scorer
+from classifier.scoring.site_scores import site_scores
+from corpus.db.schema import now
+from corpus.errors import NewssiftError
+from corpus.models.versions import active_version, load_arrays
+from corpus.workspace import Workspace
+from newssift.api.suggest import find_suggestions
+
+LOADED_MODELS = 4  # each takes some megabytes
+PATIENCE_SECONDS = 0.1  # a third of what a page may take
+REST = 20  # times as long as a slow answer took, before it is worked out again
+LEAST_REST_SECONDS = 10  # longer than a waiting page takes to reload
+
+T = TypeVar("T")
+
+
+class Answer(NamedTuple, Generic[T]):
+    value: T
+    as_of: datetime
+    good_until: float
+    renewing: bool = False  # a newer one is on its way
+
+
+class Background(Generic[T]):
+    """Work that grows with the corpus. A page waits for it briefly, then shows the last answer."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._work = work
+        self._lock = Lock()
+        self._running: Future[Answer[T]] | None = None
+        self._last: Answer[T] | None = None
+
+    def answer(self) -> Answer[T] | None:
+        """None until the first is ready."""
+        with self._lock:
+            if self._running and self._running.done():
+                self._collect(self._running)
+            if not self._running and not (self._last and monotonic() < self._last.good_until):
+                self._running = Future()
+                # Not in an executor, whose threads would hold up Ctrl+C.
+                Thread(target=self._run, args=[self._running], daemon=True).start()
+                if wait([self._running], PATIENCE_SECONDS).done:
+                    self._collect(self._running)
+            return self._last and self._last._replace(renewing=bool(self._running))
+
+    def _collect(self, finished: Future[Answer[T]]) -> None:
+        self._running = None
+        self._last = finished.result()
+
+    def _run(self, future: Future[Answer[T]]) -> None:
+        as_of, started = now(), monotonic()
+        try:
+            value = self._work()
+        except Exception as error:  # the page that collects it raises it again
+            future.set_exception(error)
+        else:
+            took = monotonic() - started
+            rest = 0 if took < PATIENCE_SECONDS else max(took * REST, LEAST_REST_SECONDS)
+            future.set_result(Answer(value, as_of, monotonic() + rest))
+
+
+class Live:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.db = workspace, workspace.db
+        self._list_lock = Lock()
+        self._load = lru_cache(LOADED_MODELS)(lambda id_: Scorer(id_, load_arrays(self.db, id_)))
+        self.site_scores = Background(lambda: {each.site: each for each in site_scores(self.db)})
+        self.suggestions = Background(lambda: find_suggestions(workspace))
+        # Parses the list and loads the model now, so that the first page need not wait for them.
+        self.site_list = workspace.site_list
+        self.scorer(None)
+
+    def refresh(self) -> None:
+        with self._list_lock:
+            self.workspace.refresh()
+            if self.workspace.site_list is not self.site_list:
+                self.site_list = self.workspace.site_list
+                self.suggestions = Background(lambda: find_suggestions(self.workspace))
+
+    def scorer(self, model_id: int | None) -> Scorer | None:
+        """That version, or the active one if its arrays are no longer kept."""
+        if model_id:
+            with suppress(NewssiftError):
+                return self._load(model_id)
+        active = active_version(self.db)
+        return self._load(active.id) if active else None
+
+
+def live() -> Live:
+    shared: Live = current_app.extensions["live"]
+    return shared

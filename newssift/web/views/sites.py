@@ -1,0 +1,41 @@
+"""The sites with their health and scores, and suggestions for the list."""
+
+from functools import partial
+
+from flask import Blueprint, render_template
+
+from corpus.articles.review_queue import MOST_COUNTED, known_sites
+from corpus.blacklist.sites import SECTIONS
+from corpus.crawl_state.runs import recent_runs
+from newssift.web.paging import current_page
+from newssift.web.request_args import choice, typed
+from newssift.web.state import live
+
+PAGE_SIZE = 50
+DEEPEST_PAGE = 4000  # the longest list that can be loaded
+_SECTIONS = (*SECTIONS, "unlisted")
+
+pages = Blueprint("sites", __name__)
+
+
+@pages.get("/sites")
+def listing() -> str:
+    containing, section = typed("q"), choice("section", _SECTIONS)
+    with live().db.read() as connection:
+        page = current_page(partial(known_sites, connection, containing, section), PAGE_SIZE, DEEPEST_PAGE)
+        runs = recent_runs(connection, 1)
+    return render_template(
+        "sites.html",
+        page=page,
+        narrowed=bool(containing or section or page.number > 1),
+        sections=_SECTIONS,
+        entries=live().site_list.sites,
+        scores=live().site_scores.answer(),
+        most_counted=MOST_COUNTED,
+        runs=runs,
+    )
+
+
+@pages.get("/sites/suggestions")
+def suggestions() -> str:
+    return render_template("suggestions.html", answer=live().suggestions.answer())
