@@ -37,7 +37,7 @@ from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import publish
 from newssift.demo.site_server import SiteServer
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests/helpers"))
 from throwaway_postgres import Postgres
 
 SITES = 128

@@ -28,7 +28,7 @@ from corpus.errors import Busy, NewssiftError
 OPENER = """
 import sys
 import alembic.command
-from corpus.database import Database
+from corpus.db.connection import Database
 print(flush=True)
 sys.stdin.readline()
 with Database(sys.argv[1]).lock("crawl") if sys.argv[2:] else Database(sys.argv[1]).read():

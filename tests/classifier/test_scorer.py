@@ -105,7 +105,7 @@ def test_scoring_loads_no_heavy_library(arrays, folder):
     (folder / "model.npz").write_bytes(arrays)
     program = """
 import sys
-from classifier.scorer import Scorer
+from classifier.scoring.scorer import Scorer
 from corpus.records import Article
 [score] = Scorer(1, open("model.npz", "rb").read()).score([Article("", "The council said so. " * 60)])
 print(score.verdict is not None, {"sklearn", "nltk", "scipy", "pandas", "sqlalchemy"} & set(sys.modules))

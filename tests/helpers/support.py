@@ -11,7 +11,7 @@ from corpus.articles.store import store
 from corpus.records import Arrival, Article
 from newssift.demo.articles import make_articles
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 CRAWL = [BIN / "scrapy", "crawl", "news"]
 TRAINING_SITES = {
