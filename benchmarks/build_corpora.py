@@ -23,7 +23,7 @@ from classifier.versions.retrain import retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store
-from corpus.records import Arrival, Article, Score
+from corpus.records import Article, IncomingArticle, Score
 
 SITES = 10_000  # at a million; smaller corpora use a site for each hundred articles
 SECTIONS = ("fake", "reputable", "fake", "reputable", "watch")
@@ -89,7 +89,9 @@ def build(labelled: Path, folder: Path, sizes: list[int]) -> None:
                     url, at = article.url, article.published_at
                     store(
                         connection,
-                        Arrival(article, fingerprint(article.text), "crawl", score, None, url, url, at),
+                        IncomingArticle(
+                            article, fingerprint(article.text), "crawl", score, None, url, url, at
+                        ),
                     )
             stored += 1000
             scores = scores or first_scores(workspace)

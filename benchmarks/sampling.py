@@ -4,14 +4,14 @@ from collections import defaultdict
 from statistics import mean
 
 import numpy as np
+from classifier.versions.row import train_candidate
 
 from classifier.evaluation.metrics import auc, measure
 from classifier.scoring.scorer import Scorer
 from classifier.training.dataset import Dataset
 from classifier.training.sampling import sample, training_examples
-from classifier.versions.candidate import train_candidate
-from classifier.versions.retrain import DEFAULT_KIND, unwatched
-from corpus.models.training_rows import Candidate
+from classifier.versions.retrain import DEFAULT_KIND, no_progress
+from corpus.models.training_rows import LabelledRow
 from corpus.workspace import Workspace
 
 SAMPLE_SIZES = (100, 200, 400, 3000)  # articles of each label
@@ -22,10 +22,10 @@ def sampling(workspace: Workspace) -> None:
     """Each sample's model scores every article, by the fold that held its site out."""
     data = Dataset(training_examples(workspace.db))
     newest_first = [data.examples[row] for row in np.argsort(-data.days)]
-    queue = [Candidate(n, str(e.article.site), e.label, None, False) for n, e in enumerate(newest_first, 1)]
+    queue = [LabelledRow(n, str(e.article.site), e.label, None, False) for n, e in enumerate(newest_first, 1)]
     for size in SAMPLE_SIZES:
         chosen = [newest_first[n - 1] for n in sample(queue, size)]
-        scorer = Scorer(0, train_candidate(chosen, DEFAULT_KIND, workspace.settings, unwatched).arrays)
+        scorer = Scorer(0, train_candidate(chosen, DEFAULT_KIND, workspace.settings, no_progress).arrays)
         scores = [each.fake_probability or 0 for each in scorer.score([e.article for e in data.examples])]
         by_site = defaultdict(list)
         for example, score in zip(data.examples, scores, strict=True):

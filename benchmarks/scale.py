@@ -23,7 +23,7 @@ from classifier.versions.retrain import active_scorer
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store
-from corpus.records import Arrival, Article
+from corpus.records import Article, IncomingArticle
 from corpus.utils.batches import batches
 from newssift.web.app import create_app
 
@@ -106,7 +106,7 @@ def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
                     (score,), url = scorer.score([article]), article.url
                     store(
                         connection,
-                        Arrival(article, fingerprint(article.text), "crawl", score, None, url, url),
+                        IncomingArticle(article, fingerprint(article.text), "crawl", score, None, url, url),
                     )
         times.append(f"{time.perf_counter() - started:.2f}")
     print(f"  storing and scoring one article, in each thousand: {', '.join(times)} ms", flush=True)

@@ -30,7 +30,7 @@ from classifier.versions.retrain import active_scorer, retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.store import article_count, store
 from corpus.db.connection import URL_VARIABLE
-from corpus.records import Arrival, Article
+from corpus.records import Article, IncomingArticle
 from corpus.workspace import Workspace
 from newssift.cluster.rounds import queue_round, wait_for_round
 from newssift.demo.articles import make_articles
@@ -103,28 +103,30 @@ def stored_bytes(workspace: Workspace) -> int:
 
 
 def storing_costs(workspace: Workspace, labelled: Path, scorer_from: Workspace) -> None:
-    scorer, arrivals = active_scorer(scorer_from.db), []
+    scorer, incoming_articles = active_scorer(scorer_from.db), []
     assert scorer
     for number, row in enumerate(read_labelled(labelled)):
         url = row.get("url") or f"http://{row['site']}/news/{number}"
         article = Article(row["title"], row["text"], url, row["site"], language="en")
-        arrival = Arrival(article, fingerprint(article.text), "crawl", requested_url=url, final_url=url)
-        arrival.score = scorer.score([article])[0]
-        arrivals.append(arrival)
+        incoming = IncomingArticle(
+            article, fingerprint(article.text), "crawl", requested_url=url, final_url=url
+        )
+        incoming.score = scorer.score([article])[0]
+        incoming_articles.append(incoming)
     empty, statements, times = stored_bytes(workspace), [], []
     event.listen(workspace.db.engine, "before_cursor_execute", lambda *_: statements.append(1))
-    for first in range(0, len(arrivals), BATCH):
+    for first in range(0, len(incoming_articles), BATCH):
         with workspace.db.write() as connection:
             started = time.perf_counter()
-            for arrival in arrivals[first : first + BATCH]:
-                store(connection, arrival)
+            for incoming in incoming_articles[first : first + BATCH]:
+                store(connection, incoming)
         times.append(time.perf_counter() - started)
     with workspace.db.read() as connection:
         count = article_count(connection)
-    length = sum(len(arrival.article.text) for arrival in arrivals) / len(arrivals)
+    length = sum(len(incoming.article.text) for incoming in incoming_articles) / len(incoming_articles)
     print(f"Stored {count} articles of {length:.0f} characters on average. For each:")
-    print(f"  {1000 * sum(times) / len(arrivals):.1f} ms under the write lock")
-    print(f"  {len(statements) / len(arrivals):.1f} statements")
+    print(f"  {1000 * sum(times) / len(incoming_articles):.1f} ms under the write lock")
+    print(f"  {len(statements) / len(incoming_articles):.1f} statements")
     print(f"  {(stored_bytes(workspace) - empty) / count / 1000:.1f} kB in the database")
 
 

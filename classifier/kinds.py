@@ -2,42 +2,44 @@
 
 from typing import NamedTuple
 
-from classifier.features.hashing import Block
+from classifier.features.hashing import FeatureGroup
 from classifier.training import learners
 from classifier.training.learners import Learner
 
 
-class Recipe(NamedTuple):
-    blocks: list[Block]
+class ModelSpec(NamedTuple):
+    groups: list[FeatureGroup]
     learners: list[Learner]
     tidy: bool = True  # whether outlets' names, credits and standing lines are taken out
 
 
 # Blocks with few terms get less emphasis: a model that weighs all terms together learns sites from them.
 WORDS_AND_STYLE = [
-    Block("text", "token", emphasis=1.2),
-    Block("text", "word", (2,)),
-    Block("text", "masked", (3,), emphasis=0.8),
-    Block("text", "suffix", (2,)),
-    Block("title", "word"),
-    Block("title", "shape", (1, 2, 3), emphasis=0.5),
-    Block("opening", "masked", (1, 2), emphasis=0.8),
-    Block("ending", "masked", (1, 2), emphasis=0.8),
+    FeatureGroup("text", "token", emphasis=1.2),
+    FeatureGroup("text", "word", (2,)),
+    FeatureGroup("text", "masked", (3,), emphasis=0.8),
+    FeatureGroup("text", "suffix", (2,)),
+    FeatureGroup("title", "word"),
+    FeatureGroup("title", "shape", (1, 2, 3), emphasis=0.5),
+    FeatureGroup("opening", "masked", (1, 2), emphasis=0.8),
+    FeatureGroup("ending", "masked", (1, 2), emphasis=0.8),
 ]
 FINER_STYLE = [
-    Block("text", "masked", (2,)),
-    Block("text", "skeleton", (1, 2)),
-    Block("text", "characters", (4,), emphasis=1.2),
+    FeatureGroup("text", "masked", (2,)),
+    FeatureGroup("text", "skeleton", (1, 2)),
+    FeatureGroup("text", "characters", (4,), emphasis=1.2),
 ]
-PATTERNS = Block("text", "part of speech", (1, 2, 3))
-MOODS = Block("text", "mood")
-STOP_WORDS = Block("text", "stop word")
+PATTERNS = FeatureGroup("text", "part of speech", (1, 2, 3))
+MOODS = FeatureGroup("text", "mood")
+STOP_WORDS = FeatureGroup("text", "stop word")
 
-RECIPES = {
-    "naive-bayes": Recipe(WORDS_AND_STYLE, [learners.naive_bayes]),
-    "logistic": Recipe(WORDS_AND_STYLE, [learners.logistic]),
-    "sgd": Recipe(WORDS_AND_STYLE, [learners.sgd]),
-    "grammar": Recipe([PATTERNS, MOODS, STOP_WORDS], [learners.latent_logistic]),
-    "embedding": Recipe([Block("text", "token"), Block("title", "token")], [learners.network]),
-    "ensemble": Recipe(WORDS_AND_STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
+KINDS = {
+    "naive-bayes": ModelSpec(WORDS_AND_STYLE, [learners.naive_bayes]),
+    "logistic": ModelSpec(WORDS_AND_STYLE, [learners.logistic]),
+    "sgd": ModelSpec(WORDS_AND_STYLE, [learners.sgd]),
+    "grammar": ModelSpec([PATTERNS, MOODS, STOP_WORDS], [learners.latent_logistic]),
+    "embedding": ModelSpec(
+        [FeatureGroup("text", "token"), FeatureGroup("title", "token")], [learners.network]
+    ),
+    "ensemble": ModelSpec(WORDS_AND_STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
 }

@@ -40,7 +40,7 @@ class Fingerprint:
 
 
 @dataclass(slots=True)
-class Arrival:
+class IncomingArticle:
     """An article on its way into the corpus."""
 
     article: Article
@@ -53,7 +53,7 @@ class Arrival:
     fetched_at: datetime | None = None  # by default, now
 
 
-class Found(NamedTuple):
+class DiscoveredLink(NamedTuple):
     """A URL that a feed, sitemap or page names."""
 
     url: str
@@ -88,7 +88,7 @@ class Rejection(StrEnum):
     EXTRACTION_FAILED = "extraction_failed"
 
     @property
-    def may_pass(self) -> bool:
+    def is_temporary(self) -> bool:
         """Whether the same URL could give an article later."""
         return self in _PASSING
 

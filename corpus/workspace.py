@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from corpus.blacklist.parser import FILE_NAME, parse_list, read_list_text
-from corpus.blacklist.settings import Settings
+from corpus.blacklist.settings import ListSettings
 from corpus.blacklist.sites import SiteList
 from corpus.blacklist.sync import apply_list, stored_list_text
 from corpus.db.connection import URL_VARIABLE, Database
@@ -43,7 +43,7 @@ class Workspace:
         return parse_list(self.list_text)
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> ListSettings:
         return self.site_list.settings
 
 

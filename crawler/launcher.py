@@ -42,9 +42,7 @@ def fetch_pages(workspace: Workspace, urls: Sequence[str], progress: Progress | 
     cleaned = {url: clean for url in urls if (clean := clean_url(url))}
     with workspace.db.read() as connection:
         known = {url: article_at(connection, url) for url in cleaned.values()}
-    results = _run_errands(
-        workspace, "check", [url for url, article in known.items() if not article], progress
-    )
+    results = _run_jobs(workspace, "check", [url for url, article in known.items() if not article], progress)
 
     def fetched(url: str) -> Fetched:
         if url not in cleaned:
@@ -60,14 +58,14 @@ def fetch_pages(workspace: Workspace, urls: Sequence[str], progress: Progress | 
 
 def fetch_feed(workspace: Workspace, url: str) -> bytes | None:
     """The feed at a clean URL, or None if it gives none."""
-    result = _run_errands(workspace, "feed", [url], None)[url]
+    result = _run_jobs(workspace, "feed", [url], None)[url]
     return b64decode(result["body"]) if result else None
 
 
 def probe_sites(workspace: Workspace, names: Sequence[str], progress: Progress | None = None) -> list[Probe]:
     """Look for each listed site's articles, without fetching any."""
     sites = [site.name for site in named_sites(workspace.site_list, names)]
-    results = _run_errands(workspace, "probe", sites, progress)
+    results = _run_jobs(workspace, "probe", sites, progress)
     return [Probe(site, **results[site]) for site in sites]
 
 
@@ -86,25 +84,25 @@ def start_spider(
     return subprocess.Popen(command, cwd=workspace.folder, env=environment, text=True, **streams)
 
 
-def _run_errands(
-    workspace: Workspace, spider: str, errands: list[str], progress: Progress | None
+def _run_jobs(
+    workspace: Workspace, spider: str, jobs: list[str], progress: Progress | None
 ) -> dict[str, Any]:
     results: dict[str, Any] = {}
-    if not errands:
+    if not jobs:
         return results
     with TemporaryFile("w+") as given, TemporaryFile("w+", errors="replace") as log:
-        json.dump(errands, given)
+        json.dump(jobs, given)
         given.seek(0)
         with start_spider(workspace, spider, stdin=given, stdout=subprocess.PIPE, stderr=log) as child:
             try:
                 for line in child.stdout or ():
                     results.update([json.loads(line)])
                     if progress:
-                        progress(len(results), len(errands))
+                        progress(len(results), len(jobs))
             except BaseException:
                 child.kill()
                 raise
-        if len(results) < len(errands):
+        if len(results) < len(jobs):
             log.seek(0)
             last_words = log.read().strip().rpartition("\n")[2]
             raise NewssiftError(f"Fetching stopped early. {last_words}")

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from corpus.articles.store import store
 from corpus.crawl_state.links import mark_rejected
-from corpus.crawl_state.runs import Tally
+from corpus.crawl_state.runs import VisitCounts
 from corpus.db.connection import Database
-from corpus.records import Arrival, Rejection
+from corpus.records import IncomingArticle, Rejection
 
 # The page could not be had. Any other rejection is a judgement on the page.
 FAILURES = {
@@ -22,8 +22,8 @@ FAILURES = {
 class Result(NamedTuple):
     url: str
     site: str
-    outcome: Arrival | Rejection
-    tally: Tally
+    outcome: IncomingArticle | Rejection
+    counts: VisitCounts
 
 
 class Recorder:
@@ -40,16 +40,16 @@ class Recorder:
             return
         stored = []
         with self._db.write() as connection:
-            for url, site, outcome, tally in results:
-                if isinstance(outcome, Arrival):
-                    stored.append((store(connection, outcome), outcome.score, tally))
+            for url, site, outcome, counts in results:
+                if isinstance(outcome, IncomingArticle):
+                    stored.append((store(connection, outcome), outcome.score, counts))
                 else:
                     mark_rejected(connection, url, site, outcome)
-                    tally.failed += outcome in FAILURES
-                    tally.rejected += outcome not in FAILURES
-        for (article_id, fate), score, tally in stored:  # only once they are committed
-            tally.stored += fate == "new"
-            tally.rejected += fate == "duplicate"
-            tally.flagged += fate == "new" and score is not None and score.verdict == "fake"
+                    counts.failed += outcome in FAILURES
+                    counts.rejected += outcome not in FAILURES
+        for (article_id, fate), score, counts in stored:  # only once they are committed
+            counts.stored += fate == "new"
+            counts.rejected += fate == "duplicate"
+            counts.flagged += fate == "new" and score is not None and score.verdict == "fake"
             if fate in ("new", "revised"):
                 self.stored_ids.append(article_id)

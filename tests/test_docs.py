@@ -9,7 +9,7 @@ from support import ROOT
 
 import newssift
 from corpus.blacklist.parser import ENTRY_KEYS
-from corpus.blacklist.settings import MODELS, Settings
+from corpus.blacklist.settings import MODELS, ListSettings
 from corpus.crawl_state.health import Problem
 from corpus.db.views import rejections, scored_articles
 from corpus.records import Rejection
@@ -31,7 +31,7 @@ def commands(group=main, prefix="newssift"):
     [
         ("commands.md", [name for name, _ in commands()]),
         ("commands.md", newssift.__all__),
-        ("list.md", [*ENTRY_KEYS, *(setting.name for setting in fields(Settings))]),
+        ("list.md", [*ENTRY_KEYS, *(setting.name for setting in fields(ListSettings))]),
         ("tables.md", [*scored_articles.c.keys(), *rejections.c.keys()]),
         ("crawling.md", [*Rejection, *Problem]),
         ("models.md", MODELS),

@@ -11,20 +11,20 @@ from classifier.evaluation.figures import Evaluation, Figures, Result, Split
 from classifier.evaluation.metrics import measure
 from classifier.evaluation.report import bare_figures, date_of, describe, fold_figures, fold_notes
 from classifier.features.hashing import Array
-from classifier.features.matrix import TermTable
-from classifier.kinds import RECIPES, Recipe
+from classifier.features.matrix import TermMatrix
+from classifier.kinds import KINDS, ModelSpec
 from classifier.limits import MIN_STORIES
 from classifier.scoring.model import probability
 from classifier.training.dataset import Dataset, Folds
-from classifier.training.fit import cross_validate, member_sums, train
+from classifier.training.fit import cross_validate, group_sums, train
 from classifier.training.sampling import LABELS, TooLittleData
-from corpus.blacklist.settings import Settings
+from corpus.blacklist.settings import ListSettings
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Example
 
 LATER_SHARE = 0.2  # of the dated articles
 
-Measure = Callable[[TermTable, "Folds | Periods"], Figures]
+Measure = Callable[[TermMatrix, "Folds | Periods"], Figures]
 
 
 class Periods:
@@ -47,16 +47,16 @@ def compare(
     kinds: Sequence[str],
     splits: Collection[Split],
     variants: bool,
-    settings: Settings,
+    settings: ListSettings,
     progress: Callable[[int, int | None], None],
 ) -> Evaluation:
     data = Dataset(examples)
     divisions, notes = _divisions(data, splits)
     entries = [entry for kind in kinds for entry in _entries(kind, variants, settings)]
     results: list[Result] = []
-    for done, (name, recipe, figures_of) in enumerate(entries):
+    for done, (name, spec, figures_of) in enumerate(entries):
         progress(done, len(entries))
-        table = TermTable(data, recipe.blocks, recipe.tidy)
+        table = TermMatrix(data, spec.groups, spec.tidy)
         try:
             results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
         except TooLittleData as lack:
@@ -108,39 +108,41 @@ def _divisions(data: Dataset, splits: Collection[Split]) -> tuple[list[Folds | P
     return divisions, notes
 
 
-def _entries(kind: str, variants: bool, settings: Settings) -> Iterator[tuple[str, Recipe, Measure]]:
-    yield kind, RECIPES[kind], partial(_model_figures, RECIPES[kind], settings)
+def _entries(kind: str, variants: bool, settings: ListSettings) -> Iterator[tuple[str, ModelSpec, Measure]]:
+    yield kind, KINDS[kind], partial(_model_figures, KINDS[kind], settings)
     if variants:
-        for name, recipe in VARIANTS.get(kind, {}).items():
-            yield f"{kind}, {name}", recipe, partial(_model_figures, recipe, None)
-        for name, (recipe, baseline) in BASELINES.get(kind, {}).items():
-            yield f"{kind}, {name}", recipe, partial(_baseline_figures, baseline)
+        for name, spec in VARIANTS.get(kind, {}).items():
+            yield f"{kind}, {name}", spec, partial(_model_figures, spec, None)
+        for name, (spec, baseline) in BASELINES.get(kind, {}).items():
+            yield f"{kind}, {name}", spec, partial(_baseline_figures, baseline)
 
 
 def _model_figures(
-    recipe: Recipe, settings: Settings | None, table: TermTable, division: Folds | Periods
+    spec: ModelSpec, settings: ListSettings | None, table: TermMatrix, division: Folds | Periods
 ) -> Figures:
     """With settings, all that a stored version would have; without, only how well it does."""
     data = table.data
     if isinstance(division, Periods):
         earlier = table.subset(division.earlier)
-        members, calibration = train(earlier, earlier.data.site_folds(), recipe, Settings()).model.folds[-1]
-        scores = probability(calibration.log_odds(member_sums(members, table, division.later)))
+        members, calibration = train(earlier, earlier.data.site_folds(), spec, ListSettings()).model.folds[-1]
+        scores = probability(calibration.log_odds(group_sums(members, table, division.later)))
         return bare_figures("dates", earlier.data, scores, data.subset(division.later))
     if not settings:
-        return fold_figures(division, cross_validate(table, division, recipe).scores)
-    figures = describe(train(table, division, recipe, settings), table, division)
+        return fold_figures(division, cross_validate(table, division, spec).scores)
+    figures = describe(train(table, division, spec, settings), table, division)
     if division.split == "sites":
         figures["notes"] += fold_notes(division)
     return figures
 
 
-def _baseline_figures(baseline: Baseline, table: TermTable, division: Folds | Periods) -> Figures:
+def _baseline_figures(baseline: Baseline, table: TermMatrix, division: Folds | Periods) -> Figures:
     data = table.data
     if isinstance(division, Periods):
         later = baseline(table, division.earlier, division.later)
         return bare_figures("dates", data.subset(division.earlier), later, data.subset(division.later))
     scores: Array = np.empty(len(data))
     for fold in range(division.count):
-        scores[division.held_out(fold)] = baseline(table, division.learned(fold), division.held_out(fold))
+        scores[division.test_rows(fold)] = baseline(
+            table, division.train_rows(fold), division.test_rows(fold)
+        )
     return fold_figures(division, scores)

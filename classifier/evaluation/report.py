@@ -9,14 +9,14 @@ from sklearn.decomposition import PCA
 
 from classifier.evaluation.figures import Epoch, Figures, LabelData, MappedWord, Split, Word
 from classifier.evaluation.metrics import measure
-from classifier.features.hashing import Array, Terms, look_up
+from classifier.features.hashing import Array, TermCounts, look_up
 from classifier.features.linguistic import stem
-from classifier.features.matrix import TermTable
-from classifier.scoring.explanation import weightiest_terms
-from classifier.scoring.model import Member, Model, probability
+from classifier.features.matrix import TermMatrix
+from classifier.scoring.explanation import top_terms
+from classifier.scoring.model import Model, Weights, probability
 from classifier.training.dataset import Dataset, Folds
-from classifier.training.fit import Trained, member_sums
-from classifier.training.learners import Lesson, network_epochs
+from classifier.training.fit import Trained, group_sums
+from classifier.training.learners import TrainingFold, network_epochs
 
 READ_ARTICLES = 300  # whose weightiest terms are pooled
 TERMS_AN_ARTICLE = 10
@@ -26,7 +26,7 @@ PERIOD_SLACK_DAYS = 90  # a first crawl reaches back this far on some sites and 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def describe(trained: Trained, table: TermTable, folds: Folds) -> Figures:
+def describe(trained: Trained, table: TermMatrix, folds: Folds) -> Figures:
     model = trained.model
     figures = fold_figures(folds, trained.scores)
     figures["fake_from"], figures["reputable_to"] = model.fake_from, model.reputable_to
@@ -41,7 +41,7 @@ def describe(trained: Trained, table: TermTable, folds: Folds) -> Figures:
 
 
 def fold_figures(folds: Folds, scores: Array) -> Figures:
-    rows = np.flatnonzero(folds.telling)
+    rows = np.flatnonzero(folds.evaluated)
     return bare_figures(folds.split, folds.data, scores[rows], folds.data.subset(rows))
 
 
@@ -81,14 +81,14 @@ def fold_notes(folds: Folds) -> list[str]:
     data, notes = folds.data, []
     caveat = (
         "so they were held out by article, and the figures overstate how well it does on unseen sites."
-        if folds.telling.all()
+        if folds.evaluated.all()
         else "so it learned from them, but they have no part in the figures."
     )
     if nameless := int((~data.named).sum()):
         notes.append(f"{nameless:,} of {len(data):,} articles name no site, {caveat}")
     if split := int((data.named & ~folds.by_site).sum()):
         notes.append(f"{split:,} of {len(data):,} articles come from too few sites to hold one out, {caveat}")
-    fewest = data.fewest_sites(np.flatnonzero(folds.telling))
+    fewest = data.fewest_sites(np.flatnonzero(folds.evaluated))
     if folds.split == "sites" and fewest < FEW_SITES:
         notes.append(f"One label has only {fewest} sites, so the figures and scores are rough. List more.")
     return notes
@@ -108,15 +108,15 @@ def _period_notes(data: Dataset) -> list[str]:
     ]
 
 
-def _pooled_words(model: Model, table: TermTable) -> list[Word]:
+def _pooled_words(model: Model, table: TermMatrix) -> list[Word]:
     """The terms that add most to a sample of scores. Forms of one word are pooled under the commonest."""
     totals: dict[str, float] = {}
     spellings: dict[str, Counter[str]] = {}
-    rows = table.data.spread(READ_ARTICLES)
+    rows = table.data.balanced_sample(READ_ARTICLES)
     for article in (table.articles[row] for row in rows):
-        for phrase, share in weightiest_terms(model.weigh(article.title, article.text), TERMS_AN_ARTICLE):
+        for phrase, contribution in top_terms(model.predict(article.title, article.text), TERMS_AN_ARTICLE):
             root = stem(phrase.lower())
-            totals[root] = totals.get(root, 0) + share / len(rows)
+            totals[root] = totals.get(root, 0) + contribution / len(rows)
             spellings.setdefault(root, Counter())[phrase] += 1
     roots = sorted(totals, key=lambda root: -abs(totals[root]))
     return [
@@ -125,18 +125,18 @@ def _pooled_words(model: Model, table: TermTable) -> list[Word]:
     ]
 
 
-def _curves(table: TermTable, folds: Folds) -> list[Epoch]:
-    def loss_and_accuracy(member: Member, rows: Array) -> tuple[float, float]:
-        log_odds = np.nansum(member_sums([member], table, rows), axis=(1, 2))
+def _curves(table: TermMatrix, folds: Folds) -> list[Epoch]:
+    def loss_and_accuracy(member: Weights, rows: Array) -> tuple[float, float]:
+        log_odds = np.nansum(group_sums([member], table, rows), axis=(1, 2))
         chances = probability(np.where(table.data.fake[rows], log_odds, -log_odds))
         weights = table.data.weights(rows)
         loss = np.average(-np.log(np.maximum(chances, 1e-9)), weights=weights)
         return float(loss), float(np.average(chances > 0.5, weights=weights))
 
     curves: list[Epoch] = []
-    for epoch, member in enumerate(network_epochs(Lesson(table, folds.learned(0))), 1):
-        loss, accuracy = loss_and_accuracy(member, folds.learned(0))
-        held_out_loss, held_out_accuracy = loss_and_accuracy(member, folds.held_out(0))
+    for epoch, member in enumerate(network_epochs(TrainingFold(table, folds.train_rows(0))), 1):
+        loss, accuracy = loss_and_accuracy(member, folds.train_rows(0))
+        held_out_loss, held_out_accuracy = loss_and_accuracy(member, folds.test_rows(0))
         curves.append(
             Epoch(
                 epoch=epoch,
@@ -153,7 +153,7 @@ def _word_map(model: Model, words: list[Word]) -> list[MappedWord]:
     member = model.folds[-1].members[0]
     placed, embeddings = [], []
     for word in words:
-        _, columns = look_up(model.vocabulary, Terms("", word["word"], model.blocks).keys)
+        _, columns = look_up(model.vocabulary, TermCounts("", word["word"], model.groups).keys)
         if len(columns) and member.idf[columns[0]]:
             placed.append(word)
             embeddings.append(member.weights[columns[0]].astype(float))

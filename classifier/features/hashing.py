@@ -9,31 +9,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.features.cleaning import TITLE_CHARACTERS
-from classifier.features.tokens import VIEWS, tokenize
+from classifier.features.tokens import TOKEN_TRANSFORMS, tokenize
 
 Array = NDArray[Any]
 
-HASH_BITS = 27  # a term's key is its block's number followed by this many bits of hash
+HASH_BITS = 27  # a term's key is its group's number followed by this many bits of hash
 END_TOKENS = 50  # about a paragraph
 _MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
-_COLUMNS = {view: column for column, view in enumerate(VIEWS)}
+_COLUMNS = {view: column for column, view in enumerate(TOKEN_TRANSFORMS)}
 _TITLE_EDGE = "\n"
 
 
-class Block(NamedTuple):
+class FeatureGroup(NamedTuple):
     """One family of terms, weighted apart from the others."""
 
     part: str  # text, title, opening or ending
-    view: str  # one of words.VIEWS or linguistic.VIEWS, or "characters"
+    view: str  # one of words.TOKEN_TRANSFORMS or linguistic.TOKEN_TRANSFORMS, or "characters"
     sizes: Sequence[int] = (1,)  # of its n-grams
-    emphasis: float = 1  # its length beside the other blocks, for learners that join them
+    emphasis: float = 1  # its length beside the other groups, for learners that join them
 
 
-class Terms:
+class TermCounts:
     """An article's distinct terms: sorted `keys`, and their `counts`."""
 
-    def __init__(self, title: str, text: str, blocks: Sequence[Block]) -> None:
-        self.blocks = blocks
+    def __init__(self, title: str, text: str, groups: Sequence[FeatureGroup]) -> None:
+        self.groups = groups
         self._strings = {"text": text, "title": title[:TITLE_CHARACTERS]}
         body, head = map(tokenize, self._strings.values())
         self._tokens = {
@@ -44,34 +44,34 @@ class Terms:
         }
         self._hashes: dict[str, Array] = {}
         self._spelled: dict[int, list[str]] = {}
-        self._runs: list[list[Array]] = []  # for each block and size, the keys in the text's order
-        for number, block in enumerate(blocks):
+        self._runs: list[list[Array]] = []  # for each group and size, the keys in the text's order
+        for number, group in enumerate(groups):
             hashes, prefix = self._view(number), np.uint32(number << HASH_BITS)
-            self._runs.append([_ngrams(hashes, size) >> (32 - HASH_BITS) | prefix for size in block.sizes])
+            self._runs.append([_ngrams(hashes, size) >> (32 - HASH_BITS) | prefix for size in group.sizes])
         every = np.concatenate([run for runs in self._runs for run in runs])
         self.keys, self.counts = np.unique(every, return_counts=True)
 
     def spell(self, key: int) -> list[str]:
         """The tokens of a term's first occurrence; for a linguistic view, what they are seen as."""
         number = key >> HASH_BITS
-        block = self.blocks[number]
-        for size, run in zip(block.sizes, self._runs[number], strict=True):
+        group = self.groups[number]
+        for size, run in zip(group.sizes, self._runs[number], strict=True):
             if len(places := (run == key).nonzero()[0]):
-                return self._spelled.get(number, self._tokens[block.part])[places[0] : places[0] + size]
+                return self._spelled.get(number, self._tokens[group.part])[places[0] : places[0] + size]
         raise KeyError(key)
 
     def _view(self, number: int) -> Array:
-        part, view = self.blocks[number][:2]
+        part, view = self.groups[number][:2]
         if view == "characters":
             return np.frombuffer(self._strings[part].encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
-        if view not in VIEWS:
+        if view not in TOKEN_TRANSFORMS:
             from classifier.features import linguistic  # loads nltk
 
-            self._spelled[number] = linguistic.VIEWS[view](self._tokens[part])
+            self._spelled[number] = linguistic.TOKEN_TRANSFORMS[view](self._tokens[part])
             return np.frombuffer(_pack(self._spelled[number]), "<u4")
         if part not in self._hashes:
             packed = b"".join(map(_token_hashes, self._tokens[part]))
-            self._hashes[part] = np.frombuffer(packed, "<u4").reshape(-1, len(VIEWS))
+            self._hashes[part] = np.frombuffer(packed, "<u4").reshape(-1, len(TOKEN_TRANSFORMS))
         return self._hashes[part][:, _COLUMNS[view]]
 
 
@@ -92,7 +92,7 @@ def _ngrams(hashes: Array, size: int) -> Array:
 
 @lru_cache(maxsize=100_000)  # about 25 MB; nearly every token of an article is among them
 def _token_hashes(token: str) -> bytes:
-    return _pack(view(token) for view in VIEWS.values())
+    return _pack(view(token) for view in TOKEN_TRANSFORMS.values())
 
 
 def _pack(strings: Iterable[str]) -> bytes:

@@ -91,7 +91,7 @@ def _sentiment() -> Callable[[str], dict[str, float]]:
     return SentimentIntensityAnalyzer().polarity_scores  # type: ignore[no-any-return]
 
 
-VIEWS: dict[str, Callable[[list[str]], list[str]]] = {
+TOKEN_TRANSFORMS: dict[str, Callable[[list[str]], list[str]]] = {
     "part of speech": parts_of_speech,
     "mood": moods,
     "stop word": lambda tokens: list(filter(None, map(stop_word, tokens))),

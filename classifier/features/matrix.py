@@ -1,4 +1,4 @@
-"""Term counts of many articles, in one sparse matrix for each block."""
+"""Term counts of many articles, in one sparse matrix for each group."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -10,17 +10,17 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from classifier.features.cleaning import reworded, without_credits, without_site_marks
-from classifier.features.hashing import HASH_BITS, Array, Block, Terms, look_up
-from classifier.scoring.model import Known
+from classifier.features.hashing import HASH_BITS, Array, FeatureGroup, TermCounts, look_up
+from classifier.scoring.model import MatchedTerms
 from classifier.training.dataset import Dataset
 
 MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
-MAX_BLOCK_TERMS = 60_000  # keeps a stored model to several megabytes
+MAX_GROUP_TERMS = 60_000  # keeps a stored model to several megabytes
 LOOK_UP_PARTS = 16  # so that each takes a few megabytes
 
 
 class Tfidf(NamedTuple):
-    """One block's TF-IDF, in the terms that a fold may learn."""
+    """One group's TF-IDF, in the terms that a fold may learn."""
 
     matrix: csr_array
     idf: Array
@@ -28,20 +28,20 @@ class Tfidf(NamedTuple):
     emphasis: float
 
 
-class TermTable:
-    def __init__(self, data: Dataset, blocks: Sequence[Block], tidy: bool = True) -> None:
+class TermMatrix:
+    def __init__(self, data: Dataset, groups: Sequence[FeatureGroup], tidy: bool = True) -> None:
         articles = [example.article for example in data.examples]
         self._as_scored = articles
         if tidy:
             self._as_scored = [reworded(each, each.title, without_credits(each.text)) for each in articles]
             articles = without_site_marks(self._as_scored)
-        self.data, self.articles, self.blocks = data, articles, blocks
-        borders = np.arange(1, len(blocks), dtype=np.uint32) << HASH_BITS
+        self.data, self.articles, self.groups = data, articles, groups
+        borders = np.arange(1, len(groups), dtype=np.uint32) << HASH_BITS
         # Buffers, since the memory of many small arrays is not given back to the system.
-        keys, counts = [bytearray() for _ in blocks], [bytearray() for _ in blocks]
-        sizes = np.zeros((len(blocks), len(articles)), np.int32)
+        keys, counts = [bytearray() for _ in groups], [bytearray() for _ in groups]
+        sizes = np.zeros((len(groups), len(articles)), np.int32)
         for row, article in enumerate(articles):
-            terms = Terms(article.title, article.text, blocks)
+            terms = TermCounts(article.title, article.text, groups)
             cuts = [0, *terms.keys.searchsorted(borders), len(terms.keys)]
             sizes[:, row] = np.diff(cuts)
             for number, (start, end) in enumerate(pairwise(cuts)):
@@ -55,7 +55,7 @@ class TermTable:
         self.vocabulary = np.concatenate(self._keys)
         self._starts = np.cumsum([0, *map(len, self._keys)])
 
-    def subset(self, rows: Array) -> "TermTable":
+    def subset(self, rows: Array) -> "TermMatrix":
         part = copy(self)
         part.data, part.articles = self.data.subset(rows), [self.articles[row] for row in rows]
         part._as_scored = [self._as_scored[row] for row in rows]
@@ -63,8 +63,8 @@ class TermTable:
         return part
 
     def tfidf(self, rows: Array, applied_to: Array | None = None) -> Iterator[Tfidf]:
-        """For each block that has any term, fitted on those rows alone."""
-        for block, start, all_counts in zip(self.blocks, self._starts, self._counts, strict=False):
+        """For each group that has any term, fitted on those rows alone."""
+        for group, start, all_counts in zip(self.groups, self._starts, self._counts, strict=False):
             counts = all_counts[rows]
             if len(columns := np.flatnonzero(self._widespread(counts, rows))):
                 counts = counts[:, columns].astype(np.float32)
@@ -75,32 +75,34 @@ class TermTable:
                     transformer.transform(counts, copy=False),
                     transformer.idf_,
                     start + columns,
-                    block.emphasis,
+                    group.emphasis,
                 )
 
-    def known(self, row: int) -> Known:
+    def matched(self, row: int) -> MatchedTerms:
         """The row as a scorer would see it: only learning is shielded from its site's marks."""
         if (article := self._as_scored[row]) != self.articles[row]:
-            return Known.among(self.vocabulary, Terms(article.title, article.text, self.blocks))
+            return MatchedTerms.among(self.vocabulary, TermCounts(article.title, article.text, self.groups))
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]
         parts = list(zip(self._starts, self._counts, spans, strict=False))
         columns = np.concatenate([start + counts.indices[span] for start, counts, span in parts])
-        return Known.at(
+        return MatchedTerms.at(
             self.vocabulary, columns, np.concatenate([counts.data[span] for _, counts, span in parts])
         )
 
     def _gather(self, keys: Array, counts: Array, sizes: Array) -> tuple[Array, csr_array]:
-        """One block's vocabulary and matrix, from its articles' terms laid end to end."""
+        """One group's vocabulary and matrix, from its articles' terms laid end to end."""
         vocabulary, articles = np.unique(keys, return_counts=True)
         vocabulary = vocabulary[articles > 1]
         # In parts, since a search gives 64-bit columns.
         parts = (look_up(vocabulary, part) for part in np.array_split(keys, LOOK_UP_PARTS))
         narrowed = ((found, columns.astype(np.int32)) for found, columns in parts)
-        known, columns = map(np.concatenate, zip(*narrowed, strict=True))
-        starts = np.cumulative_sum(known, dtype=np.int32, include_initial=True)[np.append(0, sizes.cumsum())]
-        matrix = csr_array((counts[known], columns, starts), (len(sizes), len(vocabulary)))
+        matched, columns = map(np.concatenate, zip(*narrowed, strict=True))
+        starts = np.cumulative_sum(matched, dtype=np.int32, include_initial=True)[
+            np.append(0, sizes.cumsum())
+        ]
+        matrix = csr_array((counts[matched], columns, starts), (len(sizes), len(vocabulary)))
         sites = self._sites_using(matrix, np.arange(len(sizes)))
-        commonest = np.argsort(-sites, kind="stable")[:MAX_BLOCK_TERMS]
+        commonest = np.argsort(-sites, kind="stable")[:MAX_GROUP_TERMS]
         kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(sizes)))])
         return vocabulary[kept], matrix[:, kept]
 

@@ -69,7 +69,7 @@ def content_word(token: str) -> str:
     return word(token) if token[0].isalpha() and word(token) not in STOP_WORDS else ""
 
 
-VIEWS: dict[str, Callable[[str], str]] = {
+TOKEN_TRANSFORMS: dict[str, Callable[[str], str]] = {
     "token": str,
     "word": word,
     "masked": masked,

@@ -5,9 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from classifier.features.hashing import HASH_BITS, Block
+from classifier.features.hashing import HASH_BITS, FeatureGroup
 from classifier.features.tokens import content_word
-from classifier.scoring.model import Weighing
+from classifier.scoring.model import Prediction
 
 MAIN_TERMS = 5  # in a reason, for the side that the score leans to
 OTHER_TERMS = 2
@@ -25,45 +25,47 @@ _HABITS = {
 }
 
 
-def reason(weighing: Weighing) -> str:
-    side = 1 if weighing.log_odds > 0 else -1
+def reason(prediction: Prediction) -> str:
+    side = 1 if prediction.log_odds > 0 else -1
     sentences = []
     for sign, count in ((side, MAIN_TERMS), (-side, OTHER_TERMS)):
-        points = [_quoted(*term) for term in islice(_weightiest(weighing, sign), count)]
-        if points := points + _habit(weighing, sign):
+        points = [_quoted(*term) for term in islice(_top_terms(prediction, sign), count)]
+        if points := points + _habit(prediction, sign):
             sentences.append(f"Like {_SIDES[sign]}: {', '.join(points)}.")
     return " ".join(sentences) or "None of its words weighs either way."
 
 
-def weightiest_terms(weighing: Weighing, count: int) -> list[tuple[str, float]]:
+def top_terms(prediction: Prediction, count: int) -> list[tuple[str, float]]:
     """Up to `count` terms for each side, weightiest first, with what each adds to the log odds."""
-    found = [term for sign in _SIDES for term in islice(_weightiest(weighing, sign), count)]
-    return sorted(((phrase, share) for phrase, share, _ in found), key=lambda term: -abs(term[1]))
+    found = [term for sign in _SIDES for term in islice(_top_terms(prediction, sign), count)]
+    return sorted(
+        ((phrase, contribution) for phrase, contribution, _ in found), key=lambda term: -abs(term[1])
+    )
 
 
-def _weightiest(weighing: Weighing, sign: int) -> Iterator[tuple[str, float, Block]]:
-    blocks = weighing.terms.blocks
-    readable = np.array([block.view in _WORD_VIEWS + _GRAMMAR_VIEWS for block in blocks])
-    places = (readable[weighing.keys >> HASH_BITS] & (sign * weighing.shares > 0)).nonzero()[0]
+def _top_terms(prediction: Prediction, sign: int) -> Iterator[tuple[str, float, FeatureGroup]]:
+    groups = prediction.terms.groups
+    readable = np.array([group.view in _WORD_VIEWS + _GRAMMAR_VIEWS for group in groups])
+    places = (readable[prediction.keys >> HASH_BITS] & (sign * prediction.contributions > 0)).nonzero()[0]
     named = set(_ADDRESS_PARTS)
-    for place in places[np.argsort(-sign * weighing.shares[places])]:
-        key = int(weighing.keys[place])
-        block, tokens = blocks[key >> HASH_BITS], weighing.terms.spell(key)
-        if block.view in _GRAMMAR_VIEWS:
-            yield " + ".join(tokens), float(weighing.shares[place]), block
+    for place in places[np.argsort(-sign * prediction.contributions[places])]:
+        key = int(prediction.keys[place])
+        group, tokens = groups[key >> HASH_BITS], prediction.terms.spell(key)
+        if group.view in _GRAMMAR_VIEWS:
+            yield " + ".join(tokens), float(prediction.contributions[place]), group
             continue
         words = {content_word(token) for token in tokens if len(token) > 1 or not token.isascii()} - {""}
         if words and not words & named and all(token[0].isalnum() for token in tokens):
             named |= words
-            yield " ".join(tokens), float(weighing.shares[place]), block
+            yield " ".join(tokens), float(prediction.contributions[place]), group
 
 
-def _quoted(phrase: str, _: float, block: Block) -> str:
-    return phrase if block.view in ("part of speech", "mood") else f"“{phrase}”"
+def _quoted(phrase: str, _: float, group: FeatureGroup) -> str:
+    return phrase if group.view in ("part of speech", "mood") else f"“{phrase}”"
 
 
-def _habit(weighing: Weighing, sign: int) -> list[str]:
-    leanings = zip((sign * weighing.leanings).tolist(), weighing.terms.blocks, strict=True)
-    habits = [(leaning, _HABITS[block[:2]]) for leaning, block in leanings if block[:2] in _HABITS]
-    leaning, habit = max(habits, default=(0, ""))
-    return [habit] if leaning >= STYLE_LOG_ODDS else []
+def _habit(prediction: Prediction, sign: int) -> list[str]:
+    group_log_odds = zip((sign * prediction.group_log_odds).tolist(), prediction.terms.groups, strict=True)
+    habits = [(log_odds, _HABITS[group[:2]]) for log_odds, group in group_log_odds if group[:2] in _HABITS]
+    log_odds, habit = max(habits, default=(0, ""))
+    return [habit] if log_odds >= STYLE_LOG_ODDS else []

@@ -9,31 +9,31 @@ from zlib import crc32
 import numpy as np
 
 from classifier.features.cleaning import clip
-from classifier.features.hashing import HASH_BITS, Array, Block, Terms, look_up
+from classifier.features.hashing import HASH_BITS, Array, FeatureGroup, TermCounts, look_up
 from corpus.records import Article
 
 
-class Known(NamedTuple):
+class MatchedTerms(NamedTuple):
     """The terms of an article that are in a model's vocabulary."""
 
     keys: Array
     columns: Array
     frequencies: Array  # sublinear: 1 + log(count)
-    blocks: Array
+    groups: Array
 
     @classmethod
-    def at(cls, vocabulary: Array, columns: Array, counts: Array) -> "Known":
+    def at(cls, vocabulary: Array, columns: Array, counts: Array) -> "MatchedTerms":
         keys = vocabulary[columns]
         return cls(keys, columns, 1 + np.log(counts, dtype=np.float32), (keys >> HASH_BITS).astype(np.intp))
 
     @classmethod
-    def among(cls, vocabulary: Array, terms: Terms) -> "Known":
+    def among(cls, vocabulary: Array, terms: TermCounts) -> "MatchedTerms":
         found, columns = look_up(vocabulary, terms.keys)
         return cls.at(vocabulary, columns, terms.counts[found])
 
 
-class Member(NamedTuple):
-    """One learner's result, over TF-IDF that is scaled to unit length in each block.
+class Weights(NamedTuple):
+    """One learner's result, over TF-IDF that is scaled to unit length in each group.
 
     Without an `output` layer it is linear. With one, `weights` are embeddings that feed a hidden layer.
     """
@@ -44,53 +44,53 @@ class Member(NamedTuple):
     hidden_bias: Array = np.empty(0)
     output: Array = np.empty(0)
 
-    def weigh(self, known: Known, block_count: int) -> tuple[Array, Array]:
-        """What each term adds; and the sums by block (NaN where it has no term), followed by the rest."""
-        values = known.frequencies * self.idf[known.columns]
-        lengths = np.sqrt(np.bincount(known.blocks, values * values, block_count))
-        values = values / np.maximum(lengths, 1e-9)[known.blocks]
-        weights, rest = self.weights[known.columns].astype(np.float32), float(self.bias)
+    def predict(self, matched: MatchedTerms, group_count: int) -> tuple[Array, Array]:
+        """What each term adds; and the sums by group (NaN where it has no term), followed by the bias."""
+        values = matched.frequencies * self.idf[matched.columns]
+        norms = np.sqrt(np.bincount(matched.groups, values * values, group_count))
+        values = values / np.maximum(norms, 1e-9)[matched.groups]
+        weights, bias = self.weights[matched.columns].astype(np.float32), float(self.bias)
         if len(self.output):
-            # A network of rectifiers is linear around any one article, so its terms' shares are exact.
+            # A network of rectifiers is linear around any one article, so its terms' contributions are exact.
             output = self.output * (values @ weights + self.hidden_bias > 0)
-            weights, rest = weights @ output, rest + self.hidden_bias @ output
-        shares = values * weights
-        sums = np.where(lengths > 0, np.bincount(known.blocks, shares, block_count), np.nan)
-        return shares, np.append(sums, rest)
+            weights, bias = weights @ output, bias + self.hidden_bias @ output
+        contributions = values * weights
+        sums = np.where(norms > 0, np.bincount(matched.groups, contributions, group_count), np.nan)
+        return contributions, np.append(sums, bias)
 
 
 class Calibration(NamedTuple):
-    """Turns the members' sums into log odds. A missing block, such as the title, counts for neither side."""
+    """Turns the members' sums into log odds. A missing group, such as the title, counts for neither side."""
 
-    centres: Array  # members by (blocks + 1)
+    centres: Array  # members by (groups + 1)
     slopes: Array
     intercept: Array
 
-    def leanings(self, sums: Array) -> Array:
+    def group_log_odds(self, sums: Array) -> Array:
         return np.where(np.isnan(sums), 0, (sums - self.centres) * self.slopes)
 
     def log_odds(self, sums: Array) -> Array:
-        return np.asarray(self.leanings(sums).sum(axis=(-2, -1)) + self.intercept)
+        return np.asarray(self.group_log_odds(sums).sum(axis=(-2, -1)) + self.intercept)
 
 
 class Fold(NamedTuple):
-    members: list[Member]
+    members: list[Weights]
     calibration: Calibration
 
 
-class Weighing(NamedTuple):
+class Prediction(NamedTuple):
     """What a model makes of an article. Positive numbers are like fake sites."""
 
     log_odds: float
-    terms: Terms
+    terms: TermCounts
     keys: Array
-    shares: Array  # for each key
-    leanings: Array  # for each block
+    contributions: Array  # for each key
+    group_log_odds: Array  # for each group
 
 
 @dataclass
 class Model:
-    blocks: list[Block]
+    groups: list[FeatureGroup]
     vocabulary: Array
     folds: list[Fold]  # the last has learned from every article
     site_folds: dict[str, int]  # which fold held a site out
@@ -100,29 +100,30 @@ class Model:
     reputable_to: float
     paragraph_deciles: list[float]  # of log odds
 
-    def weigh(self, title: str, text: str, fold: int = -1) -> Weighing:
+    def predict(self, title: str, text: str, fold: int = -1) -> Prediction:
         members, calibration = self.folds[fold]
-        terms = Terms(title, text, self.blocks)
-        known = Known.among(self.vocabulary, terms)
-        weighed = [member.weigh(known, len(self.blocks)) for member in members]
-        leanings = calibration.leanings(np.array([sums for _, sums in weighed]))
-        shares = sum(
+        terms = TermCounts(title, text, self.groups)
+        matched = MatchedTerms.among(self.vocabulary, terms)
+        weighed = [member.predict(matched, len(self.groups)) for member in members]
+        group_log_odds = calibration.group_log_odds(np.array([sums for _, sums in weighed]))
+        contributions = sum(
             (
-                each * slopes[known.blocks]
+                each * slopes[matched.groups]
                 for (each, _), slopes in zip(weighed, calibration.slopes, strict=True)
             ),
             start=np.zeros(1),
         )
-        log_odds = float(leanings.sum() + calibration.intercept)
-        return Weighing(log_odds, terms, known.keys, shares, leanings.sum(axis=0)[:-1])
+        log_odds = float(group_log_odds.sum() + calibration.intercept)
+        return Prediction(log_odds, terms, matched.keys, contributions, group_log_odds.sum(axis=0)[:-1])
 
     def to_bytes(self) -> bytes:
         arrays = {"vocabulary": self.vocabulary}
         for number, (members, calibration) in enumerate(self.folds):
-            parts: list[Calibration | Member] = [calibration, *members]
+            parts: list[Calibration | Weights] = [calibration, *members]
             for place, part in enumerate(parts):
                 arrays |= {f"{number}.{place}.{name}": array for name, array in part._asdict().items()}
         facts = {name: value for name, value in vars(self).items() if name not in ("vocabulary", "folds")}
+        facts["blocks"] = facts.pop("groups")
         facts["shape"] = len(self.folds), len(self.folds[0].members)
         arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
         file = BytesIO()
@@ -137,14 +138,14 @@ class Model:
             folds = [
                 Fold(
                     [
-                        Member(*(arrays[f"{number}.{place}.{name}"] for name in Member._fields))
+                        Weights(*(arrays[f"{number}.{place}.{name}"] for name in Weights._fields))
                         for place in range(1, member_count + 1)
                     ],
                     Calibration(*(arrays[f"{number}.0.{name}"] for name in Calibration._fields)),
                 )
                 for number in range(fold_count)
             ]
-            facts["blocks"] = [Block(*fields) for fields in facts["blocks"]]
+            facts["groups"] = [FeatureGroup(*fields) for fields in facts.pop("blocks")]
             return cls(vocabulary=arrays["vocabulary"], folds=folds, **facts)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from classifier.features.cleaning import clip, without_credits
 from classifier.limits import MIN_CHARACTERS
 from classifier.relatives import ancestors
-from classifier.scoring.explanation import reason, weightiest_terms
-from classifier.scoring.model import Model, Weighing, probability, text_key
+from classifier.scoring.explanation import reason, top_terms
+from classifier.scoring.model import Model, Prediction, probability, text_key
 from corpus.records import Article, Score, Verdict
 from corpus.utils.language import detect_language
 
@@ -28,25 +28,27 @@ class Scorer:
     def rate_paragraphs(self, article: Article) -> list[int]:
         """For each line of the text, its tenth among held-out paragraphs: 1 is most like fake sites."""
         fold = self._fold(article)
-        weighings = (
-            self.model.weigh("", without_credits(clip(line)), fold) for line in article.text.split("\n")
+        predictions = (
+            self.model.predict("", without_credits(clip(line)), fold) for line in article.text.split("\n")
         )
         return [
-            10 - bisect(self.model.paragraph_deciles, each.log_odds) if each.shares.any() else NEUTRAL_RATING
-            for each in weighings
+            10 - bisect(self.model.paragraph_deciles, each.log_odds)
+            if each.contributions.any()
+            else NEUTRAL_RATING
+            for each in predictions
         ]
 
     def evidence(self, article: Article) -> list[tuple[str, float]]:
         """The weightiest words and phrases as the article spells them. Positive is like fake sites."""
         whole = f"{article.title}\n{article.text}"
-        return [term for term in weightiest_terms(self._weigh(article), EVIDENCE_TERMS) if term[0] in whole]
+        return [term for term in top_terms(self._predict(article), EVIDENCE_TERMS) if term[0] in whole]
 
     def _score(self, article: Article) -> Score:
         if obstacle := self._obstacle(article):
             return Score(None, None, obstacle, self.model_id)
-        weighing = self._weigh(article)
-        score = float(probability(weighing.log_odds))
-        return Score(score, self._verdict(score), reason(weighing), self.model_id)
+        prediction = self._predict(article)
+        score = float(probability(prediction.log_odds))
+        return Score(score, self._verdict(score), reason(prediction), self.model_id)
 
     def _obstacle(self, article: Article) -> str | None:
         if len(article.text.strip()) < MIN_CHARACTERS:
@@ -57,8 +59,8 @@ class Scorer:
             return f"The model has not learned this language ({language or 'no words'}), only {learned}."
         return None
 
-    def _weigh(self, article: Article) -> Weighing:
-        return self.model.weigh(article.title, without_credits(clip(article.text)), self._fold(article))
+    def _predict(self, article: Article) -> Prediction:
+        return self.model.predict(article.title, without_credits(clip(article.text)), self._fold(article))
 
     def _fold(self, article: Article) -> int:
         """The fold that has not learned from the article or its site."""

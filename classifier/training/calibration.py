@@ -1,4 +1,4 @@
-"""Fits, on held-out articles, how far to trust each block and member, and where the verdicts begin."""
+"""Fits, on held-out articles, how far to trust each group and member, and where the verdicts begin."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from classifier.features.hashing import Array
 from classifier.scoring.model import Calibration, probability
 
-# Pulls the slopes towards one another. A few dozen sites cannot tell finely which block is best.
+# Pulls the slopes towards one another. A few dozen sites cannot tell finely which group is best.
 EVENNESS = 0.05
 # Pulls the border towards the learners' own. It settles where in a wide gap between a few sites the
 # border lies, and fades as sites are added.
@@ -16,20 +16,22 @@ ANCHOR = 0.5
 LEAST_SLOPE = 1e-3  # keeps a useless model's scores in order, and near one half
 
 
-def calibrate(sums: Array, fake: Array, weights: Array, by_block: Sequence[bool], sites: int) -> Calibration:
-    """Logistic regression with no negative slope, on sums shaped articles by members by blocks.
+def calibrate(
+    sums: Array, fake: Array, weights: Array, slope_per_group: Sequence[bool], sites: int
+) -> Calibration:
+    """Logistic regression with no negative slope, on sums shaped articles by members by groups.
 
-    A member that is `by_block` has learned each block apart, and gets a slope for each. `sites` is
+    A member that is `slope_per_group` has learned each group apart, and gets a slope for each. `sites` is
     how many the scarcer label has.
     """
     weights = weights / weights.sum()
     present = ~np.isnan(sums)
     filled = np.where(present, sums, 0)
     centres = np.tensordot(weights, filled, 1) / np.maximum(np.tensordot(weights, present, 1), 1e-9)
-    ties = _ties(sums.shape[2], by_block)
+    ties = _ties(sums.shape[2], slope_per_group)
     inputs = np.where(present, filled - centres, 0).reshape(len(sums), -1) @ ties
     spreads = np.sqrt(weights @ inputs**2)
-    # A member that speaks with one voice starts out with as much say as all the blocks of another.
+    # A member that speaks with one voice starts out with as much say as all the groups of another.
     scales = ties.sum(axis=0) / np.where(spreads > 1e-6, spreads, np.inf)
     inputs *= scales
     # Platt's targets: a finite sample cannot show that a score of 0 or 1 is due.
@@ -60,10 +62,12 @@ def thresholds(
     return max(float(fake_from), 0.5), min(float(reputable_to), 0.5)
 
 
-def _ties(width: int, by_block: Sequence[bool]) -> Array:
+def _ties(width: int, slope_per_group: Sequence[bool]) -> Array:
     """A matrix of which sums share a slope."""
     groups = [
-        np.kron(np.eye(len(by_block))[:, [member]], np.eye(width)[:, :-1] if apart else np.ones((width, 1)))
-        for member, apart in enumerate(by_block)
+        np.kron(
+            np.eye(len(slope_per_group))[:, [member]], np.eye(width)[:, :-1] if apart else np.ones((width, 1))
+        )
+        for member, apart in enumerate(slope_per_group)
     ]
     return np.hstack(groups)

@@ -44,7 +44,7 @@ class Dataset:
     def subset(self, rows: Iterable[int]) -> "Dataset":
         return Dataset([self.examples[row] for row in rows])
 
-    def spread(self, count: int) -> Array:
+    def balanced_sample(self, count: int) -> Array:
         """About `count` rows, half of each label, drawn evenly from the sites."""
         order = np.random.default_rng(0).permutation(len(self))
         turns: dict[int, int] = defaultdict(int)
@@ -112,12 +112,12 @@ class Folds:
         enough = data.has_enough_sites(np.flatnonzero(by_site)) and self._each_fold_leaves(by_site)
         self.split: Split = "sites" if enough or by_site.mean() >= MOSTLY else "random"
         # The rows that calibrate and measure a model. Those held out by article would flatter it.
-        self.telling = by_site if enough else np.ones(len(data), bool)
+        self.evaluated = by_site if enough else np.ones(len(data), bool)
 
-    def held_out(self, fold: int) -> Array:
+    def test_rows(self, fold: int) -> Array:
         return np.flatnonzero(self.of_row == fold)
 
-    def learned(self, fold: int) -> Array:
+    def train_rows(self, fold: int) -> Array:
         """The rows outside the fold, but for copies of its stories."""
         return np.flatnonzero(~np.isin(self.data.stories, self.data.stories[self.of_row == fold]))
 
@@ -126,7 +126,7 @@ class Folds:
 
     def _each_fold_leaves(self, among: Array) -> bool:
         """Whether some of those rows, of both labels, lie outside every fold."""
-        left = (rows[among[rows]] for rows in map(self.learned, range(self.count)))
+        left = (rows[among[rows]] for rows in map(self.train_rows, range(self.count)))
         return all(np.bincount(self.data.fake[rows], minlength=2).min() >= FOLDS for rows in left)
 
     def _keep_places(self, earlier: Mapping[str, int], groups: Array, order: Array, is_fake: Array) -> None:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.features.hashing import Array
-from classifier.features.matrix import TermTable
-from classifier.kinds import Recipe
-from classifier.scoring.model import Calibration, Fold, Member, Model, probability, text_key
+from classifier.features.matrix import TermMatrix
+from classifier.kinds import ModelSpec
+from classifier.scoring.model import Calibration, Fold, Model, Weights, probability, text_key
 from classifier.training.calibration import calibrate, thresholds
 from classifier.training.dataset import Folds
-from classifier.training.learners import Lesson, naive_bayes
+from classifier.training.learners import TrainingFold, naive_bayes
 from classifier.training.sampling import TooLittleData
-from corpus.blacklist.settings import Settings
+from corpus.blacklist.settings import ListSettings
 
 RATED_ARTICLES = 200  # whose paragraphs set the scale of ratings
 RATED_PARAGRAPHS = 5  # of each
@@ -26,26 +26,26 @@ class Trained(NamedTuple):
 
 
 def train(
-    table: TermTable,
+    table: TermMatrix,
     folds: Folds,
-    recipe: Recipe,
-    settings: Settings,
+    spec: ModelSpec,
+    settings: ListSettings,
     step: Callable[[], None] = lambda: None,
 ) -> Trained:
     data = table.data
-    held_out = cross_validate(table, folds, recipe, step)
+    held_out = cross_validate(table, folds, spec, step)
     everything = np.arange(len(data))
-    full = Fold(_learn(table, everything, recipe), _calibrate(held_out.sums, folds, everything, recipe))
+    full = Fold(_learn(table, everything, spec), _calibrate(held_out.sums, folds, everything, spec))
     step()
     tolerances = settings.reputable_called_fake, settings.fake_called_reputable
     fake_from, reputable_to = thresholds(
-        held_out.scores[folds.telling], data.fake[folds.telling], *tolerances
+        held_out.scores[folds.evaluated], data.fake[folds.evaluated], *tolerances
     )
     placed = list(
         zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True)
     )
     model = Model(
-        blocks=recipe.blocks,
+        groups=spec.groups,
         vocabulary=table.vocabulary,
         folds=[*held_out.folds, full],
         site_folds={str(article.site): fold for article, fold, by_site in placed if by_site},
@@ -66,49 +66,51 @@ class CrossValidated(NamedTuple):
 
 
 def cross_validate(
-    table: TermTable, folds: Folds, recipe: Recipe, step: Callable[[], None] = lambda: None
+    table: TermMatrix, folds: Folds, spec: ModelSpec, step: Callable[[], None] = lambda: None
 ) -> CrossValidated:
     data = table.data
-    sums = np.empty((len(data), len(recipe.learners), len(recipe.blocks) + 1))
+    sums = np.empty((len(data), len(spec.learners), len(spec.groups) + 1))
     learned = []
     for fold in range(folds.count):
-        learned.append(_learn(table, folds.learned(fold), recipe))
-        sums[folds.held_out(fold)] = member_sums(learned[-1], table, folds.held_out(fold))
+        learned.append(_learn(table, folds.train_rows(fold), spec))
+        sums[folds.test_rows(fold)] = group_sums(learned[-1], table, folds.test_rows(fold))
         step()
     result = CrossValidated([], sums, np.empty(len(data)))
     for fold, members in enumerate(learned):
         # Calibrated on the other folds, so that not even a slope has seen this fold's labels.
-        calibration, rows = _calibrate(sums, folds, folds.learned(fold), recipe), folds.held_out(fold)
+        calibration, rows = _calibrate(sums, folds, folds.train_rows(fold), spec), folds.test_rows(fold)
         result.folds.append(Fold(members, calibration))
         result.scores[rows] = probability(calibration.log_odds(sums[rows]))
     return result
 
 
-def member_sums(members: list[Member], table: TermTable, rows: Array) -> Array:
-    width = len(table.blocks)
-    sums = [[member.weigh(known, width)[1] for member in members] for known in map(table.known, rows)]
+def group_sums(members: list[Weights], table: TermMatrix, rows: Array) -> Array:
+    width = len(table.groups)
+    sums = [[member.predict(matched, width)[1] for member in members] for matched in map(table.matched, rows)]
     return np.reshape(sums, (len(rows), len(members), width + 1))
 
 
-def _learn(table: TermTable, rows: Array, recipe: Recipe) -> list[Member]:
-    lesson = Lesson(table, rows)
-    if not lesson.blocks:
+def _learn(table: TermMatrix, rows: Array, spec: ModelSpec) -> list[Weights]:
+    fold = TrainingFold(table, rows)
+    if not fold.groups:
         raise TooLittleData("Too little data for a model: the articles have no terms in common.")
-    return [learner(lesson) for learner in recipe.learners]
+    return [learner(fold) for learner in spec.learners]
 
 
-def _calibrate(sums: Array, folds: Folds, rows: Array, recipe: Recipe) -> Calibration:
-    data, rows = folds.data, rows[folds.telling[rows]]
-    by_block = [learner is naive_bayes for learner in recipe.learners]
-    return calibrate(sums[rows], data.fake[rows], data.weights(rows), by_block, data.fewest_sites(rows))
+def _calibrate(sums: Array, folds: Folds, rows: Array, spec: ModelSpec) -> Calibration:
+    data, rows = folds.data, rows[folds.evaluated[rows]]
+    slope_per_group = [learner is naive_bayes for learner in spec.learners]
+    return calibrate(
+        sums[rows], data.fake[rows], data.weights(rows), slope_per_group, data.fewest_sites(rows)
+    )
 
 
-def _paragraph_deciles(model: Model, table: TermTable, folds: Folds) -> list[float]:
+def _paragraph_deciles(model: Model, table: TermMatrix, folds: Folds) -> list[float]:
     log_odds, weights = [], []
-    rows = table.data.spread(RATED_ARTICLES)
+    rows = table.data.balanced_sample(RATED_ARTICLES)
     for row, weight in zip(rows, table.data.weights(rows), strict=True):
         lines = table.articles[row].text.split("\n")
         chosen = lines[:: ceil(len(lines) / RATED_PARAGRAPHS)]
-        log_odds += [model.weigh("", line, folds.of_row[row]).log_odds for line in chosen]
+        log_odds += [model.predict("", line, folds.of_row[row]).log_odds for line in chosen]
         weights += [weight / len(chosen)] * len(chosen)
     return list(np.quantile(log_odds, np.arange(1, 10) / 10, weights=weights, method="inverted_cdf").tolist())

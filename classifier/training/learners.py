@@ -12,131 +12,129 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import normalize
 
 from classifier.features.hashing import Array
-from classifier.features.matrix import TermTable, Tfidf
-from classifier.scoring.model import Member
+from classifier.features.matrix import TermMatrix, Tfidf
+from classifier.scoring.model import Weights
 
-SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every block and corpus size
+SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every group and corpus size
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
 LSI_TOPICS = 100  # the customary size
 EMBEDDING_SIZE = 32  # with the next, it keeps a stored model to a few megabytes
-EMBEDDED_TERMS = 10_000  # of each block
+EMBEDDED_TERMS = 10_000  # of each group
 EPOCHS = 8  # by then it fits its training articles, and held-out loss has stopped falling
 BATCH = 64
 
 
-class Lesson:
+class TrainingFold:
     """What one fold learns from."""
 
-    def __init__(self, table: TermTable, rows: Array) -> None:
-        self.blocks = list(table.tfidf(rows))
+    def __init__(self, table: TermMatrix, rows: Array) -> None:
+        self.groups = list(table.tfidf(rows))
         self.fake = table.data.fake[rows]
         self.weights = table.data.weights(rows)
         self.term_count = len(table.vocabulary)
 
-    def spread(self, blocks: Sequence[Tfidf], values: Array) -> Array:
-        """Values for the blocks' terms, laid out over the whole vocabulary."""
+    def over_vocabulary(self, groups: Sequence[Tfidf], values: Array) -> Array:
+        """Values for the groups' terms, laid out over the whole vocabulary."""
         whole = np.zeros((self.term_count, *values.shape[1:]), np.float16)
-        whole[np.concatenate([block.columns for block in blocks])] = values
+        whole[np.concatenate([group.columns for group in groups])] = values
         return whole
 
-    def member(self, blocks: Sequence[Tfidf], weights: Array, bias: Any = 0, *layer: Array) -> Member:
-        idf = self.spread(blocks, np.concatenate([block.idf for block in blocks]))
-        return Member(idf, self.spread(blocks, weights), np.array(bias).reshape(()), *layer)
+    def member(self, groups: Sequence[Tfidf], weights: Array, bias: Any = 0, *layer: Array) -> Weights:
+        idf = self.over_vocabulary(groups, np.concatenate([group.idf for group in groups]))
+        return Weights(idf, self.over_vocabulary(groups, weights), np.array(bias).reshape(()), *layer)
 
 
-Learner = Callable[[Lesson], Member]
+Learner = Callable[[TrainingFold], Weights]
 
 
-def naive_bayes(lesson: Lesson) -> Member:
-    return lesson.member(
-        lesson.blocks, np.concatenate([_log_ratios(lesson, block) for block in lesson.blocks])
-    )
+def naive_bayes(fold: TrainingFold) -> Weights:
+    return fold.member(fold.groups, np.concatenate([_log_ratios(fold, group) for group in fold.groups]))
 
 
-def logistic(lesson: Lesson) -> Member:
-    return _linear(lesson, LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0))
+def logistic(fold: TrainingFold) -> Weights:
+    return _linear(fold, LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0))
 
 
-def sgd(lesson: Lesson) -> Member:
+def sgd(fold: TrainingFold) -> Weights:
     estimator = SGDClassifier(
         loss="modified_huber", alpha=0.01, fit_intercept=False, max_iter=10, tol=None, random_state=0
     )
-    return _linear(lesson, estimator)
+    return _linear(fold, estimator)
 
 
-def contrast_ridge(lesson: Lesson) -> Member:
+def contrast_ridge(fold: TrainingFold) -> Weights:
     """Least squares over terms scaled by their Naive Bayes ratios, as in NBSVM."""
     contrasts = [
-        np.abs(_log_ratios(lesson, block), dtype=np.float32) ** CONTRAST_POWER for block in lesson.blocks
+        np.abs(_log_ratios(fold, group), dtype=np.float32) ** CONTRAST_POWER for group in fold.groups
     ]
     estimator = Ridge(alpha=0.2 * len(contrasts), solver="sparse_cg", tol=0.01, copy_X=False)
-    return _linear(lesson, estimator, contrasts)
+    return _linear(fold, estimator, contrasts)
 
 
-def latent_logistic(lesson: Lesson) -> Member:
+def latent_logistic(fold: TrainingFold) -> Weights:
     """Logistic regression after LSI. Both steps are linear, so they fold into one weight a term."""
-    axes = [latent_axes(block) for block in lesson.blocks]
-    reduced = np.hstack([block.matrix @ each for block, each in zip(lesson.blocks, axes, strict=True)])
-    fitted = LogisticRegression(C=3, max_iter=1000).fit(reduced, lesson.fake, lesson.weights)
+    axes = [latent_axes(group) for group in fold.groups]
+    reduced = np.hstack([group.matrix @ each for group, each in zip(fold.groups, axes, strict=True)])
+    fitted = LogisticRegression(C=3, max_iter=1000).fit(reduced, fold.fake, fold.weights)
     parts = np.split(fitted.coef_[0], np.cumsum([each.shape[1] for each in axes])[:-1])
     weights = np.concatenate([each @ part for each, part in zip(axes, parts, strict=True)])
-    return lesson.member(lesson.blocks, weights, fitted.intercept_)
+    return fold.member(fold.groups, weights, fitted.intercept_)
 
 
-def latent_axes(block: Tfidf) -> Array:
-    """Terms by topics. A block with few terms, such as the stop words, is left as it is."""
-    if len(block.columns) <= 3 * LSI_TOPICS:
-        return np.eye(len(block.columns), dtype=np.float32)
-    return np.asarray(TruncatedSVD(LSI_TOPICS, n_iter=2, random_state=0).fit(block.matrix).components_.T)
+def latent_axes(group: Tfidf) -> Array:
+    """TermCounts by topics. A group with few terms, such as the stop words, is left as it is."""
+    if len(group.columns) <= 3 * LSI_TOPICS:
+        return np.eye(len(group.columns), dtype=np.float32)
+    return np.asarray(TruncatedSVD(LSI_TOPICS, n_iter=2, random_state=0).fit(group.matrix).components_.T)
 
 
-def network(lesson: Lesson) -> Member:
-    *_, last = network_epochs(lesson)
+def network(fold: TrainingFold) -> Weights:
+    *_, last = network_epochs(fold)
     return last
 
 
-def network_epochs(lesson: Lesson) -> Iterator[Member]:
+def network_epochs(fold: TrainingFold) -> Iterator[Weights]:
     """A perceptron over word weights pools embeddings: its first matrix has a row for each word."""
-    blocks = []
-    for block in lesson.blocks:
-        kept = np.sort(np.argsort(block.idf, kind="stable")[:EMBEDDED_TERMS])
-        blocks.append(Tfidf(normalize(block.matrix[:, kept]), block.idf[kept], block.columns[kept], 1))
-    matrix, random = _joined(blocks), np.random.RandomState(0)
-    batch = min(BATCH, len(lesson.fake) // 8 + 1)  # a small corpus needs its steps too
+    groups = []
+    for group in fold.groups:
+        kept = np.sort(np.argsort(group.idf, kind="stable")[:EMBEDDED_TERMS])
+        groups.append(Tfidf(normalize(group.matrix[:, kept]), group.idf[kept], group.columns[kept], 1))
+    matrix, random = _joined(groups), np.random.RandomState(0)
+    batch = min(BATCH, len(fold.fake) // 8 + 1)  # a small corpus needs its steps too
     fitted = MLPClassifier(
         (EMBEDDING_SIZE,), alpha=0.01, batch_size=batch, learning_rate_init=0.002, random_state=random
     )
     for _ in range(EPOCHS):
-        fitted.partial_fit(matrix, lesson.fake, sample_weight=lesson.weights, classes=[False, True])
+        fitted.partial_fit(matrix, fold.fake, sample_weight=fold.weights, classes=[False, True])
         (embeddings, output), (hidden_bias, bias) = fitted.coefs_, fitted.intercepts_
-        yield lesson.member(blocks, embeddings, bias, hidden_bias.copy(), output[:, 0].copy())
+        yield fold.member(groups, embeddings, bias, hidden_bias.copy(), output[:, 0].copy())
 
 
-def _log_ratios(lesson: Lesson, block: Tfidf) -> Array:
-    mass = float((lesson.weights @ block.matrix).sum()) / (2 * len(block.columns))
-    fitted = MultinomialNB(alpha=SMOOTHING * mass).fit(block.matrix, lesson.fake, lesson.weights)
+def _log_ratios(fold: TrainingFold, group: Tfidf) -> Array:
+    mass = float((fold.weights @ group.matrix).sum()) / (2 * len(group.columns))
+    fitted = MultinomialNB(alpha=SMOOTHING * mass).fit(group.matrix, fold.fake, fold.weights)
     return np.asarray(fitted.feature_log_prob_[1] - fitted.feature_log_prob_[0])
 
 
-def _linear(lesson: Lesson, estimator: Any, contrasts: Sequence[Array] = ()) -> Member:
-    """Fits all blocks at once. Contrasts multiply each block's IDF."""
-    blocks = lesson.blocks
-    contrasts = contrasts or [np.ones(len(block.columns), np.float32) for block in blocks]
-    matrix = _joined(list(map(_rescaled, blocks, contrasts)))
-    estimator.fit(matrix, np.where(lesson.fake, 1, -1), sample_weight=lesson.weights)
-    emphasis = np.concatenate([np.full(len(block.columns), block.emphasis) for block in blocks])
-    learned = [block._replace(idf=block.idf * each) for block, each in zip(blocks, contrasts, strict=True)]
-    return lesson.member(learned, estimator.coef_.ravel() * emphasis, estimator.intercept_)
+def _linear(fold: TrainingFold, estimator: Any, contrasts: Sequence[Array] = ()) -> Weights:
+    """Fits all groups at once. Contrasts multiply each group's IDF."""
+    groups = fold.groups
+    contrasts = contrasts or [np.ones(len(group.columns), np.float32) for group in groups]
+    matrix = _joined(list(map(_rescaled, groups, contrasts)))
+    estimator.fit(matrix, np.where(fold.fake, 1, -1), sample_weight=fold.weights)
+    emphasis = np.concatenate([np.full(len(group.columns), group.emphasis) for group in groups])
+    learned = [group._replace(idf=group.idf * each) for group, each in zip(groups, contrasts, strict=True)]
+    return fold.member(learned, estimator.coef_.ravel() * emphasis, estimator.intercept_)
 
 
-def _rescaled(block: Tfidf, contrast: Array) -> Tfidf:
-    old = block.matrix
+def _rescaled(group: Tfidf, contrast: Array) -> Tfidf:
+    old = group.matrix
     matrix = normalize(
         csr_array((old.data * contrast[old.indices], old.indices, old.indptr), old.shape), copy=False
     )
-    matrix.data *= block.emphasis
-    return block._replace(matrix=matrix)
+    matrix.data *= group.emphasis
+    return group._replace(matrix=matrix)
 
 
-def _joined(blocks: Sequence[Tfidf]) -> csr_array:
-    return hstack([block.matrix for block in blocks], format="csr")
+def _joined(groups: Sequence[Tfidf]) -> csr_array:
+    return hstack([group.matrix for group in groups], format="csr")

@@ -16,7 +16,7 @@ from classifier.limits import (
 )
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
-from corpus.models.training_rows import Candidate, Example, candidates, examples
+from corpus.models.training_rows import Example, LabelledRow, examples, labelled_rows
 from corpus.records import Label
 from corpus.utils.language import detect_language
 
@@ -31,18 +31,18 @@ class TooLittleData(NewssiftError):
 
 def training_examples(db: Database, kind: str | None = None) -> list[Example]:
     limit = MAX_ENSEMBLE_ARTICLES if kind == "ensemble" else MAX_ARTICLES
-    return learnable(examples(db, sample(candidates(db), limit)))
+    return learnable(examples(db, sample(labelled_rows(db), limit)))
 
 
-def sample(newest_first: Iterable[Candidate], limit: int = MAX_ARTICLES) -> list[int]:
+def sample(newest_first: Iterable[LabelledRow], limit: int = MAX_ARTICLES) -> list[int]:
     """Up to `limit` ids for each label: reviews, then each site's newest, its second newest, and so on."""
     queues: Queues = defaultdict(list)
-    reviews: list[Candidate] = []
-    for candidate in newest_first:
-        if candidate.reviewed:
-            reviews.append(candidate)
-        elif len(queue := queues[candidate.label, candidate.language, candidate.site]) < limit:
-            queue.append(candidate.id)
+    reviews: list[LabelledRow] = []
+    for row in newest_first:
+        if row.reviewed:
+            reviews.append(row)
+        elif len(queue := queues[row.label, row.language, row.site]) < limit:
+            queue.append(row.id)
     _trim_siteless(queues)
     counts: Counter[tuple[Label, str | None]] = Counter()
     for (label, language, _), queue in queues.items():

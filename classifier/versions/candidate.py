@@ -10,14 +10,14 @@ from classifier.evaluation.figures import Figures
 from classifier.evaluation.metrics import auc, clearly_better
 from classifier.evaluation.report import describe, fold_notes
 from classifier.features.hashing import Array
-from classifier.features.matrix import TermTable
-from classifier.kinds import RECIPES
+from classifier.features.matrix import TermMatrix
+from classifier.kinds import KINDS
 from classifier.limits import ALARMING_FALL
 from classifier.scoring.scorer import Scorer
 from classifier.training.dataset import Dataset, Folds
 from classifier.training.fit import cross_validate, train
 from classifier.training.learners import contrast_ridge
-from corpus.blacklist.settings import Settings
+from corpus.blacklist.settings import ListSettings
 from corpus.models.training_rows import Example
 
 COMPARED_ARTICLES = 1500  # enough to show a clear gap, and few enough to add only seconds
@@ -34,14 +34,14 @@ class Candidate(NamedTuple):
     def shortfall(self, active: Scorer) -> str | None:
         """In words, how it is clearly worse than the active model on the same articles, if it is."""
         data = self.folds.data
-        overall = self._contest(active, np.flatnonzero(self.folds.telling))
+        overall = self._contest(active, np.flatnonzero(self.folds.evaluated))
         if overall.lost():
             return f"{overall.in_words()} on the same articles"
         # Both models fail alike on new sites with senseless labels, which hides the harm done to the rest.
         # New sites of another kind are worth some harm, and show it by a gain overall.
         knew = [each.article.site in active.model.site_folds for each in data.examples]
         known = np.flatnonzero(self.folds.by_site & knew)
-        if len(known) == self.folds.telling.sum() or not data.has_enough_sites(known) or overall.won():
+        if len(known) == self.folds.evaluated.sum() or not data.has_enough_sites(known) or overall.won():
             return None
         familiar = self._contest(active, known)
         ours, theirs = familiar.areas()
@@ -52,7 +52,7 @@ class Candidate(NamedTuple):
         return None
 
     def _contest(self, active: Scorer, rows: Array) -> "_Contest":
-        rows = rows[self.folds.data.subset(rows).spread(COMPARED_ARTICLES)]
+        rows = rows[self.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
         data = self.folds.data.subset(rows)
         scored = active.score([each.article for each in data.examples])
         theirs = [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
@@ -82,20 +82,20 @@ class _Contest(NamedTuple):
 def train_candidate(
     examples: Sequence[Example],
     kind: str,
-    settings: Settings,
+    settings: ListSettings,
     progress: Callable[[int, int | None], None],
     earlier_folds: Mapping[str, int] | None = None,
 ) -> Candidate:
-    data, recipe = Dataset(examples), RECIPES[kind]
+    data, spec = Dataset(examples), KINDS[kind]
     folds, steps = data.site_folds(earlier_folds), count()
 
     def step() -> None:
         progress(next(steps), folds.count + 3)
 
     step()
-    table = TermTable(data, recipe.blocks)
+    table = TermMatrix(data, spec.groups)
     step()
-    trained = train(table, folds, recipe, settings, step)
+    trained = train(table, folds, spec, settings, step)
     figures = describe(trained, table, folds)
     figures["notes"] += fold_notes(folds)
     if kind == "naive-bayes":
@@ -104,14 +104,14 @@ def train_candidate(
     return Candidate(trained.model.to_bytes(), figures, folds, trained.scores)
 
 
-def _advice(table: TermTable, folds: Folds, scores: Array) -> list[str]:
+def _advice(table: TermMatrix, folds: Folds, scores: Array) -> list[str]:
     """Tries only the ensemble's main learner, on the terms at hand, which costs little."""
-    default = RECIPES["naive-bayes"]
+    default = KINDS["naive-bayes"]
     if len(table.data) > COMPARED_ARTICLES:
-        table = table.subset(table.data.spread(COMPARED_ARTICLES))
+        table = table.subset(table.data.balanced_sample(COMPARED_ARTICLES))
         folds = table.data.site_folds()
         scores = cross_validate(table, folds, default).scores
-    rows = np.flatnonzero(folds.telling)
+    rows = np.flatnonzero(folds.evaluated)
     data, scores = table.data.subset(rows), scores[rows]
     if auc(scores, data.fake) > 1 - ADVISED_GAP:
         return []

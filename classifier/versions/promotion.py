@@ -6,7 +6,7 @@ from classifier.evaluation.figures import Figures
 from classifier.limits import ALARMING_FALL
 from corpus.db.connection import Database
 from corpus.models import versions
-from corpus.models.training_rows import Tally
+from corpus.models.training_rows import LabelCounts
 from corpus.models.versions import Version
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ WITHDRAWN_SHARE = 0.1  # of a model's articles; past that, it stands for a corpu
 
 
 def refusal(
-    db: Database, candidate: "Candidate", kind: str, labels: Tally, active: Version, scorer: "Scorer"
+    db: Database, candidate: "Candidate", kind: str, labels: LabelCounts, active: Version, scorer: "Scorer"
 ) -> str | None:
     """Why the candidate, trained on those labels, must not replace the active version, if it must not."""
     if active.pinned:
@@ -51,7 +51,7 @@ def note_fall(db: Database, kind: str, figures: Figures) -> None:
         )
 
 
-def _much_withdrawn(then: Tally, now: Tally) -> bool:
+def _much_withdrawn(then: LabelCounts, now: LabelCounts) -> bool:
     """Whether many of the earlier articles have since been forgotten, unlisted or relabelled."""
     withdrawn = sum(max(0, count - now["counts"].get(name, 0)) for name, count in then["counts"].items())
     return withdrawn > WITHDRAWN_SHARE * sum(then["counts"].values())

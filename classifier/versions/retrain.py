@@ -8,11 +8,11 @@ from classifier.evaluation.figures import SPLIT_NAMES, Figures
 from classifier.training.sampling import TooLittleData, training_examples
 from classifier.versions.promotion import note_fall, refusal
 from corpus.articles.scores import all_ids, renew_scores, waiting_ids
-from corpus.blacklist.settings import MODELS, Settings
+from corpus.blacklist.settings import MODELS, ListSettings
 from corpus.db.connection import Database
 from corpus.errors import Busy, NewssiftError
 from corpus.models import versions
-from corpus.models.training_rows import Tally, tally
+from corpus.models.training_rows import LabelCounts, label_counts
 from corpus.models.versions import Version
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 class _TrainedOn(TypedDict):
-    labels: Tally
+    labels: LabelCounts
     tolerances: list[float]
 
 
@@ -55,7 +55,7 @@ def known_kind(kind: str) -> str:
     return kind
 
 
-def unwatched(done: int, total: int | None) -> None:
+def no_progress(done: int, total: int | None) -> None:
     """Takes reports of progress that nobody asked for."""
 
 
@@ -107,7 +107,7 @@ def use_version(workspace: Workspace, model_id: int, progress: Progress | None =
         return _score_waiting(workspace.db, progress)
 
 
-def _is_due(db: Database, settings: Settings) -> bool:
+def _is_due(db: Database, settings: ListSettings) -> bool:
     active = versions.active_version(db)
     if not active:
         return True
@@ -126,9 +126,9 @@ def _is_due(db: Database, settings: Settings) -> bool:
     )
 
 
-def _trained_on(db: Database, settings: Settings) -> _TrainedOn:
+def _trained_on(db: Database, settings: ListSettings) -> _TrainedOn:
     return {
-        "labels": tally(db),
+        "labels": label_counts(db),
         "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
     }
 
@@ -143,7 +143,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         from classifier.versions.candidate import train_candidate
 
         earlier_folds = scorer.model.site_folds if scorer else None
-        candidate = train_candidate(examples, kind, settings, progress or unwatched, earlier_folds)
+        candidate = train_candidate(examples, kind, settings, progress or no_progress, earlier_folds)
     except TooLittleData as lack:
         if not active:
             versions.set_no_model_reason(db, str(lack))

@@ -15,7 +15,7 @@ from corpus.crawl_state.links import (
 )
 from corpus.db.schema import articles, linked_hosts, now, revisions, texts
 from corpus.errors import NewssiftError
-from corpus.records import Arrival, Article, Label, Score
+from corpus.records import Article, IncomingArticle, Label, Score
 
 _SAME_TEXT = select(articles.c.id, articles.c.site).where(articles.c.text_hash == bindparam("text_hash"))
 _SAME_STORY = (
@@ -34,16 +34,16 @@ class Stored(NamedTuple):
     outcome: Literal["new", "duplicate", "revised", "unchanged"]
 
 
-def store(connection: Connection, arrival: Arrival) -> Stored:
-    if arrival.requested_url and (known := article_at(connection, arrival.requested_url)):
-        stored = _revise(connection, known.id, arrival)
+def store(connection: Connection, incoming: IncomingArticle) -> Stored:
+    if incoming.requested_url and (known := article_at(connection, incoming.requested_url)):
+        stored = _revise(connection, known.id, incoming)
     else:
-        stored = _add(connection, arrival)
-    article, repeated = arrival.article, stored.outcome == "duplicate"
+        stored = _add(connection, incoming)
+    article, repeated = incoming.article, stored.outcome == "duplicate"
     if article.site and article.url and stored.outcome == "new":
         add_alias(connection, article.url, article.site, stored.article_id)
-    if article.site and arrival.requested_url:
-        mark_stored(connection, arrival.requested_url, article.site, stored.article_id, repeated)
+    if article.site and incoming.requested_url:
+        mark_stored(connection, incoming.requested_url, article.site, stored.article_id, repeated)
     return stored
 
 
@@ -66,64 +66,64 @@ def score_columns(score: Score | None) -> dict[str, Any]:
     return {name: getattr(score, name, None) for name in names} | {"scored_at": now() if score else None}
 
 
-def _add(connection: Connection, arrival: Arrival) -> Stored:
-    article, fingerprint = arrival.article, arrival.fingerprint
+def _add(connection: Connection, incoming: IncomingArticle) -> Stored:
+    article, fingerprint = incoming.article, incoming.fingerprint
     for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
         if site == article.site:
             return Stored(article_id, "duplicate")
-    url, asked = article.url, arrival.origin == "crawl" and arrival.requested_url
+    url, asked = article.url, incoming.origin == "crawl" and incoming.requested_url
     if url and asked and link_key(url) != link_key(asked) and (forgotten := forgotten_at(connection, url)):
         return Stored(forgotten, "duplicate")
     story_id = find_story(connection, fingerprint.signature)
     if namesake := article.url and article_at(connection, article.url):
-        if namesake.story_id == story_id or article.url == arrival.final_url:
+        if namesake.story_id == story_id or article.url == incoming.final_url:
             return Stored(namesake.id, "duplicate")
         # Some sites give all their pages one canonical link.
-        article.url = arrival.final_url or article.url
-    if story_id and arrival.final_url and article.title:
+        article.url = incoming.final_url or article.url
+    if story_id and incoming.final_url and article.title:
         for twin in connection.execute(_SAME_STORY, {"story_id": story_id, "site": article.site}).all():
             if (twin.title, twin.published_at) == (article.title, article.published_at):
                 return Stored(twin.id, "duplicate")
     row = {
         "url": article.url,
         "site": article.site,
-        "origin": arrival.origin,
-        "import_label": arrival.import_label,
+        "origin": incoming.origin,
+        "import_label": incoming.import_label,
         "published_at": article.published_at,
-        "fetched_at": arrival.fetched_at or now(),
+        "fetched_at": incoming.fetched_at or now(),
         "story_id": story_id or add_story(connection, fingerprint.signature),
     }
-    article_id = connection.execute(_INSERT_ARTICLE, row | _text_columns(arrival)).scalar_one()
+    article_id = connection.execute(_INSERT_ARTICLE, row | _text_columns(incoming)).scalar_one()
     _insert_text(connection, article_id, article)
     return Stored(article_id, "new")
 
 
-def _revise(connection: Connection, article_id: int, arrival: Arrival) -> Stored:
+def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) -> Stored:
     this = articles.c.id == article_id
     old = connection.execute(select(articles, texts.c.title, texts.c.text).join(texts).where(this)).one()
-    article = arrival.article
-    same = connection.execute(_SAME_TEXT, {"text_hash": arrival.fingerprint.text_hash}).all()
+    article = incoming.article
+    same = connection.execute(_SAME_TEXT, {"text_hash": incoming.fingerprint.text_hash}).all()
     replaced = select(func.max(revisions.c.replaced_at)).where(revisions.c.article_id == article_id)
-    fetched_at = arrival.fetched_at or now()
+    fetched_at = incoming.fetched_at or now()
     is_outdated = fetched_at < (connection.scalar(replaced) or old.fetched_at)  # it comes from an archive
     is_known = is_outdated or any(site == old.site for _, site in same)
-    story_id = old.story_id if is_known else find_story(connection, arrival.fingerprint.signature)
+    story_id = old.story_id if is_known else find_story(connection, incoming.fingerprint.signature)
     if story_id != old.story_id and article.title != old.title:  # it may be another article altogether
-        url, final_url = str(arrival.requested_url), str(arrival.final_url)
+        url, final_url = str(incoming.requested_url), str(incoming.final_url)
         if link_key(final_url) not in (link_key(url), link_key(old.url)) and article.url != old.url:
             return Stored(article_id, "unchanged")  # withdrawn, and redirected
         is_claimed = old.origin == "crawl" and article.published_at != old.published_at
         if is_claimed and (own_url := withdraw_alias(connection, url, article_id)):  # a false canonical link
             connection.execute(update(articles).where(this).values(url=own_url))
-            return _add(connection, arrival)
+            return _add(connection, incoming)
     if is_known or _is_cut_short(article.text, old.text):
         if article.opted_out:
             connection.execute(update(articles).where(this).values(opted_out=True))
         return Stored(article_id, "unchanged")
     earlier = {"title": old.title, "text": old.text, "fake_probability": old.fake_probability}
     connection.execute(insert(revisions).values(article_id=article_id, replaced_at=fetched_at, **earlier))
-    story_id = story_id or add_story(connection, arrival.fingerprint.signature)
-    connection.execute(update(articles).where(this).values(story_id=story_id, **_text_columns(arrival)))
+    story_id = story_id or add_story(connection, incoming.fingerprint.signature)
+    connection.execute(update(articles).where(this).values(story_id=story_id, **_text_columns(incoming)))
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))
     _insert_text(connection, article_id, article)
@@ -136,12 +136,12 @@ def _is_cut_short(new: str, old: str) -> bool:
     return len(new) < len(old) / 2 or (len(new) < 0.9 * len(old) and old.startswith(opening or new))
 
 
-def _text_columns(arrival: Arrival) -> dict[str, Any]:
+def _text_columns(incoming: IncomingArticle) -> dict[str, Any]:
     """The columns that change with the text."""
-    return score_columns(arrival.score) | {
-        "language": arrival.article.language,
-        "opted_out": arrival.article.opted_out,
-        "text_hash": arrival.fingerprint.text_hash,
+    return score_columns(incoming.score) | {
+        "language": incoming.article.language,
+        "opted_out": incoming.article.opted_out,
+        "text_hash": incoming.fingerprint.text_hash,
     }
 
 

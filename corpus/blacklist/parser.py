@@ -9,7 +9,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.reader import ReaderError
 
-from corpus.blacklist.settings import PARSERS, Settings, parse_switch
+from corpus.blacklist.settings import PARSERS, ListSettings, parse_switch
 from corpus.blacklist.sites import SECTIONS, Address, Section, Site, SiteList, without_password
 from corpus.errors import NewssiftError
 from corpus.utils.files import read_text
@@ -40,7 +40,7 @@ def parse_list(text: str) -> SiteList:
     _refuse_shared_domains(sites)
     values = mapping(sections.get("settings"), PARSERS).items()
     settings = {key: _value(node, key, PARSERS[key]) for key, node in values if not _is_empty(node)}
-    return SiteList(sites.values(), Settings(**settings))
+    return SiteList(sites.values(), ListSettings(**settings))
 
 
 def compose(text: str) -> Node | None:

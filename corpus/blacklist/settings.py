@@ -9,7 +9,7 @@ MODELS = ("naive-bayes", "logistic", "sgd", "grammar", "embedding", "ensemble")
 
 
 @dataclass(frozen=True)
-class Settings:
+class ListSettings:
     model: str | None = None  # None keeps the active model's kind
     reputable_called_fake: float = 0.05
     fake_called_reputable: float = 0.05

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
-from corpus.blacklist.settings import Settings
+from corpus.blacklist.settings import ListSettings
 from corpus.errors import NewssiftError
 from corpus.records import Label
 from corpus.utils.text import one_line
@@ -76,9 +76,9 @@ class Site:
 
 
 class SiteList:
-    def __init__(self, sites: Iterable[Site] = (), settings: Settings | None = None) -> None:
+    def __init__(self, sites: Iterable[Site] = (), settings: ListSettings | None = None) -> None:
         self.sites = {site.name: site for site in sites}
-        self.settings = settings or Settings()
+        self.settings = settings or ListSettings()
         self.scopes = {scope: site for site in self.sites.values() for scope in (site.name, *site.also)}
         self._hosts_with_parts = {host_part(scope) for scope in self.scopes if "/" in scope}
 

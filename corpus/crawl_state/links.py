@@ -75,10 +75,10 @@ def mark_rejected(connection: Connection, url: str, site: str, rejection: Reject
     if known := article_at(connection, url):  # a later look at a stored article failed, and its text stands
         if rejection is Rejection.NOINDEX:
             connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
-        due_at = now() if rejection.may_pass and attempts < REFETCHES else None
+        due_at = now() if rejection.is_temporary and attempts < REFETCHES else None
         _record_attempt(connection, url, site, attempts, due_at=due_at)
         return
-    due_at = now() + RETRY_WAITS[attempts] if rejection.may_pass and attempts < len(RETRY_WAITS) else None
+    due_at = now() + RETRY_WAITS[attempts] if rejection.is_temporary and attempts < len(RETRY_WAITS) else None
     _record_attempt(connection, url, site, attempts, rejection=rejection, due_at=due_at)
 
 

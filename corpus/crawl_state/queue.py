@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from corpus.crawl_state.links import REFETCHES, link_key
 from corpus.db.schema import articles, links, now
-from corpus.records import Found
+from corpus.records import DiscoveredLink
 from corpus.utils.batches import batches
 
 REFETCH_WINDOW = timedelta(days=7)  # later changes are seldom more than a new template
@@ -38,7 +38,9 @@ class Due(NamedTuple):
     attempts: int
 
 
-def enqueue(connection: Connection, site: str, found: Sequence[Found], limit: int | None = None) -> int:
+def enqueue(
+    connection: Connection, site: str, found: Sequence[DiscoveredLink], limit: int | None = None
+) -> int:
     """Queue the links that are new, up to `limit`, and those that changed. Returns how many are new."""
     unseen = {link_key(each.url): each for each in reversed(found)}
     keys, moment = list(unseen), now()
@@ -56,7 +58,7 @@ def due_links(connection: Connection, site: str, limit: int) -> list[Due]:
     return [Due(*row) for row in connection.execute(_DUE, {"name": site, "now": now(), "limit": limit})]
 
 
-def hand_over(connection: Connection, url: str, site: str) -> None:
+def reassign_link(connection: Connection, url: str, site: str) -> None:
     """Give a waiting link to the site that now covers it."""
     connection.execute(_UPDATE, {"known": link_key(url), "site": site})
 
@@ -73,7 +75,7 @@ def expire(connection: Connection, site: str, horizon: datetime) -> None:
     connection.execute(_EXPIRE, {"name": site, "horizon": horizon})
 
 
-def stock(connection: Connection, site: str, enough: int) -> int:
+def count_stored_or_queued(connection: Connection, site: str, enough: int) -> int:
     """How many of a site's articles are stored or waiting, counted no further than `enough`."""
     stored = select(articles.c.id).where(articles.c.site == site).limit(enough)
     waiting = select(links.c.key).where(_WAITING, links.c.article_id.is_(None)).limit(enough)
@@ -95,7 +97,7 @@ def newest_date(connection: Connection, site: str) -> datetime | None:
     return newest
 
 
-def _changes(known: Any, found: Found, site: str, moment: datetime) -> dict[str, Any]:
+def _changes(known: Any, found: DiscoveredLink, site: str, moment: datetime) -> dict[str, Any]:
     if known.article_id is None and known.site != site:  # the list has moved a border
         return found._asdict() | {"site": site, "due_at": moment, "attempts": 0, "rejection": None}
     if not found.modified_at or found.modified_at <= (known.modified_at or known.tried_at or moment):

@@ -22,14 +22,14 @@ class WorkerWorkspace(Workspace):
             self.site_list, self.list_text = parse_list(stored), stored
 
 
-class Mark(NamedTuple):
+class RoundStart(NamedTuple):
     """The newest ids when a round was queued. Unlike times, they do not depend on each machine's clock."""
 
     run_id: int
     article_id: int
 
 
-class Harvest(NamedTuple):
+class RoundTotals(NamedTuple):
     sites: int
     stored: int
     flagged: int
@@ -41,11 +41,11 @@ def live_workers(connection: Connection, silent_seconds: float) -> int:
     return int(connection.scalar(_LIVE_WORKERS, {"seconds": silent_seconds}))
 
 
-def current_mark(connection: Connection) -> Mark:
-    return Mark(*(connection.scalar(select(func.max(table.c.id))) or 0 for table in (runs, articles)))
+def current_start(connection: Connection) -> RoundStart:
+    return RoundStart(*(connection.scalar(select(func.max(table.c.id))) or 0 for table in (runs, articles)))
 
 
-def harvest_since(connection: Connection, mark: Mark) -> Harvest:
+def totals_since(connection: Connection, mark: RoundStart) -> RoundTotals:
     recent = visits.c.run_id > mark.run_id
     site_count = func.count(visits.c.site.distinct())
     sites, failing = connection.execute(
@@ -60,4 +60,4 @@ def harvest_since(connection: Connection, mark: Mark) -> Harvest:
     outcomes = select(runs.c.outcome).where(
         runs.c.id.in_(select(visits.c.run_id).where(recent)), runs.c.outcome.is_not(None)
     )
-    return Harvest(sites, stored, flagged, failing, list(connection.scalars(outcomes)))
+    return RoundTotals(sites, stored, flagged, failing, list(connection.scalars(outcomes)))

@@ -15,7 +15,7 @@ _INSERT_VISIT = insert(visits)
 
 
 @dataclass
-class Tally:
+class VisitCounts:
     found: int = 0  # URLs that were new
     stored: int = 0
     flagged: int = 0  # stored with the verdict `fake`
@@ -29,8 +29,10 @@ def start_run(connection: Connection) -> int:
     return run_id
 
 
-def record_visit(connection: Connection, run_id: int, site: str, tally: Tally, problem: str | None) -> None:
-    connection.execute(_INSERT_VISIT, {"run_id": run_id, "site": site, "problem": problem} | asdict(tally))
+def record_visit(
+    connection: Connection, run_id: int, site: str, counts: VisitCounts, problem: str | None
+) -> None:
+    connection.execute(_INSERT_VISIT, {"run_id": run_id, "site": site, "problem": problem} | asdict(counts))
 
 
 def recount_flagged(connection: Connection, run_id: int) -> dict[str, int]:

@@ -20,7 +20,7 @@ _FROM_THE_LIST = (state, sites)  # filled as soon as a workspace opens a databas
 _sqlite_sequence = table("sqlite_sequence", column("name"), column("seq"))
 
 
-class _Tally:
+class _Checksums:
     """Each table's number of rows, and a hash of them that does not depend on their order."""
 
     def __init__(self) -> None:
@@ -41,9 +41,9 @@ def copy_corpus(source: Database, target: Database, progress: Progress | None = 
     with source.read() as connection:
         counts = (select(func.count()).select_from(each) for each in metadata.sorted_tables)
         total = 2 * sum(connection.execute(query).scalar_one() for query in counts)  # written, then read
-    sent, found = _Tally(), _Tally()
+    sent, found = _Checksums(), _Checksums()
 
-    def note(tally: _Tally, each: Table, rows: list[dict[str, Any]]) -> None:
+    def note(tally: _Checksums, each: Table, rows: list[dict[str, Any]]) -> None:
         tally.add(each.name, rows)
         if progress:
             progress(sent.rows.total() + found.rows.total(), total)

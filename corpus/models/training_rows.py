@@ -19,7 +19,7 @@ CHUNK = 500  # ids in one query
 _scored = scored_articles.c
 
 
-class Tally(TypedDict):
+class LabelCounts(TypedDict):
     """The labels in the corpus, in brief. Two tallies show whether any changed."""
 
     listed: dict[str, str]  # the label of each listed site that has articles
@@ -27,7 +27,7 @@ class Tally(TypedDict):
     reviews: int  # a checksum
 
 
-class Candidate(NamedTuple):
+class LabelledRow(NamedTuple):
     id: int
     site: str | None
     label: Label
@@ -42,11 +42,11 @@ class Example:
     story_id: int
 
 
-def tally(db: Database) -> Tally:
+def label_counts(db: Database) -> LabelCounts:
     """Reads only the index on sites."""
     site, review, imported = articles.c.site, articles.c.review, articles.c.import_label
     by_site = select(site, func.count(), func.count(review), func.count(imported)).group_by(site)
-    found: Tally = {"listed": {}, "counts": {}, "reviews": 0}
+    found: LabelCounts = {"listed": {}, "counts": {}, "reviews": 0}
     with db.read() as connection:
         labels = dict(
             connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None))).all()
@@ -68,7 +68,7 @@ def tally(db: Database) -> Tally:
     return found
 
 
-def candidates(db: Database) -> Iterator[Candidate]:
+def labelled_rows(db: Database) -> Iterator[LabelledRow]:
     """Every labelled article whose publisher allows mining, newest first."""
     query = (
         select(
@@ -82,7 +82,7 @@ def candidates(db: Database) -> Iterator[Candidate]:
         .order_by(func.coalesce(_scored.published_at, _scored.fetched_at).desc(), _scored.id)
     )
     with db.read() as connection:
-        yield from map(Candidate._make, chain.from_iterable(connection.execute(query).partitions(CHUNK)))
+        yield from map(LabelledRow._make, chain.from_iterable(connection.execute(query).partitions(CHUNK)))
 
 
 def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:

@@ -8,7 +8,7 @@ from corpus.blacklist.sites import Address
 from corpus.crawl_state.sources import KnownSource
 from corpus.records import Rejection
 from corpus.utils.urls import clean_url, url_key
-from crawler.discovery.source_reader import Sources
+from crawler.discovery.source_reader import SourceReader
 from crawler.download.failures import TIMED_OUT
 from crawler.download.response import Listing, OutOfTime, Rejected
 from crawler.pipelines import FAILURES
@@ -25,9 +25,9 @@ _FINAL = {Rejection.UNREACHABLE, Rejection.BAD_CERTIFICATE, Rejection.PRIVATE_AD
 _NEW_OWNER = {Rejection.OFF_SITE, Rejection.PARKED}
 
 
-async def poll(sources: Sources) -> bool:
+async def poll(sources: SourceReader) -> bool:
     """Ask the remembered sources. False if the site needs exploring: one has gone, or they leave a gap."""
-    roots = sources.memory.roots()
+    roots = sources.cache.roots()
     failures = []
     leads_on = False
     for source in roots:
@@ -49,7 +49,7 @@ async def poll(sources: Sources) -> bool:
 
 
 def _has_gone(failure: Rejected) -> bool:
-    return not failure.rejection.may_pass or failure.rejection in _NEW_OWNER
+    return not failure.rejection.is_temporary or failure.rejection in _NEW_OWNER
 
 
 def _may_lack_host(failure: Rejected) -> bool:
@@ -66,14 +66,14 @@ def _www_twin(url: str) -> str | None:
     return url.replace(host, host[4:] if host.startswith("www.") else f"www.{host}", 1)
 
 
-class Exploration:
+class Explorer:
     """Finds a site's sources from its entry alone."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: SourceReader) -> None:
         self._sources, self._site = sources, sources.site
         self._pages: list[Listing] = []
         self._failures: list[Rejected] = []
-        self._earlier = {source.url for source in sources.memory.roots()}
+        self._earlier = {source.url for source in sources.cache.roots()}
         self._answered = self._start_was_down = False
         self._rank = 0
 
@@ -88,7 +88,7 @@ class Exploration:
         except OutOfTime:
             for page in self._pages:  # they may be all that a slow site ever gets to show
                 if not self._sources.take_page(page):
-                    self._sources.memory.forget(page.url)
+                    self._sources.cache.forget(page.url)
             raise
         if self._failures and not self._answered:
             raise self._failures[0]
@@ -104,7 +104,7 @@ class Exploration:
         await sources.read_sitemaps(in_full=True)
         for home in homes:
             if not sources.fresh:
-                await self._read_customary(home)
+                await self._read_common_paths(home)
         await self._follow_links()
 
     async def _read_start(self, start: Address) -> str | None:
@@ -123,22 +123,22 @@ class Exploration:
 
     async def _reachable(self, address: Address) -> str:
         """The address, or its twin with or without `www.` if only that one is set up."""
-        url, failure = await self._knock(address)
+        url, failure = await self._try_robots_txt(address)
         if failure and _may_lack_host(failure) and (twin := _www_twin(address.url)):
             keeps_scheme = address.scheme_given or failure.rejection is Rejection.BAD_CERTIFICATE
-            twin, twin_failure = await self._knock(Address(twin, keeps_scheme))
+            twin, twin_failure = await self._try_robots_txt(Address(twin, keeps_scheme))
             if not twin_failure:
                 self._failures.append(failure)
                 return twin
         return url
 
-    async def _knock(self, address: Address) -> tuple[str, Rejected | None]:
+    async def _try_robots_txt(self, address: Address) -> tuple[str, Rejected | None]:
         """Ask for robots.txt. Without a scheme: over HTTPS, or HTTP if no connection can be made."""
         try:
-            await self._sources.tools.fetcher.robots(address.url, self._sources.deadline)
+            await self._sources.context.fetcher.robots(address.url, self._sources.deadline)
         except Rejected as rejected:
             if not address.scheme_given and rejected.rejection is Rejection.UNREACHABLE:
-                return await self._knock(Address(address.url.replace("https:", "http:", 1)))
+                return await self._try_robots_txt(Address(address.url.replace("https:", "http:", 1)))
             return address.url, rejected
         return address.url, None
 
@@ -146,13 +146,13 @@ class Exploration:
         for feed in next((page.feeds for page in self._pages if page.url == home), [])[:MAX_FEEDS]:
             await self._read(feed, "feed")
         with suppress(Rejected):
-            robots = await self._sources.tools.fetcher.robots(home, self._sources.deadline)
+            robots = await self._sources.context.fetcher.robots(home, self._sources.deadline)
             named = [url for typed in robots.sitemaps if (url := clean_url(typed, home))]
             named.sort(key=lambda url: "news" not in url.partition("//")[2].partition("/")[2])
             if not any([await self._read(url, "sitemap") for url in named[:MAX_SITEMAPS]]):
                 await self._guess(home, SITEMAP_PATHS, "sitemap")
 
-    async def _read_customary(self, home: str) -> None:
+    async def _read_common_paths(self, home: str) -> None:
         root = urljoin(home, "/")
         if front := await self._read(root, "page", is_guess=True):  # the start was a section
             for feed in front.feeds[:MAX_FEEDS]:
@@ -180,7 +180,7 @@ class Exploration:
             adds = sources.take_page(page)
             polled += adds
             if not adds or polled > PAGES_POLLED:
-                sources.memory.forget(page.url)
+                sources.cache.forget(page.url)
             if not sources.fresh and (adds or not followed):
                 sections.extend(url for url in page.sections if sources.owns(url))
 
@@ -191,7 +191,7 @@ class Exploration:
             if not is_guess:
                 self._failures.append(rejected)
             if (not is_guess or url in self._earlier) and rejected.rejection in FAILURES:
-                self._sources.memory.add(KnownSource(url, kind, rank=self._rank))  # for the next run
+                self._sources.cache.add(KnownSource(url, kind, rank=self._rank))  # for the next run
             return None
 
     async def _read_or_raise(self, url: str, kind: str) -> Listing | None:

@@ -18,7 +18,7 @@ FULL_FETCH_AFTER = timedelta(hours=12)
 FULL_FETCH_AFTER_UNCHANGED = 4
 
 
-class SourceMemory:
+class SourceCache:
     def __init__(self, known: list[KnownSource], now: datetime, horizon: datetime) -> None:
         self._known = {source.url: source for source in known}
         self._now, self._horizon = now, horizon

@@ -7,17 +7,17 @@ from urllib.parse import urlsplit
 
 from corpus.blacklist.sites import Site, host_part, with_parents
 from corpus.crawl_state.links import link_key
-from corpus.crawl_state.queue import enqueue, stock
+from corpus.crawl_state.queue import count_stored_or_queued, enqueue
 from corpus.crawl_state.sources import KnownSource
 from corpus.db.schema import now
-from corpus.records import Found, Rejection
+from corpus.records import DiscoveredLink, Rejection
 from corpus.utils.urls import host_of, url_key
 from crawler.discovery.listing import MAX_SOURCE_BYTES
-from crawler.discovery.source_cache import SourceMemory
-from crawler.download.fetcher import Terms
+from crawler.discovery.source_cache import SourceCache
+from crawler.download.fetcher import FetchOptions
 from crawler.download.response import Download, Listing, Rejected
 from crawler.pool import tasks
-from crawler.runs.context import Tools
+from crawler.runs.context import CrawlContext
 
 # A larger source is asked for again, a few at a time: a hundred sitemaps at once would take a gigabyte.
 USUAL_BYTES = 2 * 2**20
@@ -28,25 +28,25 @@ FEWEST_ARTICLES = 100  # a site that has fewer within the backlog's days is foll
 FRESH = timedelta(days=30)
 
 
-class Sources:
-    def __init__(self, tools: Tools, site: Site, known: list[KnownSource], deadline: float) -> None:
-        self.tools, self.site, self.deadline = tools, site, deadline
+class SourceReader:
+    def __init__(self, context: CrawlContext, site: Site, known: list[KnownSource], deadline: float) -> None:
+        self.context, self.site, self.deadline = context, site, deadline
         self._started = now()
-        self.horizon = self._started - timedelta(days=tools.settings.backlog_days)
-        self.memory = SourceMemory(known, self._started, self.horizon)
+        self.horizon = self._started - timedelta(days=context.settings.backlog_days)
+        self.cache = SourceCache(known, self._started, self.horizon)
         self.tried: set[str] = set()  # by url_key
         self.listed: set[int] = set()  # the keys of each source's newest links
         self.new_links = 0
         self.fresh = False  # some feed or sitemap is being kept up
         self.elsewhere: str | None = None  # where a feed's items are, if not on the site
-        self._old: list[Found] = []
+        self._old: list[DiscoveredLink] = []
 
     def owns(self, url: str) -> bool:
-        return self.tools.site_list.belongs_to(self.site, url)
+        return self.context.site_list.belongs_to(self.site, url)
 
     def start_afresh(self) -> None:
-        for source in self.memory.roots():
-            self.memory.forget(source.url)
+        for source in self.cache.roots():
+            self.cache.forget(source.url)
         self.tried, self.listed, self.fresh, self._old = set(), set(), False, []
 
     async def read(self, source: KnownSource) -> Listing | None:
@@ -62,7 +62,7 @@ class Sources:
                 raise
             download = None
         if not download:  # outside the handler, whose traceback holds the first attempt's bytes
-            async with self.tools.large_sources:
+            async with self.context.large_sources:
                 download, listing = await self._fetch(source, MAX_SOURCE_BYTES)
         if not listing:
             source.times_unchanged += 1
@@ -73,23 +73,23 @@ class Sources:
         if listing.kind == "page" and not self._is_near(listing.url):
             raise Rejected(Rejection.OFF_SITE, listing.url)
         all_new = listing.kind != "page" and await self._take_articles(listing)
-        self.memory.remember(source, listing, download)
+        self.cache.remember(source, listing, download)
         if all_new:
             await self._read_older_pages(listing, source.rank)
         return listing
 
     async def read_sitemaps(self, in_full: bool = False) -> None:
         """Read the sitemaps that indexes name, as far as they are new or may have changed."""
-        live = self.memory.live_sitemaps(in_full)
+        live = self.cache.live_sitemaps(in_full)
         for _ in range(SITEMAPS_A_RUN):
-            sitemap = next((s for s in live + self.memory.unread_sitemaps() if self._is_wanted(s)), None)
+            sitemap = next((s for s in live + self.cache.unread_sitemaps() if self._is_wanted(s)), None)
             if not sitemap:
                 return
             try:
                 await self.read(sitemap)
             except Rejected as rejected:
-                if not rejected.rejection.may_pass:
-                    self.memory.set_aside(sitemap)
+                if not rejected.rejection.is_temporary:
+                    self.cache.set_aside(sitemap)
 
     def take_page(self, page: Listing) -> bool:
         """Queue a page's story links. True if it has any that no source before it had."""
@@ -108,11 +108,11 @@ class Sources:
         # A feed may be handed to a feed service, but a page that leaves the site has moved.
         is_home = urlsplit(source.url)[2:4] == ("/", "")
         may_follow = self._is_near if source.kind == "page" or is_home else lambda url: True
-        terms = Terms(self.deadline, may_follow, self.memory.validators(source), max_bytes)
-        download = await self.tools.fetcher.get(source.url, terms)
+        options = FetchOptions(self.deadline, may_follow, self.cache.validators(source), max_bytes)
+        download = await self.context.fetcher.get(source.url, options)
         if download.status == 304:
             return download, None
-        listing: Listing = await self.tools.read(tasks.read_listing, download, self._started, source.rank)
+        listing: Listing = await self.context.read(tasks.read_listing, download, self._started, source.rank)
         download.body = b""  # only its headers are needed now
         return download, listing
 
@@ -123,8 +123,8 @@ class Sources:
     def _is_wanted(self, sitemap: KnownSource) -> bool:
         if url_key(sitemap.url) in self.tried:
             return False
-        if self.memory.is_old(sitemap) and len(self._old) >= self._room_for_old():
-            self.memory.set_aside(sitemap)
+        if self.cache.is_old(sitemap) and len(self._old) >= self._room_for_old():
+            self.cache.set_aside(sitemap)
             return False
         return True
 
@@ -134,8 +134,8 @@ class Sources:
             for page in range(1, FEED_PAGES):
                 if feed.kind != "feed" or not feed.sections:
                     return
-                download = await self.tools.fetcher.get(feed.sections[0], Terms(self.deadline))
-                feed = await self.tools.read(tasks.read_listing, download, self._started, rank + page)
+                download = await self.context.fetcher.get(feed.sections[0], FetchOptions(self.deadline))
+                feed = await self.context.read(tasks.read_listing, download, self._started, rank + page)
                 if feed.kind != "feed" or not await self._take_articles(feed):
                     return
 
@@ -144,45 +144,45 @@ class Sources:
         if not listing.articles:
             return False
         has_own = any(self.owns(found.url) for found in listing.articles)
-        relay = None if has_own else await self._relay_of(listing)
-        recent: list[Found] = []
-        undated: list[Found] = []
-        old: list[Found] = []
+        feed_proxy = None if has_own else await self._feed_proxy_of(listing)
+        recent: list[DiscoveredLink] = []
+        undated: list[DiscoveredLink] = []
+        old: list[DiscoveredLink] = []
         for found in listing.articles:
             date = found.listed_at or found.modified_at
             (undated if not date else recent if date >= self.horizon else old).append(found)
 
-        def own(links: list[Found], limit: int | None = None) -> list[Found]:
-            return list(islice((f for f in links if self.owns(f.url) or host_of(f.url) == relay), limit))
+        def own(links: list[DiscoveredLink], limit: int | None = None) -> list[DiscoveredLink]:
+            return list(islice((f for f in links if self.owns(f.url) or host_of(f.url) == feed_proxy), limit))
 
         recent, undated = own(recent), own(undated, UNDATED_LINKS)
         self._old += own(old, FEWEST_ARTICLES)
         lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
-        self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_stories)
+        self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_articles)
         return 0 < self._queue(recent + undated) == len(recent) + len(undated) and not old
 
-    async def _relay_of(self, listing: Listing) -> str | None:
+    async def _feed_proxy_of(self, listing: Listing) -> str | None:
         """The feed service whose links count readers and redirect to the site, if that is what they are."""
         first = listing.articles[0].url
         host = host_of(first)
         if listing.kind == "feed" and (not self._is_near(listing.url) or host.startswith("feed")):
             with suppress(Rejected):
-                if self.owns((await self.tools.fetcher.get(first, Terms(self.deadline))).url):
+                if self.owns((await self.context.fetcher.get(first, FetchOptions(self.deadline))).url):
                     return host
         if host_part(self.site.name) not in with_parents(host):
             self.elsewhere = host
             raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
         return None  # a part of a host may have nothing in the host's feed today
 
-    def _queue(self, links: list[Found], limit: int | None = None) -> int:
+    def _queue(self, links: list[DiscoveredLink], limit: int | None = None) -> int:
         if not links:
             return 0
         self.listed.update(link_key(found.url) for found in links[:1000])
-        with self.tools.db.write() as connection:
+        with self.context.db.write() as connection:
             new = enqueue(connection, self.site.name, links, limit)
         self.new_links += new
         return new
 
     def _room_for_old(self) -> int:
-        with self.tools.db.read() as connection:
-            return FEWEST_ARTICLES - stock(connection, self.site.name, FEWEST_ARTICLES)
+        with self.context.db.read() as connection:
+            return FEWEST_ARTICLES - count_stored_or_queued(connection, self.site.name, FEWEST_ARTICLES)

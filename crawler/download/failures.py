@@ -30,7 +30,7 @@ _CAUSES: dict[type[Exception], str] = {
     DownloadTimeoutError: TIMED_OUT,
 }
 # The subdomains and pages to which sites send a reader whom they will not show the page.
-_DETOURS = {
+_REDIRECT_WALLS = {
     Rejection.CONSENT_WALL: re.compile(r"(?:cookie-?)?consent|cookie-?wall|guce|myprivacy"),
     Rejection.PAYWALL: re.compile(r"(?:wp-)?log-?in|sign[_-]?in|sso|auth|accounts?|paywall|subscribe"),
     Rejection.SERVER_ERROR: re.compile(r"maintenance|suspendedpage"),
@@ -66,12 +66,14 @@ def cookies_of(download: Download) -> dict[str, str]:
     return {pair.partition("=")[0]: pair for pair in pairs if "=" in pair}
 
 
-def detour(target: str) -> Rejection | None:
+def redirect_wall(target: str) -> Rejection | None:
     """The wall or outage that a redirect to this URL stands for."""
     parts = urlsplit(target)
     page = parts.path.rstrip("/").rpartition("/")[2].partition(".")[0].lower()
     names = [page, *parts.netloc.split(".")[:-2][:1]]
-    return next((wall for wall, pattern in _DETOURS.items() if any(map(pattern.fullmatch, names))), None)
+    return next(
+        (wall for wall, pattern in _REDIRECT_WALLS.items() if any(map(pattern.fullmatch, names))), None
+    )
 
 
 def is_struggling(status: int) -> bool:

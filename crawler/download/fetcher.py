@@ -18,17 +18,17 @@ from corpus.blacklist.sites import SiteList, host_part
 from corpus.records import Rejection
 from corpus.utils.urls import clean_url, host_of
 from crawler.download import failures
-from crawler.download.private_addresses import Scope
+from crawler.download.private_addresses import AddressGuard
 from crawler.download.response import Download, OutOfTime, Rejected, last_value
 from crawler.download.robots import Robots
-from crawler.download.throttle import Pace, Traffic
-from crawler.warc.recorder import Archive
+from crawler.download.throttle import SharedLimits, SiteThrottle
+from crawler.warc.recorder import WarcRecorder
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
-class Terms:
+class FetchOptions:
     """How one URL is to be fetched."""
 
     deadline: float
@@ -40,7 +40,7 @@ class Terms:
 
 class Fetcher:
     def __init__(
-        self, crawler: Crawler, site_list: SiteList, traffic: Traffic, archive: Archive | None
+        self, crawler: Crawler, site_list: SiteList, limits: SharedLimits, archive: WarcRecorder | None
     ) -> None:
         settings = crawler.settings
         self._engine, self._site_list, self._archive = crawler.engine, site_list, archive
@@ -53,18 +53,20 @@ class Fetcher:
             settings.getfloat("DOWNLOAD_DELAY"),
             settings.getint("REQUESTS_PER_SITE"),
         )
-        self._paces: dict[str, Pace] = defaultdict(lambda: Pace(traffic, delay, concurrency))
+        self._throttles: dict[str, SiteThrottle] = defaultdict(
+            lambda: SiteThrottle(limits, delay, concurrency)
+        )
         self._robots: dict[str, dict[str, Robots | Rejected]] = defaultdict(dict)
         self._asking_robots: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._scope = Scope(site_list)
-        self._scope.guard_dns()
+        self._addresses = AddressGuard(site_list)
+        self._addresses.guard_dns()
         self.was_answered = False  # by any site
 
-    async def get(self, url: str, terms: Terms) -> Download:
+    async def get(self, url: str, options: FetchOptions) -> Download:
         """A whole page, or the 304 that answers a conditional request. Raises Rejected or OutOfTime."""
-        download = await self._follow(url, terms, obey_robots=True)
+        download = await self._follow(url, options, obey_robots=True)
         if (download.status in failures.WHOLE and download.body) or (
-            download.status == 304 and terms.headers
+            download.status == 304 and options.headers
         ):
             return download
         raise failures.rejected_for_status(download)
@@ -72,7 +74,7 @@ class Fetcher:
     async def robots(self, url: str, deadline: float) -> Robots:
         """The rules of a URL's origin. While they cannot be had, everything is Rejected (section 2.3.1.4)."""
         parts = urlsplit(url)
-        origin, known = f"{parts.scheme}://{parts.netloc}", self._robots[self._pace_key(url)]
+        origin, known = f"{parts.scheme}://{parts.netloc}", self._robots[self._throttle_key(url)]
         if origin not in known:
             async with self._asking_robots[origin]:
                 if origin not in known:
@@ -83,10 +85,10 @@ class Fetcher:
 
     def held_for(self, site: str) -> float:
         """For how many more seconds a site has asked to be left alone."""
-        return max(0.0, self._paces[host_part(site)].held_until - monotonic())
+        return max(0.0, self._throttles[host_part(site)].held_until - monotonic())
 
     def crawl_delay(self, site: str) -> float:
-        return self._paces[host_part(site)].crawl_delay
+        return self._throttles[host_part(site)].crawl_delay
 
     def leave(self, site: str) -> None:
         """Free the memory that a site's rules take."""
@@ -94,7 +96,7 @@ class Fetcher:
 
     async def _fetch_robots(self, origin: str, deadline: float) -> Robots | Rejected:
         try:
-            download = await self._follow(f"{origin}/robots.txt", Terms(deadline), obey_robots=False)
+            download = await self._follow(f"{origin}/robots.txt", FetchOptions(deadline), obey_robots=False)
         except Rejected as rejected:
             if rejected.rejection is Rejection.TOO_LARGE:  # which is no verdict on the pages
                 return Rejected(Rejection.SERVER_ERROR, origin, "its robots.txt is too large")
@@ -103,84 +105,88 @@ class Fetcher:
         if failures.is_struggling(download.status):
             return failures.rejected_for_status(download)
         rules = Robots(download.body if download.status < 300 else b"")
-        pace = self._paces[self._pace_key(origin)]
-        pace.crawl_delay = max(pace.crawl_delay, rules.crawl_delay)
+        throttle = self._throttles[self._throttle_key(origin)]
+        throttle.crawl_delay = max(throttle.crawl_delay, rules.crawl_delay)
         return rules
 
-    async def _follow(self, url: str, terms: Terms, obey_robots: bool) -> Download:
+    async def _follow(self, url: str, options: FetchOptions, obey_robots: bool) -> Download:
         asked = url  # with any tracking parameter that a redirect insists on
         cookies: dict[str, dict[str, str]] = {}  # by host; some redirect until theirs is sent back
-        hop = terms
+        hop = options
         for _ in range(self._redirects + 1):
-            if not self._scope.allows(url):
+            if not self._addresses.allows(url):
                 raise Rejected(Rejection.PRIVATE_ADDRESS, url)
-            if obey_robots and not (await self.robots(url, terms.deadline)).allows(asked):
+            if obey_robots and not (await self.robots(url, options.deadline)).allows(asked):
                 raise Rejected(Rejection.ROBOTS, url)
             download = await self._download(url, asked, hop)
             if not (location := failures.redirect_of(download)):
                 return download
             if not (target := clean_url(location, url)):
                 raise Rejected(Rejection.GONE, url, "it redirects to something that is not a web page")
-            if obey_robots and (wall := failures.detour(target)) and not failures.detour(url):
+            if obey_robots and (wall := failures.redirect_wall(target)) and not failures.redirect_wall(url):
                 raise Rejected(wall, url, f"it redirects to {target.partition('?')[0]}")
-            if not terms.may_follow(target):
+            if not options.may_follow(target):
                 raise Rejected(Rejection.OFF_SITE, target)
             cookies.setdefault(host_of(url), {}).update(failures.cookies_of(download))
             jar = "; ".join(cookies.get(host_of(target), {}).values())
-            hop = replace(terms, headers={**terms.headers, "Cookie": jar}) if jar else terms
+            hop = replace(options, headers={**options.headers, "Cookie": jar}) if jar else options
             query = location.partition("#")[0].partition("?")[2]
             url, asked = target, target.partition("?")[0] + (f"?{query}" if query else "")
         raise Rejected(Rejection.REDIRECT_LOOP, url)
 
-    async def _download(self, url: str, asked: str, terms: Terms) -> Download:
-        pace = self._paces[self._pace_key(url)]
-        outcome = await self._attempt(url, asked, terms, pace)
+    async def _download(self, url: str, asked: str, options: FetchOptions) -> Download:
+        throttle = self._throttles[self._throttle_key(url)]
+        outcome = await self._attempt(url, asked, options, throttle)
         for _ in range(self._retries):
             if not failures.is_worth_retrying(outcome):
                 break
             try:
-                outcome = await self._attempt(url, asked, terms, pace)
+                outcome = await self._attempt(url, asked, options, throttle)
             except OutOfTime:
                 break
         if isinstance(outcome, Exception):
-            if urlsplit(url).hostname in self._scope.refused:
+            if urlsplit(url).hostname in self._addresses.refused:
                 raise Rejected(Rejection.PRIVATE_ADDRESS, url)
             raise failures.rejected_for_error(url, outcome)
         if self._archive:
-            self._archive.write(outcome, terms.archive_notes)
+            self._archive.write(outcome, options.archive_notes)
         return outcome
 
-    async def _attempt(self, url: str, asked: str, terms: Terms, pace: Pace) -> Download | Exception:
-        async with pace.turn(terms.deadline):
+    async def _attempt(
+        self, url: str, asked: str, options: FetchOptions, throttle: SiteThrottle
+    ) -> Download | Exception:
+        async with throttle.turn(options.deadline):
             await self._stay_if_closing()
-            timeout = min(self._timeout, terms.deadline - monotonic() + 1)
+            timeout = min(self._timeout, options.deadline - monotonic() + 1)
             meta = {
                 "download_timeout": timeout,
-                "download_maxsize": terms.max_bytes or self._max_bytes,
+                "download_maxsize": options.max_bytes or self._max_bytes,
                 "proxy": _proxy_for(*urlsplit(url)[:2]),
             }
             try:
-                request = Request(asked, headers={"User-Agent": self._user_agent, **terms.headers}, meta=meta)
+                request = Request(
+                    asked, headers={"User-Agent": self._user_agent, **options.headers}, meta=meta
+                )
                 download = failures.download_of(url, await self._engine.download_async(request))
             except Exception as error:  # Twisted and OpenSSL share no narrower class
                 await self._stay_if_closing()  # a request that we dropped says nothing of its page
                 logger.debug("Could not fetch %s: %r", url, error)
                 if timeout < self._timeout and isinstance(error, DownloadTimeoutError):
                     raise OutOfTime from None
-                pace.struggled()
+                throttle.record_failure()
                 return error
             self.was_answered = True
             if failures.is_struggling(download.status):
-                pace.struggled(last_value(download, "retry-after"))
+                throttle.record_failure(last_value(download, "retry-after"))
             else:
-                pace.coped()
+                throttle.record_success()
             return download
 
     async def _stay_if_closing(self) -> None:
         if not self._engine.running:
             await asyncio.Future()  # until the spider cancels this task
 
-    def _pace_key(self, url: str) -> str:
+    def _throttle_key(self, url: str) -> str:
         """The listed host, so that a site's subdomains and parts share their turns."""
         site = self._site_list.find(url)
         return host_part(site.name) if site else host_of(url)

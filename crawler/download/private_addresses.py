@@ -37,7 +37,7 @@ def is_private(host: str) -> bool:
     return not address.is_global or address.is_multicast
 
 
-class Scope:
+class AddressGuard:
     def __init__(self, site_list: SiteList) -> None:
         self.named: set[tuple[str, int]] = set()  # the private hosts and ports of the list
         for site in site_list.sites.values():
@@ -82,27 +82,27 @@ def _endpoint(url: str) -> tuple[str, int]:
 
 @implementer(IHostnameResolver)
 class _Resolver:
-    def __init__(self, resolver: Any, scope: Scope) -> None:
-        self.resolver, self.scope = resolver, scope
+    def __init__(self, resolver: Any, guard: AddressGuard) -> None:
+        self.resolver, self.guard = resolver, guard
 
     def resolveHostName(self, resolutionReceiver: Any, hostName: str, *args: Any, **options: Any) -> Any:
-        receiver = _Receiver(resolutionReceiver, hostName, self.scope)
+        receiver = _Receiver(resolutionReceiver, hostName, self.guard)
         return self.resolver.resolveHostName(receiver, hostName, *args, **options)
 
 
 @implementer(IResolutionReceiver)
 class _Receiver:
-    def __init__(self, receiver: Any, host: str, scope: Scope) -> None:
-        self.receiver, self.host, self.scope = receiver, host, scope
+    def __init__(self, receiver: Any, host: str, guard: AddressGuard) -> None:
+        self.receiver, self.host, self.guard = receiver, host, guard
 
     def resolutionBegan(self, resolutionInProgress: Any) -> None:
         self.receiver.resolutionBegan(resolutionInProgress)
 
     def addressResolved(self, address: Any) -> None:
-        if self.scope.allows_answer(self.host, address.host, address.port):
+        if self.guard.allows_answer(self.host, address.host, address.port):
             self.receiver.addressResolved(address)
         else:
-            self.scope.refused.add(self.host)
+            self.guard.refused.add(self.host)
 
     def resolutionComplete(self) -> None:
         self.receiver.resolutionComplete()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from corpus.records import Found, Rejection
+from corpus.records import DiscoveredLink, Rejection
 
 
 @dataclass(slots=True)
@@ -42,11 +42,11 @@ class Listing:
 
     url: str
     kind: str
-    articles: list[Found] = field(default_factory=list)
-    sitemaps: list[Found] = field(default_factory=list)
+    articles: list[DiscoveredLink] = field(default_factory=list)
+    sitemaps: list[DiscoveredLink] = field(default_factory=list)
     feeds: list[str] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
-    has_stories: bool = False  # some links look like stories, which a sitemap of fixed pages lacks
+    has_articles: bool = False  # some links look like stories, which a sitemap of fixed pages lacks
 
 
 class Rejected(Exception):

@@ -15,7 +15,7 @@ LONGEST_HOLD_SECONDS = 60  # a longer Retry-After is left to a later run
 LONGEST_PAUSE_SECONDS = 4  # after errors; a visit gives up after a few of them anyway
 
 
-class Traffic:
+class SharedLimits:
     """The limits that all sites share. Its queue is first come, first served, which keeps it fair."""
 
     def __init__(self, concurrency: int, has_room: Callable[[], Awaitable[object]]) -> None:
@@ -23,13 +23,13 @@ class Traffic:
         self.has_room = has_room
 
 
-class Pace:
+class SiteThrottle:
     """One site's turns. Times are `time.monotonic`'s."""
 
-    def __init__(self, traffic: Traffic, delay: float, concurrency: int) -> None:
+    def __init__(self, limits: SharedLimits, delay: float, concurrency: int) -> None:
         self.crawl_delay = 0.0
         self.held_until = -inf  # by Retry-After
-        self._traffic, self._delay = traffic, delay
+        self._limits, self._delay = limits, delay
         self._places, self._next_in_line = asyncio.Semaphore(concurrency), asyncio.Lock()
         self._started = self._ended = -inf
         self._pause = 0.0
@@ -43,12 +43,12 @@ class Pace:
                 yield
             finally:
                 self._ended = monotonic()
-                self._traffic.places.release()
+                self._limits.places.release()
 
-    def coped(self) -> None:
+    def record_success(self) -> None:
         self._pause = 0
 
-    def struggled(self, retry_after: str | None = None) -> None:
+    def record_failure(self, retry_after: str | None = None) -> None:
         self._pause = min(max(2 * self._pause, self._delay, 0.1), LONGEST_PAUSE_SECONDS)
         if retry_after:
             self.held_until = max(self.held_until, monotonic() + _seconds(retry_after))
@@ -63,12 +63,12 @@ class Pace:
             if (wait := self._ready_at() - monotonic()) > 0:
                 await asyncio.sleep(wait)
                 continue
-            await self._traffic.has_room()
-            await self._traffic.places.acquire()
+            await self._limits.has_room()
+            await self._limits.places.acquire()
             if self._ready_at() <= monotonic() <= deadline:  # a Retry-After may have come meanwhile
                 self._started = monotonic()
                 return
-            self._traffic.places.release()
+            self._limits.places.release()
 
     def _ready_at(self) -> float:
         # A site's own delay also counts from the last reply, so that it never sees a shorter gap.

@@ -11,7 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from corpus.utils.urls import clean_url, host_of
-from crawler.extraction.content_region import Region, is_furniture
+from crawler.extraction.content_region import Region, is_boilerplate
 from crawler.extraction.page import Page, raw_text_of, text_of, tidy
 
 warnings.filterwarnings("ignore", "SOCKS support")  # from importing trafilatura's downloader, which is unused
@@ -98,13 +98,13 @@ def _bare_copy(region: Region) -> HtmlElement:
         tag = element.tag
         if source in main or (source in region.prose and source.get("class") in main_classes):
             element.attrib.clear()
-            if tag in ("body", "form") or is_furniture(element):
+            if tag in ("body", "form") or is_boilerplate(element):
                 element.tag = "div"
         elif tag in _INLINE:
             element.attrib.clear()
         elif (
             source in region.teasers
-            or is_furniture(element)
+            or is_boilerplate(element)
             or _is_empty(element)
             or (tag in _LINES and _is_a_link(element))
         ):
@@ -120,7 +120,7 @@ def _bare_copy(region: Region) -> HtmlElement:
 
 
 def _make_plain(paragraph: HtmlElement) -> None:
-    """A paragraph of prose that is not furniture stays, so trafilatura need not weigh its names and links."""
+    """A paragraph of prose that is not boilerplate stays, so trafilatura need not weigh its names and links."""
     for name in ("class", "id"):
         paragraph.attrib.pop(name, None)
     if len(paragraph):

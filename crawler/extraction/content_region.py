@@ -14,7 +14,7 @@ Parents = dict[HtmlElement, HtmlElement]  # in which every parent comes before i
 
 REGION_SHARE = 0.75  # of its parent's prose; the rest is bylines, notes and promotions
 SIBLING_SHARE = 0.1  # of the region's prose; this much in like siblings is the article going on
-FURNITURE_WEIGHT = 0.1  # not zero, since a wrapper's class may mislead
+BOILERPLATE_WEIGHT = 0.1  # not zero, since a wrapper's class may mislead
 BODY_WEIGHT = 5.0  # for what the markup calls the article's body
 TEASER_LENGTH = 400  # the most prose that goes with a linked heading in a list of other articles
 MIN_BODY_LENGTH = 200  # captions and summaries borrow the body's class
@@ -39,7 +39,7 @@ _PARTS_OF_A_TEXT = {
     "h3",
     "table",
 }
-_FURNITURE_TAGS = {
+_BOILERPLATE_TAGS = {
     "head",
     "nav",
     "aside",
@@ -52,7 +52,7 @@ _FURNITURE_TAGS = {
     "label",
     "textarea",
 }
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"comment(?!ary)|disqus|related|recommend|recirc|read-?(?:more|also|next)|more-(?:on|from|stories)|popular"
     r"|trending|(?<!has-)(?<!with-)(?<!no-)sidebar(?![_-]+(?:grid|layout))|footer|newsletter|cookie|consent|modal|popup|promo|teaser|outbrain|taboola|caption"
     r"|credit|breadcrumb|author|byline|shar(?:e|ing)|subscribe(?!r)|sign-?up|advert"
@@ -88,18 +88,18 @@ def find_region(tree: HtmlElement) -> Region:
     return Region(_narrowest(tree, weighted), prose, weighted, teasers, passages)
 
 
-def is_furniture(element: HtmlElement) -> bool:
+def is_boilerplate(element: HtmlElement) -> bool:
     """Whether its tag or name says that it surrounds an article: menus, comments, captions and the like."""
     return (
-        element.tag in _FURNITURE_TAGS
-        or _names_furniture(element.get("class"))
-        or _names_furniture(element.get("id"))
+        element.tag in _BOILERPLATE_TAGS
+        or _names_boilerplate(element.get("class"))
+        or _names_boilerplate(element.get("id"))
     )
 
 
 @lru_cache(maxsize=4096)  # a page repeats its class names
-def _names_furniture(names: str | None) -> bool:
-    return bool(names and _FURNITURE_NAME.search(names.lower()))
+def _names_boilerplate(names: str | None) -> bool:
+    return bool(names and _BOILERPLATE_NAME.search(names.lower()))
 
 
 def _is_called_body(element: HtmlElement) -> bool:
@@ -165,9 +165,9 @@ def _weights(
         may_be_body = weight == 1 or (weight < 1 and element in in_main_article)
         is_body = may_be_body and prose[element] > MIN_BODY_LENGTH and _is_called_body(element)
         if element not in around_headline and (
-            tag == "a" or another_article or element in teasers or is_furniture(element)
+            tag == "a" or another_article or element in teasers or is_boilerplate(element)
         ):
-            weight *= FURNITURE_WEIGHT
+            weight *= BOILERPLATE_WEIGHT
         elif is_body:
             weight = BODY_WEIGHT
         weights[element] = weight

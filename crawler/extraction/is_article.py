@@ -14,7 +14,7 @@ from crawler.url_rules.page_kind import (
     is_index,
     is_pagination,
     is_service,
-    looks_like_story,
+    looks_like_article,
 )
 
 POINTS_NEEDED = 2.5  # a story's URL and one more sign, a headline over a long text, or any three signs
@@ -44,7 +44,7 @@ def is_article(page: Page, region: Region, lines: list[str], headline: str, date
     scattered = running < RUNNING_LENGTH and _is_gleaned(page, region, length)
     typed = bool(page.article_item) or "schema.org/NewsArticle" in page.html
     points = (
-        (1.5 * looks_like_story(url) if page.url else 1)
+        (1.5 * looks_like_article(url) if page.url else 1)
         + page.first("og:type").lower().endswith("article")
         + typed
         + dated

@@ -10,7 +10,7 @@ from lxml import etree
 
 from corpus.utils.urls import host_of, url_key
 from crawler.extraction.page import MAX_TITLE_LENGTH, Page, as_list, strings, text_of, tidy
-from crawler.url_rules.page_kind import is_file, is_home, is_index, is_service, looks_like_story
+from crawler.url_rules.page_kind import is_file, is_home, is_index, is_service, looks_like_article
 
 ROBOT_NAME = "newssift"
 MAX_NAME_LENGTH = 80  # longer bylines are biographies
@@ -70,10 +70,10 @@ def article_url(page: Page) -> str | None:
         return canonical
     if any(test(canonical) for test in (is_home, is_index, is_service, is_file)):
         return url
-    if looks_like_story(canonical):
+    if looks_like_article(canonical):
         return canonical
     path = urlsplit(canonical).path.rstrip("/")
-    is_section = path[1:].isalpha() or (urlsplit(url).path.startswith(path) and looks_like_story(url))
+    is_section = path[1:].isalpha() or (urlsplit(url).path.startswith(path) and looks_like_article(url))
     return url if is_section else canonical
 
 

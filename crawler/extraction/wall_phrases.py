@@ -34,7 +34,7 @@ CHALLENGE = re.compile(
     r"|checking (?:your browser|if the site|the site connection)"
     r"|(?:verif\w+|confirm|prove|sure) (?:that )?you(?: are|'re) (?:a |not a )?(?:human|(?:ro)?bot)"
     r"|are you (?:a )?(?:human|robot)|human verification|bot verification|pardon our interruption"
-    r"|you (?:were|are) a bot|unusual (?:traffic|activity) from your|you have been blocked"
+    r"|you (?:were|are) a bot|unusual (?:limits|activity) from your|you have been blocked"
     r"|access to this page has been denied|requested url was rejected|request unsuccessful"
     r"|enable (?:javascript|js) and (?:cookies|disable)|press (?:&|and) hold|security of your connection"
     r"|protect itself from online attacks|complete the captcha|403 forbidden|ddos-guard"

@@ -33,8 +33,8 @@ def serve(replies: BinaryIO) -> None:
             try:
                 result = function(*args, **options)
             except Exception as error:
-                is_the_machine_s = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-                result = error if is_the_machine_s else JobFailed(repr(error))
+                is_disk_error = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+                result = error if is_disk_error else JobFailed(repr(error))
             signal.setitimer(signal.ITIMER_REAL, 0)
             reply(result)
 

@@ -10,15 +10,15 @@ from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
 
-from corpus.records import Arrival, Rejection
+from corpus.records import IncomingArticle, Rejection
 from corpus.workspace import Workspace
-from crawler.download.fetcher import Fetcher, Terms
+from crawler.download.fetcher import Fetcher, FetchOptions
 from crawler.download.response import Download, Rejected, is_cut_off
-from crawler.download.throttle import Traffic
+from crawler.download.throttle import SharedLimits
 from crawler.pipeline import scoring_pool, settle_url
 from crawler.pool import tasks
 from crawler.pool.pool import JobFailed, Pool
-from crawler.warc.recorder import LISTED_DATE, Archive
+from crawler.warc.recorder import LISTED_DATE, WarcRecorder
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +28,10 @@ LARGE_SOURCES_AT_ONCE = 6  # so that a few slow ones do not hold up the others
 T = TypeVar("T")
 
 
-class Tools:
-    def __init__(self, crawler: Crawler, workspace: Workspace, pool: Pool, archive: Archive | None) -> None:
+class CrawlContext:
+    def __init__(
+        self, crawler: Crawler, workspace: Workspace, pool: Pool, archive: WarcRecorder | None
+    ) -> None:
         self.db, self.site_list, self.settings = workspace.db, workspace.site_list, workspace.settings
         self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
         self._room.set()
@@ -38,8 +40,8 @@ class Tools:
         self.pages_in_hand = crawler.settings.getint("REQUESTS_PER_SITE")
         if not self.delay:  # so that the workers are kept busy even by one site
             self.pages_in_hand += 2
-        traffic = Traffic(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
-        self.fetcher = Fetcher(crawler, self.site_list, traffic, archive)
+        limits = SharedLimits(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
+        self.fetcher = Fetcher(crawler, self.site_list, limits, archive)
 
     async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
         """Run a job on a download in a worker. Raises Rejected."""
@@ -63,18 +65,18 @@ class Tools:
         may_follow: Callable[[str], bool],
         may_end_at: Callable[[str], bool] = lambda url: True,
         listed_at: datetime | None = None,
-    ) -> Arrival:
+    ) -> IncomingArticle:
         """Download, extract and score one article. Raises Rejected or OutOfTime."""
         notes = {LISTED_DATE: listed_at.isoformat()} if listed_at else {}
-        download = await self.fetcher.get(url, Terms(deadline, may_follow, archive_notes=notes))
+        download = await self.fetcher.get(url, FetchOptions(deadline, may_follow, archive_notes=notes))
         if not may_end_at(download.url):
             raise Rejected(Rejection.OFF_SITE, download.url)
         if is_cut_off(download.body):
             raise Rejected(Rejection.UNREACHABLE, download.url, "the page was cut off")
         site = self.site_list.site_of(download.url)
-        arrival: Arrival = await self.read(tasks.read_article, download, site, origin, listed_at)
-        settle_url(arrival, url, self.site_list)
-        return arrival
+        incoming: IncomingArticle = await self.read(tasks.read_article, download, site, origin, listed_at)
+        settle_url(incoming, url, self.site_list)
+        return incoming
 
     def _add_backlog(self, size: int) -> None:
         self._backlog += size
@@ -82,12 +84,12 @@ class Tools:
 
 
 @contextmanager
-def open_tools(crawler: Crawler, workspace: Workspace) -> Iterator[Tools]:
+def open_context(crawler: Crawler, workspace: Workspace) -> Iterator[CrawlContext]:
     with ExitStack() as stack:
         folder = workspace.settings.warc_folder
         archive = (
-            stack.enter_context(closing(Archive(workspace.folder / Path(folder).expanduser())))
+            stack.enter_context(closing(WarcRecorder(workspace.folder / Path(folder).expanduser())))
             if folder
             else None
         )
-        yield Tools(crawler, workspace, stack.enter_context(scoring_pool(workspace.db)), archive)
+        yield CrawlContext(crawler, workspace, stack.enter_context(scoring_pool(workspace.db)), archive)

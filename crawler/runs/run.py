@@ -14,7 +14,7 @@ from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from crawler.pipelines import Recorder
-from crawler.runs.context import Tools
+from crawler.runs.context import CrawlContext
 from crawler.runs.visit import Visit, entry_of
 
 logger = logging.getLogger(__name__)
@@ -25,20 +25,20 @@ FLUSH_SECONDS = 0.25
 
 
 class Run:
-    def __init__(self, tools: Tools, sites: Sequence[Site], by_hand: bool) -> None:
-        """A site that was named `by_hand` is explored afresh, whatever is remembered against it."""
-        self._tools = tools
-        self.recorder = Recorder(tools.db)
+    def __init__(self, context: CrawlContext, sites: Sequence[Site], requested: bool) -> None:
+        """A site that was named `requested` is explored afresh, whatever is remembered against it."""
+        self._context = context
+        self.recorder = Recorder(context.db)
         self.visits: list[Visit] = []
         self._done = 0
         self.broken: list[str] = []  # sites whose visit met a fault of ours
         self._unrecorded: list[Visit] = []
-        self._deadline = monotonic() + 60 * tools.settings.run_minutes
-        with tools.db.write() as connection:
+        self._deadline = monotonic() + 60 * context.settings.run_minutes
+        with context.db.write() as connection:
             self.id = start_run(connection)
             known = load_health(connection)
         healths = {site.name: known.get(site.name) or Health(site.name) for site in sites}
-        for health in healths.values() if by_hand else ():
+        for health in healths.values() if requested else ():
             health.diagnose(None)
             health.entry = None
         due = [site for site in sites if not _is_backed_off(site, healths[site.name])]
@@ -76,15 +76,15 @@ class Run:
 
     def recount_flagged(self) -> None:
         """Count again after a new model has scored the articles that arrived without a score."""
-        with self._tools.db.write() as connection:
+        with self._context.db.write() as connection:
             flagged = recount_flagged(connection, self.id)
         for visit in self.visits:
-            visit.tally.flagged = flagged.get(visit.site.name, 0)
+            visit.counts.flagged = flagged.get(visit.site.name, 0)
 
     def finish(self, outcome: str) -> None:
         self._unrecorded += [visit for visit in self.visits if not visit.is_over]
         self._flush()
-        with self._tools.db.write() as connection:
+        with self._context.db.write() as connection:
             finish_run(connection, self.id, outcome)
             if self._reached_some():  # or else the fault is probably with our own network
                 for visit in self.visits:
@@ -93,15 +93,15 @@ class Run:
                         save_health(connection, visit.health)
 
     def _reached_some(self) -> bool:
-        return self._tools.fetcher.was_answered and any(visit.reached for visit in self.visits)
+        return self._context.fetcher.was_answered and any(visit.reached for visit in self.visits)
 
     async def _visit_each(self) -> None:
         while self._waiting and monotonic() < self._deadline:
             shifts_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
             share = (self._deadline - monotonic()) / shifts_left
-            most = max(SITE_SECONDS, 2 * self._tools.settings.articles_per_site * self._tools.delay)
+            most = max(SITE_SECONDS, 2 * self._context.settings.articles_per_site * self._context.delay)
             visit = Visit(
-                self._tools, self.recorder, *self._waiting.popleft(), monotonic() + min(share, most)
+                self._context, self.recorder, *self._waiting.popleft(), monotonic() + min(share, most)
             )
             self.visits.append(visit)
             try:
@@ -117,13 +117,13 @@ class Run:
             self._done += 1
 
     def _flush(self) -> None:
-        self._tools.db.confirm_locks()
+        self._context.db.confirm_locks()
         self.recorder.flush()
         visits, self._unrecorded = self._unrecorded, []
         if visits:
-            with self._tools.db.write() as connection:
+            with self._context.db.write() as connection:
                 for visit in visits:
-                    record_visit(connection, self.id, visit.site.name, visit.tally, visit.health.problem)
+                    record_visit(connection, self.id, visit.site.name, visit.counts, visit.health.problem)
                     save_health(connection, visit.health)
 
 

@@ -15,7 +15,7 @@ def say(message: str) -> None:
 
 
 def totals(run: Run) -> str:
-    count = {name: sum(getattr(visit.tally, name) for visit in run.visits) for name in COUNTS}
+    count = {name: sum(getattr(visit.counts, name) for visit in run.visits) for name in COUNTS}
     return "{stored:,} new, {flagged:,} flagged, {rejected:,} rejected, {failed:,} failed".format(**count)
 
 

@@ -14,21 +14,21 @@ from corpus.crawl_state.queue import (
     Due,
     due_links,
     expire,
-    hand_over,
     latest_articles,
     newest_date,
+    reassign_link,
     retry_now,
 )
-from corpus.crawl_state.runs import Tally
+from corpus.crawl_state.runs import VisitCounts
 from corpus.crawl_state.sources import load_sources, save_sources
 from corpus.db.schema import now
 from corpus.utils.urls import host_of
-from crawler.discovery.explorer import Exploration, poll
-from crawler.discovery.source_reader import Sources
+from crawler.discovery.explorer import Explorer, poll
+from crawler.discovery.source_reader import SourceReader
 from crawler.download.response import OutOfTime, Rejected
 from crawler.pipelines import FAILURES, Recorder, Result
 from crawler.runs import diagnosis
-from crawler.runs.context import Tools
+from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import Finding
 
 EXPLORE_EVERY = timedelta(days=7)
@@ -45,10 +45,12 @@ def entry_of(site: Site) -> str:
 
 
 class Visit:
-    def __init__(self, tools: Tools, recorder: Recorder, site: Site, health: Health, deadline: float) -> None:
-        self.site, self.health, self.tally = site, health, Tally()
+    def __init__(
+        self, context: CrawlContext, recorder: Recorder, site: Site, health: Health, deadline: float
+    ) -> None:
+        self.site, self.health, self.counts = site, health, VisitCounts()
         self.reached = self.is_over = self.cut_short = False
-        self._tools, self._recorder, self._deadline = tools, recorder, deadline
+        self._context, self._recorder, self._deadline = context, recorder, deadline
         self.listed = self._tried = self._failures_in_a_row = 0
         self._rejections: list[Rejected] = []
 
@@ -56,7 +58,7 @@ class Visit:
         health = self.health
         was_parked, was_away = health.problem == Problem.PARKED, self._may_have_been_sold()
         if health.visited_at and health.entry != entry_of(self.site):  # the edit may be the remedy
-            with self._tools.db.write() as connection:
+            with self._context.db.write() as connection:
                 retry_now(connection, self.site.name)
         problem, detail = await self.discover()
         self.reached = problem not in UNREACHED
@@ -67,20 +69,20 @@ class Visit:
             await self._fetch_due()
         if not problem:
             problem, detail = self._judge()
-        wait = self._tools.fetcher.held_for(self.site.name)
+        wait = self._context.fetcher.held_for(self.site.name)
         health.retry_at = now() + timedelta(seconds=ceil(wait)) if wait else None
         health.diagnose(problem, detail)
         health.visited_at = now()
-        self._tools.fetcher.leave(self.site.name)
+        self._context.fetcher.leave(self.site.name)
         self._rejections.clear()
         self.is_over = True
 
     async def discover(self) -> Finding:
-        site, health, db = self.site, self.health, self._tools.db
+        site, health, db = self.site, self.health, self._context.db
         with db.read() as connection:
             known = load_sources(connection, site.name)
         halfway = (monotonic() + self._deadline) / 2  # leaves time to fetch what is found
-        sources = Sources(self._tools, site, known, halfway)
+        sources = SourceReader(self._context, site, known, halfway)
         is_current = (
             health.entry == entry_of(site)
             and health.explored_at
@@ -89,19 +91,19 @@ class Visit:
         try:
             if not (is_current and known and await poll(sources)):
                 health.entry, health.explored_at = entry_of(site), None
-                if await Exploration(sources).run():
+                if await Explorer(sources).run():
                     health.explored_at = now()
         except Rejected as rejected:
             return diagnosis.of_discovery(rejected)
         except OutOfTime:
             self.cut_short = True
-            if sources.memory.roots() and not self._tools.fetcher.held_for(site.name):
+            if sources.cache.roots() and not self._context.fetcher.held_for(site.name):
                 health.explored_at = health.explored_at or now()  # a slow site would never finish
         sources.take_old_articles()
-        self.tally.found, self.listed = sources.new_links, len(sources.listed)
+        self.counts.found, self.listed = sources.new_links, len(sources.listed)
         # Last, so that after a kill no source counts as read whose links were not queued.
         with db.write() as connection:
-            save_sources(connection, site.name, sources.memory.all())
+            save_sources(connection, site.name, sources.cache.all())
             expire(connection, site.name, sources.horizon)
         if sources.elsewhere and not sources.listed:
             return Problem.FEED_ELSEWHERE, sources.elsewhere
@@ -116,22 +118,22 @@ class Visit:
 
     async def _has_same_owner(self) -> bool:
         """Only a domain's old owner would serve the old articles."""
-        with self._tools.db.read() as connection:
+        with self._context.db.read() as connection:
             latest = latest_articles(connection, self.site.name, OLD_ARTICLES_ASKED)
         for known in latest:
             with suppress(Rejected, OutOfTime):
-                arrival = await self._tools.fetch_article(known.url, "crawl", self._deadline, self._owns)
-                with self._tools.db.read() as connection:
-                    if find_story(connection, arrival.fingerprint.signature) == known.story_id:
+                incoming = await self._context.fetch_article(known.url, "crawl", self._deadline, self._owns)
+                with self._context.db.read() as connection:
+                    if find_story(connection, incoming.fingerprint.signature) == known.story_id:
                         return True
         return False
 
     async def _fetch_due(self) -> None:
-        with self._tools.db.read() as connection:
-            due = due_links(connection, self.site.name, self._tools.settings.articles_per_site)
+        with self._context.db.read() as connection:
+            due = due_links(connection, self.site.name, self._context.settings.articles_per_site)
         waiting = iter(due)
         async with asyncio.TaskGroup() as group:
-            for _ in range(min(len(due), self._tools.pages_in_hand)):
+            for _ in range(min(len(due), self._context.pages_in_hand)):
                 group.create_task(self._fetch_each(waiting))
 
     async def _fetch_each(self, waiting: Iterator[Due]) -> None:
@@ -144,30 +146,30 @@ class Visit:
     async def _fetch(self, link: Due) -> None:
         def may_follow(url: str) -> bool:  # a feed service's link may take a few hops to leave the service
             return self._owns(url) or (
-                host_of(url) == host_of(link.url) and not self._tools.site_list.find(url)
+                host_of(url) == host_of(link.url) and not self._context.site_list.find(url)
             )
 
-        owner = self._tools.site_list.find(link.url)
+        owner = self._context.site_list.find(link.url)
         if owner and owner is not self.site:  # the list has changed since it was queued
-            with self._tools.db.write() as connection:
-                hand_over(connection, link.url, owner.name)
+            with self._context.db.write() as connection:
+                reassign_link(connection, link.url, owner.name)
             return
         try:
-            arrival = await self._tools.fetch_article(
+            incoming = await self._context.fetch_article(
                 link.url, "crawl", self._deadline, may_follow, self._owns, link.listed_at
             )
         except Rejected as rejected:
             self._failures_in_a_row = self._failures_in_a_row + 1 if rejected.rejection in FAILURES else 0
-            self._recorder.waiting.append(Result(link.url, self.site.name, rejected.rejection, self.tally))
+            self._recorder.waiting.append(Result(link.url, self.site.name, rejected.rejection, self.counts))
             # A sound site has a few broken links, so retries can only confirm a problem.
             if link.attempts and diagnosis.PROBLEMS.get(rejected.rejection) != (self.health.problem or ""):
                 return
             self._rejections.append(rejected.with_traceback(None))  # its frames hold the page
         else:
             self._failures_in_a_row = 0
-            published_at = arrival.article.published_at or now()
+            published_at = incoming.article.published_at or now()
             self.health.last_article_at = max(published_at, self.health.last_article_at or published_at)
-            self._recorder.waiting.append(Result(link.url, self.site.name, arrival, self.tally))
+            self._recorder.waiting.append(Result(link.url, self.site.name, incoming, self.counts))
         self._tried += 1
 
     def _judge(self) -> Finding:
@@ -182,14 +184,14 @@ class Visit:
             return finding
         if health.problem == Problem.WALLED and len(self._rejections) == self._tried:  # no sign of a change
             return Problem.WALLED, health.detail
-        if self._tools.fetcher.held_for(self.site.name):
+        if self._context.fetcher.held_for(self.site.name):
             return Problem.STRUGGLING, "it asked us to come back later"
         return self._judge_silence()
 
     def _judge_silence(self) -> Finding:
         last, lately = self.health.last_article_at, now() - SILENT_AFTER
         if not last or last < lately:  # an import or a killed run may have stored later ones
-            with self._tools.db.read() as connection:
+            with self._context.db.read() as connection:
                 dates = filter(None, [last, newest_date(connection, self.site.name)])
             last = self.health.last_article_at = max(dates, default=None)
         if last and last >= lately:
@@ -199,9 +201,12 @@ class Visit:
                 Problem.SILENT,
                 f"no article since {last:%Y-%m-%d}" if last else "no article has been found",
             )
-        if not self._tried and (delay := self._tools.fetcher.crawl_delay(self.site.name)) >= LONG_CRAWL_DELAY:
+        if (
+            not self._tried
+            and (delay := self._context.fetcher.crawl_delay(self.site.name)) >= LONG_CRAWL_DELAY
+        ):
             return Problem.BLOCKING, f"its Crawl-delay is {delay:g} s"
         return None, None
 
     def _owns(self, url: str) -> bool:
-        return self._tools.site_list.belongs_to(self.site, url)
+        return self._context.site_list.belongs_to(self.site, url)

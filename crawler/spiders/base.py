@@ -8,7 +8,7 @@ from scrapy.settings import BaseSettings
 from crawler.pool.pool import collect_garbage_seldom
 
 
-class PacedSpider(Spider):
+class BaseSpider(Spider):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         collect_garbage_seldom()

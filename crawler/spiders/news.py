@@ -19,15 +19,15 @@ from corpus.workspace import Workspace
 from crawler import lifeline
 from crawler.exporters import require_writable
 from crawler.runs import summary
-from crawler.runs.context import open_tools
+from crawler.runs.context import open_context
 from crawler.runs.run import Run
 from crawler.selection import named_sites, sites_of_shard
-from crawler.spiders.base import PacedSpider
+from crawler.spiders.base import BaseSpider
 
 ITEMS_AT_ONCE = 100
 
 
-class NewsSpider(PacedSpider):
+class NewsSpider(BaseSpider):
     """Its items are the rows of `scored_articles` that the run added or revised."""
 
     name = "news"
@@ -116,8 +116,8 @@ class NewsSpider(PacedSpider):
         return sites_of_shard(sites, self.shard) if self.shard else sites
 
     async def _crawl(self, sites: list[Site]) -> Run:
-        with open_tools(self.crawler, self._workspace) as tools:
-            self._run = run = Run(tools, sites, by_hand=self.site is not None)
+        with open_context(self.crawler, self._workspace) as context:
+            self._run = run = Run(context, sites, requested=self.site is not None)
             try:
                 with progress_bar("Crawling", lambda: summary.totals(run)) as progress:
                     await run.visit_all(progress)

@@ -17,51 +17,51 @@ from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.records import Rejection
 from corpus.workspace import Workspace
-from crawler.download.fetcher import Terms
+from crawler.download.fetcher import FetchOptions
 from crawler.download.response import OutOfTime, Rejected
 from crawler.pipelines import Recorder
 from crawler.pool import tasks
-from crawler.runs.context import Tools, open_tools
+from crawler.runs.context import CrawlContext, open_context
 from crawler.runs.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
 from crawler.runs.visit import Visit
-from crawler.spiders.base import PacedSpider
+from crawler.spiders.base import BaseSpider
 from crawler.url_rules.action_links import is_action_link
 
 
-class Errands(PacedSpider):
+class OnDemandSpider(BaseSpider):
     """Reads a JSON list from standard input, and writes a JSON line for each entry as it is done."""
 
-    async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
+    async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         raise NotImplementedError
 
     async def start(self) -> AsyncIterator[None]:
-        errands = json.load(sys.stdin)
-        waiting = iter(errands)
+        jobs = json.load(sys.stdin)
+        waiting = iter(jobs)
         try:
             workspace = Workspace()
             with workspace.db.read() as connection:
                 self.health = load_health(connection)
-            with open_tools(self.crawler, workspace) as tools:
+            with open_context(self.crawler, workspace) as context:
                 async with asyncio.TaskGroup() as group:
-                    for _ in range(min(SITES_AT_ONCE, len(errands))):
-                        group.create_task(self._do_each(tools, waiting))
+                    for _ in range(min(SITES_AT_ONCE, len(jobs))):
+                        group.create_task(self._do_each(context, waiting))
         except* (NewssiftError, OSError) as faults:
             print(first_fault(faults), file=sys.stderr)
             raise CloseSpider("failed", error=True) from None
         return
         yield  # Scrapy wants a generator
 
-    async def _do_each(self, tools: Tools, waiting: Iterator[str]) -> None:
-        for errand in waiting:
-            print(json.dumps([errand, await self.do(tools, errand)]), flush=True)
+    async def _do_each(self, context: CrawlContext, waiting: Iterator[str]) -> None:
+        for job in waiting:
+            print(json.dumps([job, await self.do(context, job)]), flush=True)
 
 
-class CheckSpider(Errands):
+class CheckSpider(OnDemandSpider):
     name = "check"
 
-    async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
+    async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         try:
-            arrival = await tools.fetch_article(errand, "check", monotonic() + SITE_SECONDS, _is_harmless)
+            incoming = await context.fetch_article(job, "check", monotonic() + SITE_SECONDS, _is_harmless)
         except Rejected as rejected:
             led_to_action = rejected.rejection is Rejection.OFF_SITE
             return {
@@ -69,32 +69,32 @@ class CheckSpider(Errands):
                 "rejection": Rejection.NOT_AN_ARTICLE if led_to_action else rejected.rejection,
             }
         except OutOfTime:
-            return {"final_url": errand, "rejection": Rejection.UNREACHABLE}
-        health = self.health.get(str(arrival.article.site))
+            return {"final_url": job, "rejection": Rejection.UNREACHABLE}
+        health = self.health.get(str(incoming.article.site))
         if health and health.problem == Problem.PARKED:
-            return {"final_url": arrival.final_url, "rejection": Rejection.PARKED}
-        with tools.db.write() as connection:
-            return {"final_url": arrival.final_url, "article_id": store(connection, arrival).article_id}
+            return {"final_url": incoming.final_url, "rejection": Rejection.PARKED}
+        with context.db.write() as connection:
+            return {"final_url": incoming.final_url, "article_id": store(connection, incoming).article_id}
 
 
-class FeedSpider(Errands):
+class FeedSpider(OnDemandSpider):
     name = "feed"
 
-    async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
+    async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         with suppress(Rejected, OutOfTime):
-            download = await tools.fetcher.get(errand, Terms(monotonic() + SITE_SECONDS, _is_harmless))
-            if (await tools.read(tasks.read_listing, download, now(), 0)).kind == "feed":
+            download = await context.fetcher.get(job, FetchOptions(monotonic() + SITE_SECONDS, _is_harmless))
+            if (await context.read(tasks.read_listing, download, now(), 0)).kind == "feed":
                 return {"body": b64encode(download.body).decode()}
         return {}
 
 
-class ProbeSpider(Errands):
+class ProbeSpider(OnDemandSpider):
     name = "probe"
 
-    async def do(self, tools: Tools, errand: str) -> dict[str, Any]:
-        health = Health(errand)
+    async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
+        health = Health(job)
         visit = Visit(
-            tools, Recorder(tools.db), tools.site_list.sites[errand], health, monotonic() + SITE_SECONDS
+            context, Recorder(context.db), context.site_list.sites[job], health, monotonic() + SITE_SECONDS
         )
         health.diagnose(*await visit.discover())
         if not health.problem and not visit.listed:

@@ -61,7 +61,7 @@ def date_in_url(url: str) -> datetime | None:
     return day if day and day.year <= datetime.now(UTC).year + 1 else None  # else it is an id
 
 
-def looks_like_story(url: str, anchor_text: str = "") -> bool:
+def looks_like_article(url: str, anchor_text: str = "") -> bool:
     """Whether a link probably leads to one article, and not to a section, a service or a file."""
     path, query = _path_and_query(url)
     if _FILE.search(path) or is_service(url) or is_pagination(url):
@@ -120,7 +120,7 @@ def is_file(url: str) -> bool:
 
 
 def is_plainly_no_article(url: str) -> bool:
-    """Stricter than `not looks_like_story`: for URLs that a feed or sitemap vouches for."""
+    """Stricter than `not looks_like_article`: for URLs that a feed or sitemap vouches for."""
     path, query = _path_and_query(url)
     if not path:
         return not query

@@ -14,7 +14,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from corpus.articles.store import store
 from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
-from corpus.records import Arrival, Rejection
+from corpus.records import IncomingArticle, Rejection
 from corpus.utils.dates import parse_date
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
@@ -39,8 +39,8 @@ class _Page(NamedTuple):
 def import_archive(workspace: Workspace, path: Path, progress: Progress | None = None) -> Counter[str]:
     """Returns how many records were `new`, `duplicate` or `revised`, or skipped for each reason."""
     counts: Counter[str] = Counter()
-    in_hand: deque[tuple[Future[Arrival | Rejection], str, datetime | None]] = deque()
-    arrivals: list[Arrival] = []
+    in_hand: deque[tuple[Future[IncomingArticle | Rejection], str, datetime | None]] = deque()
+    incoming_articles: list[IncomingArticle] = []
 
     def collect(left: int) -> None:
         while len(in_hand) > left:
@@ -53,13 +53,14 @@ def import_archive(workspace: Workspace, path: Path, progress: Progress | None =
             else:
                 outcome.fetched_at = fetched_at
                 settle_url(outcome, url, workspace.site_list)
-                arrivals.append(outcome)
-        if len(arrivals) >= STORED_AT_ONCE or not left:
+                incoming_articles.append(outcome)
+        if len(incoming_articles) >= STORED_AT_ONCE or not left:
             with workspace.db.write() as connection:
                 counts.update(
-                    store(connection, each).outcome.replace("unchanged", "duplicate") for each in arrivals
+                    store(connection, each).outcome.replace("unchanged", "duplicate")
+                    for each in incoming_articles
                 )
-            arrivals.clear()
+            incoming_articles.clear()
 
     with path.open("rb") as file, scoring_pool(workspace.db) as pool:
         for page in _pages(file, path.name, workspace.site_list, counts):

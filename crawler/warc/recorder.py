@@ -16,7 +16,7 @@ ROLE, LISTED_DATE = "Newssift-Role", "Newssift-Listed-Date"
 _UNDONE = ("content-encoding", "content-length", "transfer-encoding")  # Scrapy hands over the decoded body
 
 
-class Archive:
+class WarcRecorder:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder

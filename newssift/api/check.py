@@ -14,16 +14,16 @@ from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from crawler.launcher import fetch_feed
 from crawler.url_rules.action_links import is_action_link
-from crawler.url_rules.page_kind import looks_like_story
+from crawler.url_rules.page_kind import looks_like_article
 from newssift.api.workspace import output_path
 from newssift.checker.decide import check_items
 from newssift.checker.formats.detect import ReadAs, read_path, read_stream
-from newssift.checker.items import COLUMNS, Checked, Digest, Item
+from newssift.checker.items import COLUMNS, CheckResult, Item, ParsedInput
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["COLUMNS", "Checked", "check", "check_sources", "check_text", "check_urls"]
+__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "check_urls"]
 
 Source = str | Path | BinaryIO
 
@@ -56,7 +56,7 @@ def check(
             flat.append(cast(Source, given))
         else:
             flat.extend(given)
-    results: Iterable[Checked] = (
+    results: Iterable[CheckResult] = (
         check_sources(flat, output=output, read_as=read_as, progress=progress, workspace=workspace)
         if text is None
         else [check_text(text, title, workspace=workspace)]
@@ -65,12 +65,12 @@ def check(
     return frame.astype({"article_id": "Int64", "fake_probability": float})
 
 
-def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -> Checked:
+def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -> CheckResult:
     """Score a text, which is not stored."""
     return next(check_items([Item(title=title, text=text.strip())], open_workspace(workspace)))
 
 
-def check_urls(urls: Iterable[str], *, workspace: WorkspaceLike = None) -> list[Checked]:
+def check_urls(urls: Iterable[str], *, workspace: WorkspaceLike = None) -> list[CheckResult]:
     """Fetch, score and store the articles at these URLs. None is ever taken for a file's name."""
     return list(check_items([Item(url) for url in urls], open_workspace(workspace)))
 
@@ -82,7 +82,7 @@ def check_sources(
     read_as: ReadAs | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> Iterator[Checked]:
+) -> Iterator[CheckResult]:
     """The results as they come. Bad input is refused at once; `output` is written after the last result."""
     opened = open_workspace(workspace)
     digests = [_read(source, read_as or ("digest" if output else None), opened) for source in sources]
@@ -96,19 +96,19 @@ def check_sources(
     return _then_write(results, digests[0], path) if path else results
 
 
-def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> Digest:
+def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> ParsedInput:
     if isinstance(source, str) and re.match("https?://", source, re.IGNORECASE):
         url = clean_url(source)
-        may_be_feed = url and _FEED_NAME.search(url) and not (looks_like_story(url) or is_action_link(url))
+        may_be_feed = url and _FEED_NAME.search(url) and not (looks_like_article(url) or is_action_link(url))
         if url and may_be_feed and (feed := fetch_feed(workspace, url)):
             return read_stream(BytesIO(feed), "The feed")
-        return Digest([Item(source)])
+        return ParsedInput([Item(source)])
     if isinstance(source, str | Path):
         return read_path(Path(source), read_as)
     return read_stream(source, "The input", read_as)
 
 
-def _then_write(results: Iterator[Checked], digest: Digest, path: Path) -> Iterator[Checked]:
+def _then_write(results: Iterator[CheckResult], digest: ParsedInput, path: Path) -> Iterator[CheckResult]:
     dropped = set()
     for position, result in enumerate(results):
         if result.decision == "drop":

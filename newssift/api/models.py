@@ -121,7 +121,7 @@ def compare_models(
     examples = training_examples(workspace.db)
     from classifier.evaluation.compare import compare
 
-    return compare(examples, chosen, splits, variants, workspace.settings, progress or retrain.unwatched)
+    return compare(examples, chosen, splits, variants, workspace.settings, progress or retrain.no_progress)
 
 
 def judge_files(

@@ -19,7 +19,7 @@ from corpus.utils.unwrap import story_url, typed_url
 from corpus.workspace import Workspace
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker import reasons
-from newssift.checker.items import Checked, Item
+from newssift.checker.items import CheckResult, Item
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -35,7 +35,7 @@ _WALLS = (Rejection.CONSENT_WALL, Rejection.PAYWALL, Rejection.CHALLENGE)
 
 def check_items(
     items: Iterable[Item], workspace: Workspace, progress: Progress | None = None
-) -> Iterator[Checked]:
+) -> Iterator[CheckResult]:
     """One result for each item, in order."""
     checker, done = _Checker(workspace), 0
     total = len(items) if isinstance(items, Sized) else None
@@ -63,7 +63,7 @@ class _Checker:
 
         return active_scorer(self.workspace.db)
 
-    def check(self, items: list[Item], progress: Progress) -> Iterator[Checked]:
+    def check(self, items: list[Item], progress: Progress) -> Iterator[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
         fetched = self._fetch(
@@ -113,7 +113,7 @@ class _Checker:
             articles.append(Article(_title(item.title), text, url, site))
         return self.scorer.score(articles)
 
-    def _from_corpus(self, item: Item, url: str, row: Row) -> Checked:
+    def _from_corpus(self, item: Item, url: str, row: Row) -> CheckResult:
         score = Score(*(row[name] for name in _SCORE))
         item = Item(title=row["title"] or item.title)
         linked = self.site_list.find(url)
@@ -122,7 +122,7 @@ class _Checker:
         reason = reasons.explain(row["site"], row["site_label"], score, _review(row))
         return _checked(item, row["url"], row["site"], score, row, row["decision"], reason)
 
-    def _unread(self, item: Item, url: str | None, page: "Fetched | None") -> Checked:
+    def _unread(self, item: Item, url: str | None, page: "Fetched | None") -> CheckResult:
         if not url:
             cause = item.problem or reasons.NOTHING_GIVEN
             return self._decided(item, None, self.site_list.find_for(None, item.site), _no_score(cause))
@@ -137,7 +137,7 @@ class _Checker:
 
     def _decided(
         self, item: Item, url: str | None, site: Site | None, score: Score, row: Row | None = None
-    ) -> Checked:
+    ) -> CheckResult:
         name, label = (site.name, site.label) if site else (self.site_list.name_for(url, item.site), None)
         review = _review(row) if row else None
         decision = row["decision"] if row and review else self.decisions[label, score.verdict]
@@ -152,9 +152,9 @@ def _checked(
     row: Row | None,
     decision: Decision,
     reason: str,
-) -> Checked:
+) -> CheckResult:
     article_id = row["id"] if row else None
-    return Checked(
+    return CheckResult(
         url, site, _title(item.title), article_id, score.fake_probability, score.verdict, decision, reason
     )
 

@@ -19,7 +19,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckResult:
     url: str | None
     site: str | None
     title: str
@@ -30,11 +30,11 @@ class Checked:
     reason: str
 
 
-COLUMNS = tuple(field.name for field in fields(Checked))
+COLUMNS = tuple(field.name for field in fields(CheckResult))
 
 
 @dataclass(frozen=True, slots=True)
-class Digest:
+class ParsedInput:
     """An input's items, and how to write it to a path without those at some positions."""
 
     items: Iterable[Item]

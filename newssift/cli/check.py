@@ -13,7 +13,7 @@ from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.output import format_option, say, show_rows
 
 if TYPE_CHECKING:
-    from newssift.api.check import Checked
+    from newssift.api.check import CheckResult
 
 _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
 _OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -72,7 +72,7 @@ def check(
         say(f"Wrote {output}, leaving out {counts['drop']} of {counts.total()}.", aside=True)
 
 
-def _rows(results: Iterable["Checked"], counts: Counter[str]) -> Iterator[dict[str, Any]]:
+def _rows(results: Iterable["CheckResult"], counts: Counter[str]) -> Iterator[dict[str, Any]]:
     for result in results:
         counts[result.decision] += 1
         item = " ".join(filter(None, (result.title, result.url))) or f"Text {counts.total()}"

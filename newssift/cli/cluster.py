@@ -51,14 +51,14 @@ def queue(wait: bool, shards: int | None) -> None:
         return
     with progress_bar(f"Round {queued.number}") as progress:
         result = wait_for_round(queued.number, workspace=workspace, progress=progress)
-    harvest = result.harvest
-    say(f"Visited {harvest.sites:,} sites. Articles: {harvest.stored:,} new, {harvest.flagged:,} flagged.")
-    if "out of time" in harvest.outcomes:
+    totals = result.totals
+    say(f"Visited {totals.sites:,} sites. Articles: {totals.stored:,} new, {totals.flagged:,} flagged.")
+    if "out of time" in totals.outcomes:
         say("There was no time for everything. The next round carries on.")
-    if unreached := harvest.outcomes.count("no site reached"):
+    if unreached := totals.outcomes.count("no site reached"):
         say(f"Shards that reached no site: {unreached:,}. A worker may be cut off from the web.")
-    if harvest.failing_sites:
-        say(f"Failing sites: {harvest.failing_sites:,}. `newssift status` says what to do.")
+    if totals.failing_sites:
+        say(f"Failing sites: {totals.failing_sites:,}. `newssift status` says what to do.")
     say(result.model)
     if result.failures:
         raise NewssiftError("\n".join(result.failures))

@@ -11,7 +11,7 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
-from corpus.crawl_state.round_totals import Mark
+from corpus.crawl_state.round_totals import RoundStart
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
 
@@ -30,9 +30,9 @@ class Round:
     jobs: list[Job]
 
     @property
-    def mark(self) -> Mark:
+    def mark(self) -> RoundStart:
         ids: Any = self.jobs[0].task_kwargs["mark"]
-        return Mark(*ids)
+        return RoundStart(*ids)
 
     @property
     def shards(self) -> list[Job]:

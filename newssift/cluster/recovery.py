@@ -24,12 +24,12 @@ def job_lock(job: Job) -> str:
     return f"job {job.id}"
 
 
-class Tender:
+class JobMonitor:
     def __init__(self, db: Database, app: App) -> None:
         self._db, self._app = db, app
         self._unheld_since: dict[tuple[int | None, int], float] = {}  # by job and attempt
 
-    async def tend(self) -> list[str]:
+    async def recover(self) -> list[str]:
         """Queue stalled jobs again, and the training once the shards have ended. Says what it did."""
         current = await load_round(self._app)
         if not current or not (self._stalled(current) or current.awaits_training):

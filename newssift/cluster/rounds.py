@@ -7,7 +7,7 @@ from time import monotonic
 
 from procrastinate.types import JSONDict
 
-from corpus.crawl_state.round_totals import Harvest, current_mark, harvest_since, live_workers
+from corpus.crawl_state.round_totals import RoundTotals, current_start, live_workers, totals_since
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
 from corpus.models.versions import active_version, no_model_reason
@@ -42,7 +42,7 @@ class QueuedRound:
 
 @dataclass(frozen=True)
 class RoundResult:
-    harvest: Harvest
+    totals: RoundTotals
     model: str  # in words
     failures: list[str]  # empty if the round did its job
 
@@ -61,15 +61,15 @@ def wait_for_round(
     db = open_workspace(workspace).db
     ended = asyncio.run(_wait(db, number, progress))
     with db.read() as connection:
-        harvest = harvest_since(connection, ended.mark)
+        totals = totals_since(connection, ended.mark)
     failures = [
         f"{title(job)} failed. The workers' logs say why." for job in ended.jobs if job.status != "succeeded"
     ]
-    if set(harvest.outcomes) == {"no site reached"}:
+    if set(totals.outcomes) == {"no site reached"}:
         failures.append("No site could be reached. Check the workers' networks and proxies.")
     version = active_version(db)
     model = f"Model {version.id} ({version.kind}) is active." if version else no_model_reason(db)
-    return RoundResult(harvest, model, failures)
+    return RoundResult(totals, model, failures)
 
 
 def shard_count(sites: int, workers: int) -> int:
@@ -92,7 +92,7 @@ async def _queue(workspace: Workspace, shards: int | None) -> QueuedRound:
             # A crawl that is left over from a round with other shards would share sites with this one.
             with db.lock("crawl"):
                 number, shards = last.number + 1 if last else 1, shards or shard_count(sites, workers)
-                mark = current_mark(connection)
+                mark = current_start(connection)
             await app.job_manager.delete_old_jobs(
                 JOBS_KEPT_HOURS, QUEUE, include_failed=True, include_cancelled=True, include_aborted=True
             )

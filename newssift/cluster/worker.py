@@ -27,9 +27,9 @@ from newssift.cluster.job_queue import (
     open_queue,
     title,
 )
-from newssift.cluster.recovery import RETRIES, Tender, job_lock
+from newssift.cluster.recovery import RETRIES, JobMonitor, job_lock
 
-POLL_SECONDS = 1  # for work to tend, and for retries, which procrastinate does not announce
+POLL_SECONDS = 1  # for work to recover, and for retries, which procrastinate does not announce
 RECONNECT_SECONDS = 2
 STOP_SECONDS = 8  # for a crawl to store what it has; Docker kills a container after 10
 
@@ -90,7 +90,7 @@ class Worker:
             fetch_job_polling_interval=POLL_SECONDS,
             update_heartbeat_interval=HEARTBEAT_SECONDS,
         )
-        tasks = [asyncio.create_task(each) for each in (working, self._tend(app), self._stopping.wait())]
+        tasks = [asyncio.create_task(each) for each in (working, self._monitor(app), self._stopping.wait())]
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
             task.cancel()
@@ -98,10 +98,10 @@ class Worker:
             if isinstance(result, Exception):
                 raise result
 
-    async def _tend(self, app: App) -> None:
-        tender = Tender(self._db, app)
+    async def _monitor(self, app: App) -> None:
+        monitor = JobMonitor(self._db, app)
         while True:
-            for message in await tender.tend():
+            for message in await monitor.recover():
                 self._log(message)
             await asyncio.sleep(POLL_SECONDS)
 

@@ -9,7 +9,7 @@ from corpus.workspace import Workspace
 from newssift.web import security
 from newssift.web.jinja import configure
 from newssift.web.paging import url_with
-from newssift.web.state import Live, live
+from newssift.web.state import AppState, app_state
 from newssift.web.views import articles, check, model, review, sites
 
 _EXPLANATIONS = {
@@ -26,7 +26,7 @@ def create_app(workspace: Workspace) -> Flask:
         MAX_CONTENT_LENGTH=security.MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=security.MAX_REQUEST_BYTES,
     )
-    app.extensions["live"] = Live(workspace)
+    app.extensions["app_state"] = AppState(workspace)
     configure(app.jinja_env).globals.update(url_with=url_with)
     for module in (articles, check, review, sites, model):
         app.register_blueprint(module.pages)
@@ -41,7 +41,7 @@ def create_app(workspace: Workspace) -> Flask:
 
 def _follow_the_list() -> None:
     if request.blueprint:  # so not for the stylesheet, which the page about a broken list needs too
-        live().refresh()
+        app_state().refresh()
 
 
 def _explain(error: HTTPException) -> ResponseReturnValue:

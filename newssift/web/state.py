@@ -34,7 +34,7 @@ class Answer(NamedTuple, Generic[T]):
     renewing: bool = False  # a newer one is on its way
 
 
-class Background(Generic[T]):
+class BackgroundCache(Generic[T]):
     """Work that grows with the corpus. A page waits for it briefly, then shows the last answer."""
 
     def __init__(self, work: Callable[[], T]) -> None:
@@ -72,13 +72,13 @@ class Background(Generic[T]):
             future.set_result(Answer(value, as_of, monotonic() + rest))
 
 
-class Live:
+class AppState:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.db = workspace, workspace.db
         self._list_lock = Lock()
         self._load = lru_cache(LOADED_MODELS)(lambda id_: Scorer(id_, load_arrays(self.db, id_)))
-        self.site_scores = Background(lambda: {each.site: each for each in site_scores(self.db)})
-        self.suggestions = Background(lambda: find_suggestions(workspace))
+        self.site_scores = BackgroundCache(lambda: {each.site: each for each in site_scores(self.db)})
+        self.suggestions = BackgroundCache(lambda: find_suggestions(workspace))
         # Parses the list and loads the model now, so that the first page need not wait for them.
         self.site_list = workspace.site_list
         self.scorer(None)
@@ -88,7 +88,7 @@ class Live:
             self.workspace.refresh()
             if self.workspace.site_list is not self.site_list:
                 self.site_list = self.workspace.site_list
-                self.suggestions = Background(lambda: find_suggestions(self.workspace))
+                self.suggestions = BackgroundCache(lambda: find_suggestions(self.workspace))
 
     def scorer(self, model_id: int | None) -> Scorer | None:
         """That version, or the active one if its arrays are no longer kept."""
@@ -99,6 +99,6 @@ class Live:
         return self._load(active.id) if active else None
 
 
-def live() -> Live:
-    shared: Live = current_app.extensions["live"]
+def app_state() -> AppState:
+    shared: AppState = current_app.extensions["app_state"]
     return shared

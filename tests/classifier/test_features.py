@@ -13,18 +13,18 @@ from classifier.features.cleaning import (
     without_credits,
     without_site_marks,
 )
-from classifier.features.hashing import Block, Terms
-from classifier.features.linguistic import VIEWS as LINGUISTIC_VIEWS
+from classifier.features.hashing import FeatureGroup, TermCounts
+from classifier.features.linguistic import TOKEN_TRANSFORMS as LINGUISTIC_VIEWS
 from classifier.features.tokens import masked, tokenize
-from classifier.kinds import RECIPES
+from classifier.kinds import KINDS
 from classifier.relatives import families
 from corpus.records import Article
 
 BODY = "The council met on Monday and agreed, after a long debate, to mend the old bridge. " * 3
 
 
-def counted(text, block):
-    terms = Terms("", text, [block])
+def counted(text, group):
+    terms = TermCounts("", text, [group])
     return {
         " ".join(terms.spell(int(key))): count for key, count in zip(terms.keys, terms.counts, strict=True)
     }
@@ -45,11 +45,14 @@ def test_tokens_keep_stop_words_punctuation_and_contractions():
 
 
 def test_ngrams_are_counted_in_order_and_without_regard_to_case():
-    assert counted("Deep state deep state", Block("text", "word", (2,))) == {"Deep state": 2, "state deep": 1}
+    assert counted("Deep state deep state", FeatureGroup("text", "word", (2,))) == {
+        "Deep state": 2,
+        "state deep": 1,
+    }
 
 
 def test_keys_never_change_since_stored_models_depend_on_them():
-    keys = Terms("A Title!", "They don’t say 12 THINGS, Ann said.", RECIPES["ensemble"].blocks).keys
+    keys = TermCounts("A Title!", "They don’t say 12 THINGS, Ann said.", KINDS["ensemble"].groups).keys
     assert (len(keys), int(keys.sum())) == (136, 122807021093)
 
 
@@ -72,7 +75,7 @@ def test_the_grammar_model_sees_parts_of_speech_and_moods_instead_of_words():
 
 @given(st.text(st.characters(), max_size=200), st.text(st.characters(), max_size=400))
 def test_any_text_gives_sorted_distinct_terms(title, text):
-    terms = Terms(title, without_credits(clip(text)), RECIPES["ensemble"].blocks + RECIPES["grammar"].blocks)
+    terms = TermCounts(title, without_credits(clip(text)), KINDS["ensemble"].groups + KINDS["grammar"].groups)
     assert terms.keys.tolist() == sorted(set(terms.keys.tolist()))
 
 

@@ -11,8 +11,8 @@ from support import TRAINING_SITES, add, made_up
 from classifier.scoring.scorer import Scorer
 from classifier.scoring.site_scores import site_scores
 from classifier.versions.candidate import train_candidate
-from classifier.versions.retrain import unwatched
-from corpus.blacklist.settings import MODELS, Settings
+from classifier.versions.retrain import no_progress
+from corpus.blacklist.settings import MODELS, ListSettings
 from corpus.models.training_rows import Example
 from corpus.records import Article, Score
 
@@ -25,7 +25,7 @@ def arrays_of(kind):
         for a in made_up(site, label, 12)
     ]
     examples = [Example(article, label, story) for story, (article, label) in enumerate(found)]
-    return train_candidate(examples, kind, Settings(), unwatched).arrays
+    return train_candidate(examples, kind, ListSettings(), no_progress).arrays
 
 
 @pytest.fixture(scope="module")

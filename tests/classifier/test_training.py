@@ -12,19 +12,19 @@ from sklearn.naive_bayes import MultinomialNB
 from support import TRAINING_SITES, add, made_up
 
 from classifier.evaluation.metrics import auc, clearly_better, measure
-from classifier.features.hashing import Block, Terms
-from classifier.features.matrix import TermTable
+from classifier.features.hashing import FeatureGroup, TermCounts
+from classifier.features.matrix import TermMatrix
 from classifier.scoring.model import probability
 from classifier.training.calibration import calibrate, thresholds
 from classifier.training.dataset import Dataset
-from classifier.training.fit import member_sums
-from classifier.training.learners import SMOOTHING, Lesson, naive_bayes
+from classifier.training.fit import group_sums
+from classifier.training.learners import SMOOTHING, TrainingFold, naive_bayes
 from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
 from classifier.versions import candidate
-from corpus.models.training_rows import Candidate, Example
+from corpus.models.training_rows import Example, LabelledRow
 from corpus.records import Article, Score
 
-WORDS = Block("text", "word")
+WORDS = FeatureGroup("text", "word")
 
 
 def examples(sites=TRAINING_SITES, count=10):
@@ -47,7 +47,7 @@ def test_folds_share_no_site_and_no_story():
     folds = data.site_folds()
     assert folds.split == "sites"
     for fold in range(folds.count):
-        learned, held_out = folds.learned(fold), folds.held_out(fold)
+        learned, held_out = folds.train_rows(fold), folds.test_rows(fold)
         hosts = [{found[row].article.site.partition("/")[0] for row in rows} for rows in (learned, held_out)]
         assert not hosts[0] & hosts[1]
         assert not set(data.stories[learned]) & set(data.stories[held_out])
@@ -108,8 +108,8 @@ def test_old_articles_weigh_less():
 
 
 def test_a_sample_takes_reviews_then_each_sites_newest_in_turn():
-    large = [Candidate(n, "large", "fake", "en", False) for n in range(1, 100)]
-    rest = [Candidate(100, "small", "fake", "en", False), Candidate(101, "large", "fake", "en", True)]
+    large = [LabelledRow(n, "large", "fake", "en", False) for n in range(1, 100)]
+    rest = [LabelledRow(100, "small", "fake", "en", False), LabelledRow(101, "large", "fake", "en", True)]
     assert sample(large + rest, limit=5) == [1, 2, 3, 100, 101]
 
 
@@ -150,19 +150,17 @@ def test_a_term_is_learned_only_if_three_sites_use_it():
         each.article.text += " zebra"
     for each in found[:30]:
         each.article.text += " yak"
-    vocabulary = TermTable(Dataset(found), [WORDS]).vocabulary
-    assert [Terms("", word, [WORDS]).keys[0] in vocabulary for word in ("zebra", "yak")] == [False, True]
+    vocabulary = TermMatrix(Dataset(found), [WORDS]).vocabulary
+    assert [TermCounts("", word, [WORDS]).keys[0] in vocabulary for word in ("zebra", "yak")] == [False, True]
 
 
 def test_the_stored_arrays_reproduce_scikit_learns_naive_bayes():
-    table, rows = TermTable(Dataset(examples()), [WORDS]), np.arange(80)
-    lesson = Lesson(table, rows)
-    matrix = lesson.blocks[0].matrix
-    alpha = SMOOTHING * float((lesson.weights @ matrix).mean()) / 2
-    joint = (
-        MultinomialNB(alpha=alpha).fit(matrix, lesson.fake, lesson.weights).predict_joint_log_proba(matrix)
-    )
-    ours = member_sums([naive_bayes(lesson)], table, rows)[:, 0, 0]
+    table, rows = TermMatrix(Dataset(examples()), [WORDS]), np.arange(80)
+    fold = TrainingFold(table, rows)
+    matrix = fold.groups[0].matrix
+    alpha = SMOOTHING * float((fold.weights @ matrix).mean()) / 2
+    joint = MultinomialNB(alpha=alpha).fit(matrix, fold.fake, fold.weights).predict_joint_log_proba(matrix)
+    ours = group_sums([naive_bayes(fold)], table, rows)[:, 0, 0]
     assert ours == pytest.approx(joint[:, 1] - joint[:, 0], abs=0.01)
 
 

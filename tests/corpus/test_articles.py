@@ -17,9 +17,9 @@ from corpus.records import Score
 pytestmark = pytest.mark.usefixtures("each_database")
 
 
-def fetched(workspace, article, at=None, **arrival):
+def fetched(workspace, article, at=None, **incoming):
     url = at or article.url
-    return add(workspace, [replace(article)], requested_url=url, final_url=url, **arrival)[0]
+    return add(workspace, [replace(article)], requested_url=url, final_url=url, **incoming)[0]
 
 
 def test_an_article_is_stored_with_its_score_and_hosts(workspace):

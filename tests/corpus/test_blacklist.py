@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from corpus.blacklist.parser import ENTRY_KEYS, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
-from corpus.blacklist.settings import PARSERS, Settings
+from corpus.blacklist.settings import PARSERS, ListSettings
 from corpus.blacklist.sites import Address
 from corpus.errors import NewssiftError
 
@@ -90,7 +90,7 @@ def test_what_people_type_names_the_site(typed, name):
 )
 def test_any_section_may_be_missing_or_empty(text):
     site_list = parse_list(text)
-    assert (site_list.sites, site_list.settings) == ({}, Settings())
+    assert (site_list.sites, site_list.settings) == ({}, ListSettings())
 
 
 def test_a_repeat_within_a_section_is_merged():
@@ -180,7 +180,7 @@ def test_settings_are_read_as_people_spell_them():
     text = (
         "settings:\n  Model: Naive Bayes\n  reputable-called-fake: 2,5 %\n  model may drop: Yes\n  contact:\n"
     )
-    assert parse_list(text).settings == Settings("naive-bayes", 0.025, model_may_drop=True)
+    assert parse_list(text).settings == ListSettings("naive-bayes", 0.025, model_may_drop=True)
 
 
 @given(st.lists(st.sampled_from([*"\n\n :-[]{},#&*!|>'\"?%é\r", "fake", "site", "also", "a.example", "  "])))
@@ -206,9 +206,11 @@ def test_the_starter_list_names_two_ratings_for_each_fake_site():
 
 def test_the_starter_list_shows_every_setting_at_its_default():
     shown = STARTER.partition("\nsettings:")[2].replace("  # ", "  ", 1).replace("\n  # ", "\n  ")
-    assert set(re.findall(r"^  (\w+):", shown, re.MULTILINE)) == {field.name for field in fields(Settings)}
+    assert set(re.findall(r"^  (\w+):", shown, re.MULTILINE)) == {
+        field.name for field in fields(ListSettings)
+    }
     settings = parse_list(f"settings:{shown}").settings
-    assert replace(settings, model=None, contact=None, warc_folder=None) == Settings()
+    assert replace(settings, model=None, contact=None, warc_folder=None) == ListSettings()
 
 
 def test_the_manual_names_every_key_and_setting():

@@ -84,7 +84,9 @@ def test_both_databases_find_the_same_words(stocked):
 
 
 def test_the_end_of_a_very_long_article_is_searched_like_its_start(each_database, workspace):
-    add(workspace, [Article("Live blog", "And the talks went on. " * 9000 + "At last,\nthe Café closed.")])
+    add(
+        workspace, [Article("AppState blog", "And the talks went on. " * 9000 + "At last,\nthe Café closed.")]
+    )
     found = {'"last the cafe"': 1, '"the last"': 0, '"he cafe"': 0, 'talks -"the cafe"': 0, "closed": 1}
     assert {typed: len(rows(workspace, words=typed)) for typed in found} == found
 

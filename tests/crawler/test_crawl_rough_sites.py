@@ -342,8 +342,8 @@ def test_a_detour_to_sign_in_or_to_wait_is_a_wall(site):
     site.publish()
     site.serve("/maintenance.html", site_pages.html_page("Back soon", "<p>We are working on the site.</p>"))
     detours = ["/account/login?next=1", "http://login.group.test/", "/consent", "/maintenance.html"]
-    for article, detour in zip(site.articles, detours, strict=True):
-        site.web.redirect(site.origin + article.path, detour)
+    for article, redirect_wall in zip(site.articles, detours, strict=True):
+        site.web.redirect(site.origin + article.path, redirect_wall)
     yield
     assert reasons(site) == ["consent_wall", "paywall", "paywall", "server_error"]
     site.publish()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from corpus.records import Rejection
 from crawler.discovery.listing import Link, Source
 from crawler.discovery.parsers.detect import read_source
-from crawler.url_rules.page_kind import date_in_url, looks_like_story
+from crawler.url_rules.page_kind import date_in_url, looks_like_article
 
 SITE = "https://paper.example"
 STORY = f"{SITE}/news/wall?id=1&lang=en"
@@ -236,7 +236,7 @@ def test_anything_else_is_unknown(body):
     ],
 )
 def test_links_to_stories_are_told_from_others(path, anchor, is_story):
-    assert looks_like_story(SITE + path, anchor) == is_story
+    assert looks_like_article(SITE + path, anchor) == is_story
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store
-from corpus.records import Arrival, Article
+from corpus.records import Article, IncomingArticle
 from newssift.demo.articles import make_articles
 
 ROOT = Path(__file__).parents[2]
@@ -41,11 +41,12 @@ def made_up(site, style="reputable", count=1, first=0):
     ]
 
 
-def add(workspace, articles, origin="crawl", **arrival):
+def add(workspace, articles, origin="crawl", **incoming):
     """Store articles, and return their ids."""
     with workspace.db.write() as connection:
         return [
-            store(connection, Arrival(a, fingerprint(a.text), origin, **arrival)).article_id for a in articles
+            store(connection, IncomingArticle(a, fingerprint(a.text), origin, **incoming)).article_id
+            for a in articles
         ]
 
 

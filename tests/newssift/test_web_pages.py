@@ -14,7 +14,7 @@ from corpus.models import versions
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import publish
 from newssift.web.app import create_app
-from newssift.web.state import Background
+from newssift.web.state import BackgroundCache
 
 OWN = {"Origin": "http://localhost"}
 
@@ -129,7 +129,7 @@ def test_sites_show_health_scores_and_suggestions(client, workspace):
 
 def test_slow_work_does_not_hold_a_page_up_and_is_done_once():
     finish, calls = Event(), []
-    slow = Background(lambda: calls.append(1) or finish.wait(10))
+    slow = BackgroundCache(lambda: calls.append(1) or finish.wait(10))
     assert slow.answer() is None and slow.answer() is None
     finish.set()
     assert wait_for(slow.answer).value is True

@@ -15,7 +15,7 @@ from corpus.data_files.importer.rows import Labelled, LabelledRows
 from corpus.db.connection import Database
 from corpus.db.schema import articles
 from corpus.db.views import scored_articles
-from corpus.records import Arrival, Article, Label, Score
+from corpus.records import Article, IncomingArticle, Label, Score
 from corpus.utils.batches import batches
 from corpus.utils.language import detect_language
 from corpus.utils.progress import Progress
@@ -82,40 +82,46 @@ def _origin(name: str) -> str:
 def _store(
     db: Database, batch: list[Labelled], origin: str, score: ScoreArticles | None
 ) -> list[tuple[int, Label | None, bool]]:
-    arrivals = [Arrival(article, fingerprint(article.text), origin, None, label) for article, label in batch]
-    hashes = [arrival.fingerprint.text_hash for arrival in arrivals]
+    incoming_articles = [
+        IncomingArticle(article, fingerprint(article.text), origin, None, label) for article, label in batch
+    ]
+    hashes = [incoming.fingerprint.text_hash for incoming in incoming_articles]
     with db.read() as connection:
         same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
         known = set(map(tuple, connection.execute(same)))
-        urls = [each.article.url for each in arrivals if each.article.url]
+        urls = [each.article.url for each in incoming_articles if each.article.url]
         known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
 
-    def is_known(arrival: Arrival) -> bool:
-        return (arrival.fingerprint.text_hash, arrival.article.site) in known
+    def is_known(incoming: IncomingArticle) -> bool:
+        return (incoming.fingerprint.text_hash, incoming.article.site) in known
 
-    fresh = [each for each in arrivals if not is_known(each)]  # only these are worth a language and a score
-    for arrival in fresh:
-        arrival.article.language = detect_language(arrival.article.text)
+    fresh = [
+        each for each in incoming_articles if not is_known(each)
+    ]  # only these are worth a language and a score
+    for incoming in fresh:
+        incoming.article.language = detect_language(incoming.article.text)
     if score and fresh:
-        for arrival, given in zip(fresh, score([each.article for each in fresh]), strict=True):
-            arrival.score = given
+        for incoming, given in zip(fresh, score([each.article for each in fresh]), strict=True):
+            incoming.score = given
     with db.write() as connection:
         stored = []
-        for arrival in arrivals:
-            edited = arrival.article.url in known_urls and not is_known(arrival)
+        for incoming in incoming_articles:
+            edited = incoming.article.url in known_urls and not is_known(incoming)
             stored.append(
-                ((edited and _same_page(connection, arrival)) or store(connection, arrival), arrival)
+                ((edited and _same_page(connection, incoming)) or store(connection, incoming), incoming)
             )
-        if reserved := [result.article_id for result, arrival in stored if arrival.article.opted_out]:
+        if reserved := [result.article_id for result, incoming in stored if incoming.article.opted_out]:
             connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
-    return [(result.article_id, arrival.import_label, result.outcome == "new") for result, arrival in stored]
+    return [
+        (result.article_id, incoming.import_label, result.outcome == "new") for result, incoming in stored
+    ]
 
 
-def _same_page(connection: Connection, arrival: Arrival) -> Stored | None:
+def _same_page(connection: Connection, incoming: IncomingArticle) -> Stored | None:
     """The article that has this URL and nearly this text. `store` looks only at a URL's latest."""
-    story_id = find_story(connection, arrival.fingerprint.signature)
+    story_id = find_story(connection, incoming.fingerprint.signature)
     same = select(func.min(articles.c.id)).where(
-        articles.c.url == arrival.article.url, articles.c.story_id == story_id
+        articles.c.url == incoming.article.url, articles.c.story_id == story_id
     )
     article_id = connection.scalar(same)
     return Stored(article_id, "duplicate") if article_id else None

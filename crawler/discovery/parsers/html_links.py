@@ -15,7 +15,7 @@ from crawler.url_rules.page_kind import (
     is_index,
     is_pagination,
     is_service,
-    looks_like_story,
+    looks_like_article,
 )
 
 MAX_ANCHORS = 10_000  # the largest home pages have about 2,000
@@ -43,7 +43,7 @@ def read_page(page: Page) -> Source:
     for url, text in anchors.items():
         if url == page.url or _FEED_URL.search(url) or _ACTION_QUERY.search(urlsplit(url).query):
             continue
-        if looks_like_story(url, text):
+        if looks_like_article(url, text):
             stories.append(Link(url))
         elif is_pagination(url) or not (is_home(url) or is_file(url) or is_service(url)):
             sections.append(url)

@@ -21,7 +21,7 @@ from newssift.checker import reasons
 from newssift.checker.formats.feed import read_json_feed, read_xml_feed
 from newssift.checker.formats.table import read_table
 from newssift.checker.formats.text_file import SavedText
-from newssift.checker.items import Digest, Item
+from newssift.checker.items import Item, ParsedInput
 from newssift.checker.newsletter.cleaner import Newsletter
 from newssift.checker.newsletter.html_parser import html_layout
 from newssift.checker.newsletter.markdown_parser import text_layout
@@ -48,7 +48,7 @@ _SCRIPTED = re.compile(r"<script\b[^<>]*\bsrc=", re.IGNORECASE)  # mail has no s
 _MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGNORECASE)
 
 
-def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
+def read_path(path: Path, read_as: ReadAs | None = None) -> ParsedInput:
     if not path.exists():
         raise NewssiftError(
             f"There is no file {path}. A URL starts with https://, and a text goes to standard input."
@@ -57,14 +57,14 @@ def read_path(path: Path, read_as: ReadAs | None = None) -> Digest:
         pages = sorted(page for page in path.iterdir() if page.suffix.lower() in PAGE_SUFFIXES)
         if not pages:
             raise NewssiftError(f"The folder {path} holds no saved pages (.html).")
-        return Digest(item for page in pages for item in read_path(page, read_as or "article").items)
+        return ParsedInput(item for page in pages for item in read_path(page, read_as or "article").items)
     if path.is_file() and _TABLE_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes[-2:]):
         return read_table(path, path.name)
     with path.open("rb") as file:
         return read_stream(file, path.name, read_as)
 
 
-def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Digest:
+def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> ParsedInput:
     content = read_bytes(file, name, MAX_MEGABYTES)
     suffix = Path(name).suffix.lower()
     if suffix in _DOCUMENT_SUFFIXES or content.startswith((b"%PDF-", b"{\\rtf")):
@@ -88,7 +88,7 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Dig
     if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
         return _read_html(saved, content, name, read_as)
     if read_as == "article":
-        return Digest([Item(text=saved.text)])
+        return ParsedInput([Item(text=saved.text)])
     if _JSON_START.match(start) or suffix == ".json" or _has_header(start):
         return read_table(content, name)
     if urls := _read_url_list(saved):
@@ -120,7 +120,7 @@ def _has_column_of_urls(text: str) -> bool:
     return False
 
 
-def _read_url_list(saved: SavedText) -> Digest | None:
+def _read_url_list(saved: SavedText) -> ParsedInput | None:
     """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
     lines = saved.text.splitlines(keepends=True)
     typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
@@ -143,18 +143,18 @@ def _read_url_list(saved: SavedText) -> Digest | None:
         gone = {numbers[position] for position in dropped}
         saved.write("".join(line for n, line in enumerate(lines) if n not in gone), path)
 
-    return Digest([Item(urls[number]) for number in numbers], write)
+    return ParsedInput([Item(urls[number]) for number in numbers], write)
 
 
-def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> Digest:
+def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> ParsedInput:
     if read_as or re.search(r"https?://|www\.", saved.text):
         newsletter = Newsletter(text_layout(saved.text, markdown))
         if read_as or _is_mostly_stories(newsletter) or (markdown and len(newsletter.entries) > 1):
             return _digest_of(newsletter, saved)
-    return Digest([Item(text=saved.text)])
+    return ParsedInput([Item(text=saved.text)])
 
 
-def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> Digest:
+def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | None) -> ParsedInput:
     if saved.text.count("<") > MAX_TAGS:
         raise NewssiftError(f"{name} has more HTML tags than the limit of {MAX_TAGS:,}.")
     page = parse_page(saved.text, "")
@@ -175,8 +175,8 @@ def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | No
         if newsletter.entries and (_is_mostly_stories(newsletter) or not isinstance(article, Article)):
             return _digest_of(newsletter, saved)
     if isinstance(article, Article):
-        return Digest([Item(url, article.title or name, article.text)])
-    return Digest([Item(url, (page and page.title) or name, problem=reasons.unread(article))])
+        return ParsedInput([Item(url, article.title or name, article.text)])
+    return ParsedInput([Item(url, (page and page.title) or name, problem=reasons.unread(article))])
 
 
 def _is_mostly_stories(newsletter: Newsletter) -> bool:
@@ -184,8 +184,8 @@ def _is_mostly_stories(newsletter: Newsletter) -> bool:
     return words <= WORDS_PER_STORY * len(newsletter.entries)
 
 
-def _digest_of(newsletter: Newsletter, saved: SavedText) -> Digest:
+def _digest_of(newsletter: Newsletter, saved: SavedText) -> ParsedInput:
     def write(dropped: Collection[int], path: Path) -> None:
         saved.write(newsletter.without([newsletter.entries[n] for n in dropped]), path)
 
-    return Digest([newsletter.item_of(entry) for entry in newsletter.entries], write)
+    return ParsedInput([newsletter.item_of(entry) for entry in newsletter.entries], write)

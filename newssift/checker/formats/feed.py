@@ -12,7 +12,7 @@ from corpus.utils.unwrap import unwrap
 from crawler.discovery.parsers import feeds
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker.formats.text_file import SavedText
-from newssift.checker.items import Digest, Item
+from newssift.checker.items import Item, ParsedInput
 from newssift.checker.newsletter.document import Span, cut
 
 # No XML parser tells where an element stands, and the rest of the feed is to stay byte for byte.
@@ -27,7 +27,7 @@ _BASE = re.compile(r"(?:xml:base=[\"']|<link\b[^<>]*?(?:href=[\"']|>))(https?://
 _RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*/>")
 
 
-def read_xml_feed(saved: SavedText) -> Digest:
+def read_xml_feed(saved: SavedText) -> ParsedInput:
     spans = _entry_spans(saved.text)
     base = _BASE.search(saved.text, 0, spans[0][0] if spans else 0)
     entries = [(span, _xml_item(saved.text[slice(*span)], base[1] if base else "")) for span in spans]
@@ -41,10 +41,10 @@ def read_xml_feed(saved: SavedText) -> Digest:
         ]
         saved.write(cut(saved.text, spans), path)
 
-    return Digest([item for _, item in entries], write)
+    return ParsedInput([item for _, item in entries], write)
 
 
-def read_json_feed(saved: SavedText) -> Digest | None:
+def read_json_feed(saved: SavedText) -> ParsedInput | None:
     """None if the text, which starts with a brace, is not a JSON Feed."""
     try:
         feed = json.loads(saved.text, strict=False)
@@ -62,7 +62,7 @@ def read_json_feed(saved: SavedText) -> Digest | None:
         kept = [entry for number, entry in enumerate(feed["items"]) if number not in numbers]
         write_bytes(path, json.dumps(feed | {"items": kept}, indent=2).encode() + b"\n")
 
-    return Digest([item for _, item in items], write)
+    return ParsedInput([item for _, item in items], write)
 
 
 def _entry_spans(xml: str) -> list[Span]:

@@ -10,14 +10,14 @@ from corpus.errors import NewssiftError
 from corpus.utils.files import write_bytes
 from corpus.utils.urls import url_key
 from newssift.checker.formats.text_file import SavedText
-from newssift.checker.items import Digest
+from newssift.checker.items import ParsedInput
 from newssift.checker.newsletter.article_links import Entry
 from newssift.checker.newsletter.cleaner import Newsletter
 from newssift.checker.newsletter.html_parser import html_layout
 from newssift.checker.newsletter.markdown_parser import text_layout
 
 
-def read_mail(content: bytes, name: str) -> Digest:
+def read_mail(content: bytes, name: str) -> ParsedInput:
     line_end = "\r\n" if b"\r\n" in content[:1000] else "\n"
     message = message_from_bytes(content, policy=policy.default.clone(linesep=line_end, refold_source="none"))
     kinds = ("text/html", "text/plain")  # the HTML comes first, since its links have words
@@ -46,7 +46,7 @@ def read_mail(content: bytes, name: str) -> Digest:
                 _replace_text(part, newsletter.without(entries))
         write_bytes(path, message.as_bytes())
 
-    return Digest([newsletter.item_of(entry) for (newsletter, entry), *_ in stories], write)
+    return ParsedInput([newsletter.item_of(entry) for (newsletter, entry), *_ in stories], write)
 
 
 def _read_part(part: EmailMessage, name: str) -> Newsletter:

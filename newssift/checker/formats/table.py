@@ -13,7 +13,7 @@ from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
 from corpus.errors import NewssiftError
 from corpus.utils.files import BYTE_ORDER_MARK
 from corpus.utils.unwrap import typed_url
-from newssift.checker.items import Digest, Item
+from newssift.checker.items import Item, ParsedInput
 
 HEADLINE_CHARACTERS = 300  # too few to score, in any case
 
@@ -22,7 +22,7 @@ _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _PICTURE_COLUMN = re.compile("image|photo|thumb|logo")
 
 
-def read_table(source: Path | bytes, name: str) -> Digest:
+def read_table(source: Path | bytes, name: str) -> ParsedInput:
     table = TableFile(source, KNOWN_COLUMNS, name)
     head, columns = list(islice(table, HEAD_LINES)), tuple(table.columns)
     if not (head or columns):
@@ -52,7 +52,7 @@ def read_table(source: Path | bytes, name: str) -> Digest:
         with output_file(path) as file:
             (_copy_parquet if table.format == "parquet" else _copy_lines)(table, lines, file)
 
-    return Digest(map(item_of, islice(table, first, None)), write)
+    return ParsedInput(map(item_of, islice(table, first, None)), write)
 
 
 def _column_of_urls(rows: list[TableRow]) -> str | None:

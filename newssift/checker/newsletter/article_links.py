@@ -10,7 +10,14 @@ from corpus.blacklist.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_a
 from corpus.utils.unwrap import story_url, unwrap
 from corpus.utils.urls import host_of, url_key
 from crawler.url_rules.action_links import is_action_link
-from crawler.url_rules.page_kind import count_words, is_file, is_home, is_index, is_service, looks_like_story
+from crawler.url_rules.page_kind import (
+    count_words,
+    is_file,
+    is_home,
+    is_index,
+    is_service,
+    looks_like_article,
+)
 from newssift.checker.newsletter.document import Anchor, Line
 
 HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus
@@ -125,12 +132,12 @@ def _story_link(lines: list[Line], position: int, anchor: Anchor) -> StoryLink |
             return None
         if role is not Role.HEADLINE and (is_action_link("", context) or _MENU.fullmatch(_plain(context))):
             return None
-        if not is_plain and _is_furniture(lines, position, anchor, url, role, context):
+        if not is_plain and _is_navigation(lines, position, anchor, url, role, context):
             return None
     return StoryLink(position, anchor, url, role)
 
 
-def _is_furniture(
+def _is_navigation(
     lines: list[Line], position: int, anchor: Anchor, url: str, role: Role, context: str
 ) -> bool:
     """For a link whose address shows no story: whether its words and place show none either."""
@@ -177,7 +184,7 @@ def _holds_no_stories(url: str) -> bool:
 
 def _names_story(url: str, anchor: Anchor) -> bool:
     """Whether the address itself shows a story, as a click tracker's does not."""
-    return not _is_opaque(url) and looks_like_story(url, anchor.text or anchor.alt)
+    return not _is_opaque(url) and looks_like_article(url, anchor.text or anchor.alt)
 
 
 def _is_opaque(url: str) -> bool:

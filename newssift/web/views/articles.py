@@ -14,7 +14,7 @@ from corpus.records import Article
 from newssift.api.filters import CHOICES
 from newssift.web import highlight, request_args
 from newssift.web.paging import current_page
-from newssift.web.state import live
+from newssift.web.state import app_state
 
 ARTICLE_ID = f"<int(max={2**63 - 1}):article_id>"  # a larger number would overflow the database's own
 PAGE_SIZE = 25
@@ -27,7 +27,7 @@ pages = Blueprint("articles", __name__)
 
 @pages.get("/")
 def listing() -> str:
-    with live().db.read() as connection:
+    with app_state().db.read() as connection:
         try:
             filters = request_args.filters()
             page = current_page(partial(search, connection, filters, COLUMNS), PAGE_SIZE, DEEPEST_PAGE)
@@ -39,17 +39,17 @@ def listing() -> str:
             has_articles=has_articles(connection),
             filtered=replace(filters, words=None) != Filters(),
             choices=CHOICES,
-            model_may_drop=live().site_list.settings.model_may_drop,
+            model_may_drop=app_state().site_list.settings.model_may_drop,
         )
 
 
 @pages.get(f"/articles/{ARTICLE_ID}")
 def article(article_id: int) -> str:
-    with live().db.read() as connection:
+    with app_state().db.read() as connection:
         row = find_article(connection, article_id)
         elsewhere = copies(connection, row, SHOWN_COPIES + 1)
         earlier = earlier_texts(connection, article_id, SHOWN_REVISIONS + 1)
-    scorer = None if row["fake_probability"] is None else live().scorer(row["model_id"])
+    scorer = None if row["fake_probability"] is None else app_state().scorer(row["model_id"])
     record = Article(row["title"], row["text"], site=row["site"], language=row["language"])
     return render_template(
         "article.html",

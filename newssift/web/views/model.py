@@ -5,7 +5,7 @@ from flask import Blueprint, abort, render_template
 from corpus.models.versions import active_version, list_versions, no_model_reason
 from newssift.web import charts
 from newssift.web.request_args import whole_number
-from newssift.web.state import live
+from newssift.web.state import app_state
 
 SHOWN_VERSIONS = 60
 
@@ -14,7 +14,7 @@ pages = Blueprint("model", __name__)
 
 @pages.get("/model")
 def figures() -> str:
-    db, wanted = live().db, whole_number("version", 1, 2**31 - 1)
+    db, wanted = app_state().db, whole_number("version", 1, 2**31 - 1)
     versions = {version.id: version for version in list_versions(db, SHOWN_VERSIONS)}
     if active := active_version(db):
         versions[active.id] = active  # a pinned one may be older than all of those

@@ -8,7 +8,7 @@ from corpus.articles.search import rows_by_id
 from corpus.articles.store import set_review
 from corpus.records import Label
 from newssift.web.request_args import choice, whole_number
-from newssift.web.state import live
+from newssift.web.state import app_state
 from newssift.web.views.articles import ARTICLE_ID, find_article
 
 BATCH = 10
@@ -21,7 +21,7 @@ pages = Blueprint("reviews", __name__)
 @pages.get("/review")
 def queue() -> str:
     skipped = whole_number("skip", 0, MOST_SKIPPED) or 0
-    with live().db.read() as connection:
+    with app_state().db.read() as connection:
         ids = review_queue(connection, BATCH + 1, skipped)
         return render_template(
             "queue.html",
@@ -35,7 +35,7 @@ def queue() -> str:
 @pages.post(f"/articles/{ARTICLE_ID}/review")
 def record(article_id: int) -> ResponseReturnValue:
     review = choice("review", _REVIEWS) or abort(400, f"“review” must be one of: {', '.join(_REVIEWS)}.")
-    with live().db.write() as connection:
+    with app_state().db.write() as connection:
         find_article(connection, article_id)
         set_review(connection, article_id, _REVIEWS[review])
         article = find_article(connection, article_id)

@@ -9,7 +9,7 @@ from corpus.blacklist.sites import SECTIONS
 from corpus.crawl_state.runs import recent_runs
 from newssift.web.paging import current_page
 from newssift.web.request_args import choice, typed
-from newssift.web.state import live
+from newssift.web.state import app_state
 
 PAGE_SIZE = 50
 DEEPEST_PAGE = 4000  # the longest list that can be loaded
@@ -21,7 +21,7 @@ pages = Blueprint("sites", __name__)
 @pages.get("/sites")
 def listing() -> str:
     containing, section = typed("q"), choice("section", _SECTIONS)
-    with live().db.read() as connection:
+    with app_state().db.read() as connection:
         page = current_page(partial(known_sites, connection, containing, section), PAGE_SIZE, DEEPEST_PAGE)
         runs = recent_runs(connection, 1)
     return render_template(
@@ -29,8 +29,8 @@ def listing() -> str:
         page=page,
         narrowed=bool(containing or section or page.number > 1),
         sections=_SECTIONS,
-        entries=live().site_list.sites,
-        scores=live().site_scores.answer(),
+        entries=app_state().site_list.sites,
+        scores=app_state().site_scores.answer(),
         most_counted=MOST_COUNTED,
         runs=runs,
     )
@@ -38,4 +38,4 @@ def listing() -> str:
 
 @pages.get("/sites/suggestions")
 def suggestions() -> str:
-    return render_template("suggestions.html", answer=live().suggestions.answer())
+    return render_template("suggestions.html", answer=app_state().suggestions.answer())
