@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: crawl demo test lint install pins
+.PHONY: crawl demo test test-quick lint install pins
 
 crawl: $(INSTALLED)
 	$(BIN)/scrapy crawl news $(ARGS)
@@ -12,6 +12,9 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)-dev
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile $(ARGS)
+
+test-quick: $(INSTALLED)-dev
+	$(BIN)/pytest --numprocesses=auto --dist=loadfile -m "not (crawl or postgres or browser)" $(ARGS)
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check .

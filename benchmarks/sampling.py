@@ -10,8 +10,9 @@ from classifier.evaluation.metrics import auc, measure
 from classifier.scoring.scorer import Scorer
 from classifier.training.dataset import Dataset
 from classifier.training.sampling import sample, training_examples
-from classifier.versions.retrain import DEFAULT_KIND, no_progress
+from classifier.versions.retrain import DEFAULT_KIND
 from corpus.models.training_rows import LabelledRow
+from corpus.utils.progress import no_progress
 from corpus.workspace import Workspace
 
 SAMPLE_SIZES = (100, 200, 400, 3000)  # articles of each label

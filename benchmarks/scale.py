@@ -19,7 +19,7 @@ from build_corpora import make_articles
 from measuring import read_labelled, run
 
 import newssift
-from classifier.versions.retrain import active_scorer
+from classifier.versions.active import load_scorer
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store
@@ -96,7 +96,7 @@ def commands(workspace: newssift.Workspace, articles: list[Article]) -> None:
 
 
 def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
-    scorer, together = active_scorer(workspace.db), 25  # about what a crawl puts in one transaction
+    scorer, together = load_scorer(workspace.db), 25  # about what a crawl puts in one transaction
     times = []
     for thousand in batches(articles, 1000):
         started = time.perf_counter()

@@ -26,7 +26,8 @@ from measuring import PROGRAMS, read_labelled, run
 from sqlalchemy import event
 
 import newssift
-from classifier.versions.retrain import active_scorer, retrain
+from classifier.versions.active import load_scorer
+from classifier.versions.retrain import retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.store import article_count, store
 from corpus.db.connection import URL_VARIABLE
@@ -103,7 +104,7 @@ def stored_bytes(workspace: Workspace) -> int:
 
 
 def storing_costs(workspace: Workspace, labelled: Path, scorer_from: Workspace) -> None:
-    scorer, incoming_articles = active_scorer(scorer_from.db), []
+    scorer, incoming_articles = load_scorer(scorer_from.db), []
     assert scorer
     for number, row in enumerate(read_labelled(labelled)):
         url = row.get("url") or f"http://{row['site']}/news/{number}"

@@ -1,45 +1,51 @@
-"""What each kind of model is made of."""
+"""Every kind of model. A new kind is one entry in KINDS. `--help` imports this, so it stays light."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from classifier.features.hashing import FeatureGroup
-from classifier.training import learners
-from classifier.training.learners import Learner
+from classifier.features.groups import FINER_STYLE, MOODS, PATTERNS, STOP_WORDS, WORDS_AND_STYLE, FeatureGroup
+from corpus.errors import NewssiftError
+
+if TYPE_CHECKING:
+    from corpus.blacklist.sites import SiteList
+
+
+class Learner(NamedTuple):
+    function: str  # its name in training/learners.py
+    slope_per_group: bool = False  # it fits each feature group apart, so calibration may weigh them apart
 
 
 class ModelSpec(NamedTuple):
-    groups: list[FeatureGroup]
-    learners: list[Learner]
-    tidy: bool = True  # whether outlets' names, credits and standing lines are taken out
+    """What a kind of model is made of."""
+
+    groups: Sequence[FeatureGroup]
+    learners: Sequence[Learner]
+    max_articles: int = 3000  # of each label: more sites help, more articles a site hardly do
+    clean: bool = True  # whether outlets' names, credits and boilerplate lines are taken out
 
 
-# Blocks with few terms get less emphasis: a model that weighs all terms together learns sites from them.
-WORDS_AND_STYLE = [
-    FeatureGroup("text", "token", emphasis=1.2),
-    FeatureGroup("text", "word", (2,)),
-    FeatureGroup("text", "masked", (3,), emphasis=0.8),
-    FeatureGroup("text", "suffix", (2,)),
-    FeatureGroup("title", "word"),
-    FeatureGroup("title", "shape", (1, 2, 3), emphasis=0.5),
-    FeatureGroup("opening", "masked", (1, 2), emphasis=0.8),
-    FeatureGroup("ending", "masked", (1, 2), emphasis=0.8),
-]
-FINER_STYLE = [
-    FeatureGroup("text", "masked", (2,)),
-    FeatureGroup("text", "skeleton", (1, 2)),
-    FeatureGroup("text", "characters", (4,), emphasis=1.2),
-]
-PATTERNS = FeatureGroup("text", "part of speech", (1, 2, 3))
-MOODS = FeatureGroup("text", "mood")
-STOP_WORDS = FeatureGroup("text", "stop word")
-
+NAIVE_BAYES = Learner("naive_bayes", slope_per_group=True)
+DEFAULT_KIND = "naive-bayes"
 KINDS = {
-    "naive-bayes": ModelSpec(WORDS_AND_STYLE, [learners.naive_bayes]),
-    "logistic": ModelSpec(WORDS_AND_STYLE, [learners.logistic]),
-    "sgd": ModelSpec(WORDS_AND_STYLE, [learners.sgd]),
-    "grammar": ModelSpec([PATTERNS, MOODS, STOP_WORDS], [learners.latent_logistic]),
+    DEFAULT_KIND: ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES]),
+    "logistic": ModelSpec(WORDS_AND_STYLE, [Learner("logistic")]),
+    "sgd": ModelSpec(WORDS_AND_STYLE, [Learner("sgd")]),
+    "grammar": ModelSpec([PATTERNS, MOODS, STOP_WORDS], [Learner("latent_logistic")]),
     "embedding": ModelSpec(
-        [FeatureGroup("text", "token"), FeatureGroup("title", "token")], [learners.network]
+        [FeatureGroup("text", "token"), FeatureGroup("title", "token")], [Learner("network")]
     ),
-    "ensemble": ModelSpec(WORDS_AND_STYLE + FINER_STYLE, [learners.naive_bayes, learners.contrast_ridge]),
+    # It needs about four times the memory for an article, and must stay under 1 GB.
+    "ensemble": ModelSpec(WORDS_AND_STYLE + FINER_STYLE, [NAIVE_BAYES, Learner("contrast_ridge")], 1300),
 }
+
+
+def known_kind(kind: str, place: str = "") -> str:
+    if kind not in KINDS:
+        raise NewssiftError(f"{place}model must be one of {', '.join(KINDS)}, not {kind[:80]!r}.")
+    return kind
+
+
+def listed_kind(site_list: "SiteList") -> str | None:
+    """The kind that the list's settings name, if any. The list's parser does not know the kinds."""
+    kind = site_list.settings.model
+    return kind and known_kind(kind, site_list.places["model"])

@@ -1,8 +1,7 @@
-"""The records that travel between packages. Worker processes import this, so it stays light."""
+"""The records that travel between packages. Pool processes import this, so it stays light."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from typing import Literal, NamedTuple
 
 Label = Literal["fake", "reputable"]
@@ -60,50 +59,3 @@ class DiscoveredLink(NamedTuple):
     listed_at: datetime | None  # the date of publication that it gives
     modified_at: datetime | None  # the latest date that it gives
     priority: int  # a time in seconds, made up where there is no date
-
-
-class Rejection(StrEnum):
-    """Why a URL gave no new article."""
-
-    NOT_AN_ARTICLE = "not_an_article"
-    NOT_HTML = "not_html"
-    TOO_SHORT = "too_short"
-    SOFT_404 = "soft_404"
-    PARKED = "parked"
-    NOINDEX = "noindex"
-    CONSENT_WALL = "consent_wall"
-    CHALLENGE = "challenge"
-    PAYWALL = "paywall"
-    DUPLICATE = "duplicate"
-    GONE = "gone"
-    BLOCKED = "blocked"
-    SERVER_ERROR = "server_error"
-    UNREACHABLE = "unreachable"
-    BAD_CERTIFICATE = "bad_certificate"
-    ROBOTS = "robots"
-    OFF_SITE = "off_site"
-    REDIRECT_LOOP = "redirect_loop"
-    PRIVATE_ADDRESS = "private_address"
-    TOO_LARGE = "too_large"
-    EXTRACTION_FAILED = "extraction_failed"
-
-    @property
-    def is_temporary(self) -> bool:
-        """Whether the same URL could give an article later."""
-        return self in _PASSING
-
-
-_PASSING = {
-    Rejection.CONSENT_WALL,
-    Rejection.CHALLENGE,
-    Rejection.PAYWALL,
-    Rejection.PARKED,
-    Rejection.BLOCKED,
-    Rejection.SERVER_ERROR,
-    Rejection.UNREACHABLE,
-    Rejection.BAD_CERTIFICATE,
-    Rejection.ROBOTS,
-    Rejection.OFF_SITE,
-    Rejection.REDIRECT_LOOP,
-    Rejection.EXTRACTION_FAILED,
-}

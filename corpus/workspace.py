@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 from corpus.blacklist.parser import FILE_NAME, parse_list, read_list_text
@@ -10,13 +11,24 @@ from corpus.blacklist.sites import SiteList
 from corpus.blacklist.sync import apply_list, stored_list_text
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
+from corpus.utils.files import require_writable
 
 
 class Workspace:
     """The list as it stood on opening, and the corpus that follows it."""
 
-    def __init__(self, folder: str | Path | None = None, database: str | Path | None = None) -> None:
-        """`database` is a URL or an SQLite file; by default NEWSSIFT_DATABASE_URL, or else `corpus.db`."""
+    def __init__(
+        self,
+        folder: str | Path | None = None,
+        database: str | Path | None = None,
+        *,
+        follow_file: bool = True,
+    ) -> None:
+        """`database` is a URL or an SQLite file; by default NEWSSIFT_DATABASE_URL, or else `corpus.db`.
+
+        Without `follow_file` the list is the one in the database. A worker's own file may be a stale copy.
+        """
+        self._follow_file = follow_file
         url = database or os.environ.get(URL_VARIABLE)
         try:
             self.folder = find_list(folder).parent
@@ -32,10 +44,12 @@ class Workspace:
 
     def refresh(self) -> None:
         """Take up any edit to the list."""
-        text = read_list_text(self.list_path) if self.list_path.exists() else stored_list_text(self.db)
+        from_file = self._follow_file and self.list_path.exists()
+        text = read_list_text(self.list_path) if from_file else stored_list_text(self.db)
         if text != self.list_text:
             site_list = parse_list(text)
-            apply_list(self.db, site_list, text)
+            if from_file:
+                apply_list(self.db, site_list, text)
             self.site_list, self.list_text = site_list, text
 
     @cached_property
@@ -61,3 +75,12 @@ def find_list(folder: str | Path | None = None) -> Path:
         if (candidate / FILE_NAME).is_file():
             return candidate / FILE_NAME
     raise NewssiftError(f"There is no {FILE_NAME} in {start}. `newssift init` makes a workspace.")
+
+
+def output_path(given: str | PathLike[str], workspace: Workspace) -> Path:
+    """A file to write results to. One that cannot or must not be written is refused before the work."""
+    path = Path(given)
+    if path.resolve() in (workspace.list_path.resolve(), Path(workspace.db.name).resolve()):
+        raise NewssiftError(f"{path} is part of the workspace. Name another file.")
+    require_writable(path)
+    return path

@@ -6,11 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
+from corpus.articles.search import COLUMNS, Row, rows_by_id
 from corpus.data_files.writers import spreadsheet_cell
 from corpus.errors import NewssiftError
+from corpus.utils.batches import batches
+
+ROWS_AT_ONCE = 100
 
 
 def require_writable(feeds: Iterable[object]) -> None:
@@ -22,13 +27,28 @@ def require_writable(feeds: Iterable[object]) -> None:
 
 
 class WholeRunExporter(FeedExporter):
-    """Scrapy takes no more items once a signal or a limit stops it, and no later run would export them."""
+    """Holds a first crawl's rows back until the model that it trains has scored them."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._held: list[tuple[int, Row]] = []  # ids, with the fields that pipelines added
+
+    async def item_scraped(self, item: Any, spider: Any) -> None:
+        if spider.awaits_first_model:
+            self._held.append((item["id"], {name: item[name] for name in item if name not in COLUMNS}))
+        else:
+            await super().item_scraped(item, spider)
 
     async def close_spider(self, spider: Any, reason: str = "") -> None:
         if not getattr(spider, "has_begun", False):  # the file may be another run's
             return
-        async for item in spider.last_items(reason):
-            await self.item_scraped(item, spider)
+        await spider.closed(reason)
+        for held in batches(self._held, ROWS_AT_ONCE):
+            added = dict(held)
+            with spider.context.db.read() as connection:
+                rows = rows_by_id(connection, list(added))
+            for row in rows:
+                await super().item_scraped(row | added[row["id"]], spider)
         await super().close_spider(spider)
 
 

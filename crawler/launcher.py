@@ -8,16 +8,19 @@ from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
+from threading import Thread
 from typing import Any
 
+from corpus.blacklist.sites import Site
 from corpus.crawl_state.links import article_at
 from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
-from corpus.records import Rejection
+from corpus.rejections import Rejection
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
-from crawler.selection import named_sites
+
+DONE = "The job is done."
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,10 @@ def fetch_feed(workspace: Workspace, url: str) -> bytes | None:
     return b64decode(result["body"]) if result else None
 
 
-def probe_sites(workspace: Workspace, names: Sequence[str], progress: Progress | None = None) -> list[Probe]:
+def probe_sites(workspace: Workspace, sites: Sequence[Site], progress: Progress | None = None) -> list[Probe]:
     """Look for each listed site's articles, without fetching any."""
-    sites = [site.name for site in named_sites(workspace.site_list, names)]
-    results = _run_jobs(workspace, "probe", sites, progress)
-    return [Probe(site, **results[site]) for site in sites]
+    results = _run_jobs(workspace, "probe", [site.name for site in sites], progress)
+    return [Probe(site.name, **results[site.name]) for site in sites]
 
 
 def start_spider(
@@ -107,3 +109,19 @@ def _run_jobs(
             last_words = log.read().strip().rpartition("\n")[2]
             raise NewssiftError(f"Fetching stopped early. {last_words}")
     return results
+
+
+def end_with_worker() -> None:
+    """The worker holds our standard input open, so it ends when the worker does, however that happens."""
+
+    def watch() -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        os._exit(1)  # dying at any point is safe, and another worker may already be on its way
+
+    Thread(target=watch, daemon=True).start()
+
+
+def report_done() -> None:
+    """An exit code cannot say this: Scrapy exits 0 when a signal cuts it short."""
+    print(DONE, flush=True)

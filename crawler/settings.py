@@ -2,6 +2,10 @@
 
 from importlib.metadata import version
 
+from scrapy.settings import default_settings as _defaults
+
+from crawler.download.response import MAX_PAGE_BYTES
+
 BOT_NAME = "newssift"
 SPIDER_MODULES = ["crawler.spiders"]
 USER_AGENT = f"newssift/{version('newssift')}"
@@ -19,46 +23,37 @@ REDIRECT_MAX_TIMES = 10
 REACTOR_THREADPOOL_MAXSIZE = 32  # for DNS
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the one that has IPv6
 CONNECTION_KEEPALIVE_TIMEOUT = 15
-RESPONSE_MAX_ACTIVE_SIZE = 0  # the worker pool holds downloads back instead, before a site's turn is used
+RESPONSE_MAX_ACTIVE_SIZE = 0  # the pool holds downloads back instead, before a site's turn is used
 
-# Safety.
-DOWNLOAD_MAXSIZE = 10 * 2**20  # also after decompression; the average news page has 0.3 MB
+DOWNLOAD_MAXSIZE = MAX_PAGE_BYTES
 DOWNLOAD_WARNSIZE = 0
-DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "s3"])
-TELNETCONSOLE_ENABLED = False
-REMOTE_CONTROL_ENABLED = False
 
-# The fetcher does these jobs itself, so that every hop and retry passes scope, robots.txt and pacing.
-DOWNLOADER_MIDDLEWARES = dict.fromkeys(
-    f"scrapy.downloadermiddlewares.{name}Middleware"
-    for name in (
-        "cookies.Cookies",
-        "downloadtimeout.DownloadTimeout",
-        "httpauth.HttpAuth",
-        "offsite.Offsite",
-        "redirect.MetaRefresh",
-        "redirect.Redirect",
-        "retry.Retry",
-        "robotstxt.RobotsTxt",
-        "uriuserinfo.UriUserInfo",
-        "useragent.UserAgent",
-    )
-)
-EXTENSIONS = dict.fromkeys(
-    [
-        "scrapy.extensions.event_loop_lag.EventLoopLagMonitor",  # retraining holds the loop, once it is idle
-        "scrapy.extensions.feedexport.FeedExporter",
-        "scrapy.extensions.remote_control.RemoteControl",
-        "scrapy.extensions.telnet.TelnetConsole",
-    ]
-) | {"crawler.exporters.WholeRunExporter": 0}
+# A user's DOWNLOADER_MIDDLEWARES and the like replace ours whole, but are merged with these bases.
+DOWNLOAD_HANDLERS_BASE = {scheme: _defaults.DOWNLOAD_HANDLERS_BASE[scheme] for scheme in ("http", "https")}
+# The fetcher does the other middlewares' jobs, so that every hop and retry passes its checks.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    path: order
+    for path, order in _defaults.DOWNLOADER_MIDDLEWARES_BASE.items()
+    if path.split(".")[2] in ("defaultheaders", "httpcompression", "httpproxy", "stats", "httpcache")
+}
+EXTENSIONS_BASE = {
+    path: order
+    for path, order in _defaults.EXTENSIONS_BASE.items()
+    # Retraining holds the event loop, once that is idle.
+    if path.split(".")[2] not in ("event_loop_lag", "feedexport", "remote_control", "telnet")
+} | {"crawler.exporters.WholeRunExporter": 0}
+FEED_EXPORTERS_BASE = _defaults.FEED_EXPORTERS_BASE | {"csv": "crawler.exporters.SpreadsheetSafeExporter"}
+# Empty, for a settings module that adds to them. The spider appends its own middleware and pipeline.
+DOWNLOADER_MIDDLEWARES: dict[str, int] = {}
+DOWNLOAD_HANDLERS: dict[str, str] = {}
+EXTENSIONS: dict[str, int] = {}
+FEED_EXPORTERS: dict[str, str] = {}
 
 FEED_MODE = "append"  # for -o; -O overwrites
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "crawler.exporters.SpreadsheetSafeExporter"}
 
 LOG_LEVEL = "WARNING"
+DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"  # each is a rejection, and is counted
 # These warn of single responses, which are recorded as rejections.
 LOG_LEVELS = dict.fromkeys(
     ["scrapy.core.downloader.handlers", "scrapy.downloadermiddlewares.httpcompression"], "ERROR"

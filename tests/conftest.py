@@ -17,6 +17,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+MARKS_BY_FIXTURE = {"web": "crawl", "serve": "crawl", "postgres": "postgres", "browser": "browser"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture in MARKS_BY_FIXTURE.keys() & set(item.fixturenames):
+            item.add_marker(MARKS_BY_FIXTURE[fixture])
+
+
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     """The current folder, with the files of an empty workspace."""
@@ -45,7 +55,7 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 def each_database(request, folder, monkeypatch):
     """Runs a test once on each database. Name it before `workspace`, or in `usefixtures`."""
     if request.param == "postgresql":

@@ -8,11 +8,11 @@ import pytest
 from support import ROOT
 
 import newssift
+from classifier.kinds import KINDS
 from corpus.blacklist.parser import ENTRY_KEYS
-from corpus.blacklist.settings import MODELS, ListSettings
-from corpus.crawl_state.health import Problem
+from corpus.blacklist.settings import ListSettings
 from corpus.db.views import rejections, scored_articles
-from corpus.records import Rejection
+from corpus.rejections import Problem, Rejection
 from newssift.cli import main
 
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -34,7 +34,7 @@ def commands(group=main, prefix="newssift"):
         ("list.md", [*ENTRY_KEYS, *(setting.name for setting in fields(ListSettings))]),
         ("tables.md", [*scored_articles.c.keys(), *rejections.c.keys()]),
         ("crawling.md", [*Rejection, *Problem]),
-        ("models.md", MODELS),
+        ("models.md", KINDS),
     ],
 )
 def test_everything_is_documented(page, names):
@@ -53,7 +53,9 @@ def test_the_manual_s_commands_use_only_options_that_exist():
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_links_and_paths_exist(page):
     links = [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", PAGES[page])]
-    paths = re.findall(r"\b((?:corpus|classifier|crawler|newssift|tests|benchmarks)/[\w/]+\.py)", PAGES[page])
+    paths = re.findall(
+        r"\b((?:corpus|classifier|crawler|newssift|tests|benchmarks)/[\w/]*(?:\.py|/))", PAGES[page]
+    )
     assert [path for path in links + [ROOT / path for path in paths] if not path.exists()] == []
 
 

@@ -1,11 +1,16 @@
 """Imports run one way, and each large library has one package that uses it."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 from support import ROOT
+
+import newssift
 
 LAYERS = ["corpus", "classifier", "crawler", "newssift"]
 OWNERS = {
@@ -31,11 +36,33 @@ def test_a_package_imports_nothing_above_it_and_no_other_s_library(layer):
     assert [(path.name, name) for path in files for name in imported_by(path) if name in forbidden] == []
 
 
+def test_type_checkers_see_every_public_name():
+    stub = ast.parse((ROOT / "newssift/__init__.pyi").read_text())
+    assert {alias.asname for node in stub.body for alias in node.names} == set(newssift.__all__)
+
+
+def test_every_library_that_is_imported_is_declared():
+    def normal(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        each for name, extra in project["optional-dependencies"].items() if name != "dev" for each in extra
+    ]
+    declared = set(map(normal, project["dependencies"] + extras))
+    imported = {
+        name for layer in LAYERS for path in (ROOT / layer).rglob("*.py") for name in imported_by(path)
+    }
+    providers = packages_distributions()
+    libraries = imported - {*LAYERS, *sys.stdlib_module_names}
+    assert [name for name in libraries if declared.isdisjoint(map(normal, providers.get(name, [name])))] == []
+
+
 @pytest.mark.parametrize(
     ("module", "spared"),
     [
         ("newssift.cli", {"sqlalchemy", "numpy", "scrapy", "flask"}),
-        ("crawler.spiders.news", {"sklearn", "nltk", "pandas", "trafilatura", "alembic"}),
+        ("crawler.spiders.news", {"sklearn", "nltk", "pandas", "trafilatura", "alembic", "numpy"}),
         (
             "crawler.pool.tasks, classifier.scoring.scorer",
             {"sklearn", "nltk", "pandas", "sqlalchemy", "scrapy"},

@@ -8,10 +8,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from classifier.features.hashing import Array, FeatureGroup
+from classifier.features.groups import MOODS, PATTERNS, STOP_WORDS, FeatureGroup
+from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix
-from classifier.kinds import KINDS, MOODS, PATTERNS, STOP_WORDS, ModelSpec
-from classifier.training.learners import TrainingFold, latent_axes, latent_logistic, naive_bayes
+from classifier.kinds import KINDS, NAIVE_BAYES, ModelSpec
+from classifier.training.learners import TrainingFold, latent_axes
 
 # Given the rows to learn from and the rows to score, it gives their scores, uncalibrated.
 Baseline = Callable[[TermMatrix, Array, Array], Array]
@@ -37,7 +38,7 @@ def random_forest(table: TermMatrix, learned: Array, held_out: Array) -> Array:
 
 
 def _parts(kind: str, *, title: bool) -> ModelSpec:
-    groups, learners, _ = KINDS[kind]
+    groups, learners, *_ = KINDS[kind]
     return ModelSpec([group for group in groups if (group.part == "title") == title], learners)
 
 
@@ -52,16 +53,16 @@ VARIANTS: dict[str, dict[str, ModelSpec]] = {
     "naive-bayes": {
         "title only": _parts("naive-bayes", title=True),
         "text only": _parts("naive-bayes", title=False),
-        "words only": ModelSpec([FeatureGroup("text", "word")], [naive_bayes]),
-        "words without stop words": ModelSpec([FeatureGroup("text", "content word")], [naive_bayes]),
-        "stems": ModelSpec([FeatureGroup("text", "stem")], [naive_bayes]),
-        "lemmas": ModelSpec([FeatureGroup("text", "lemma")], [naive_bayes]),
+        "words only": ModelSpec([FeatureGroup("text", "word")], [NAIVE_BAYES]),
+        "words without stop words": ModelSpec([FeatureGroup("text", "content word")], [NAIVE_BAYES]),
+        "stems": ModelSpec([FeatureGroup("text", "stem")], [NAIVE_BAYES]),
+        "lemmas": ModelSpec([FeatureGroup("text", "lemma")], [NAIVE_BAYES]),
     },
-    "grammar": {name: ModelSpec(groups, [latent_logistic]) for name, groups in _GRAMMARS.items()},
+    "grammar": {name: ModelSpec(groups, KINDS["grammar"].learners) for name, groups in _GRAMMARS.items()},
     "embedding": {
         "title only": _parts("embedding", title=True),
         "text only": _parts("embedding", title=False),
-        "outlet tags kept": KINDS["embedding"]._replace(tidy=False),
+        "outlet tags kept": KINDS["embedding"]._replace(clean=False),
     },
 }
 

@@ -13,11 +13,11 @@ from classifier.evaluation.report import bare_figures, date_of, describe, fold_f
 from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix
 from classifier.kinds import KINDS, ModelSpec
-from classifier.limits import MIN_STORIES
 from classifier.scoring.model import probability
-from classifier.training.dataset import Dataset, Folds
+from classifier.training.dataset import Dataset
 from classifier.training.fit import cross_validate, group_sums, train
-from classifier.training.sampling import LABELS, TooLittleData
+from classifier.training.folds import Folds, random_folds, site_folds
+from classifier.training.sampling import LABELS, MIN_STORIES, TooLittleData
 from corpus.blacklist.settings import ListSettings
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Example
@@ -28,7 +28,7 @@ Measure = Callable[[TermMatrix, "Folds | Periods"], Figures]
 
 
 class Periods:
-    """The latest articles, and the earlier ones that are no copies of them."""
+    """A split by date: the latest articles, and the earlier ones that are no copies of them."""
 
     def __init__(self, data: Dataset) -> None:
         dated = ~np.isnan(data.days)
@@ -56,7 +56,7 @@ def compare(
     results: list[Result] = []
     for done, (name, spec, figures_of) in enumerate(entries):
         progress(done, len(entries))
-        table = TermMatrix(data, spec.groups, spec.tidy)
+        table = TermMatrix(data, spec.groups, spec.clean)
         try:
             results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
         except TooLittleData as lack:
@@ -86,13 +86,13 @@ def _divisions(data: Dataset, splits: Collection[Split]) -> tuple[list[Folds | P
     divisions: list[Folds | Periods] = []
     notes = []
     if "sites" in splits:
-        folds = data.site_folds()
+        folds = site_folds(data)
         if folds.split == "sites":
             divisions.append(folds)
         else:
             notes.append("Unseen sites are left out: the articles name too few sites to hold any out.")
     if "random" in splits:
-        divisions.append(data.random_folds())
+        divisions.append(random_folds(data))
         notes.append("A random split tests on sites that the model has seen, which flatters it.")
     if "dates" in splits:
         periods = Periods(data)
@@ -124,7 +124,7 @@ def _model_figures(
     data = table.data
     if isinstance(division, Periods):
         earlier = table.subset(division.earlier)
-        members, calibration = train(earlier, earlier.data.site_folds(), spec, ListSettings()).model.folds[-1]
+        members, calibration = train(earlier, site_folds(earlier.data), spec, ListSettings()).model.folds[-1]
         scores = probability(calibration.log_odds(group_sums(members, table, division.later)))
         return bare_figures("dates", earlier.data, scores, data.subset(division.later))
     if not settings:

@@ -1,6 +1,6 @@
 """What is known about a model, as plain JSON: stored with each version, and returned by `evaluate`."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, TypedDict
 
 Split = Literal["sites", "random", "dates", "file"]
 
@@ -99,8 +99,6 @@ class Figures(TypedDict):
     notes: list[str]  # whole sentences
     curves: list[Epoch]  # empty but for the embedding model
     word_map: list[MappedWord]  # likewise
-    refusal: NotRequired[str]  # why a version was not promoted, until someone makes it active
-    fell_from: NotRequired[int]  # a recent version whose figures were far better
 
 
 class Result(TypedDict):

@@ -57,7 +57,7 @@ def auc(scores: Array, fake: Array, weights: Array | None = None) -> float:
 
 
 def clearly_better(scores: Array, others: Array, data: Dataset, gap: float) -> bool:
-    """Whether `scores` rank the same articles better, by that much AUC, and not by luck."""
+    """Whether `scores` rank the same articles better, by that much AUC, with statistical significance."""
     if auc(scores, data.fake) - auc(others, data.fake) < gap:
         return False
     gaps = [auc(scores, data.fake, each) - auc(others, data.fake, each) for each in _resamples(data)]

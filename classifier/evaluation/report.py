@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import compress
+from typing import cast
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -14,8 +15,9 @@ from classifier.features.linguistic import stem
 from classifier.features.matrix import TermMatrix
 from classifier.scoring.explanation import top_terms
 from classifier.scoring.model import Model, Weights, probability
-from classifier.training.dataset import Dataset, Folds
+from classifier.training.dataset import Dataset
 from classifier.training.fit import Trained, group_sums
+from classifier.training.folds import Folds
 from classifier.training.learners import TrainingFold, network_epochs
 
 READ_ARTICLES = 300  # whose weightiest terms are pooled
@@ -135,17 +137,11 @@ def _curves(table: TermMatrix, folds: Folds) -> list[Epoch]:
 
     curves: list[Epoch] = []
     for epoch, member in enumerate(network_epochs(TrainingFold(table, folds.train_rows(0))), 1):
-        loss, accuracy = loss_and_accuracy(member, folds.train_rows(0))
-        held_out_loss, held_out_accuracy = loss_and_accuracy(member, folds.test_rows(0))
-        curves.append(
-            Epoch(
-                epoch=epoch,
-                loss=loss,
-                accuracy=accuracy,
-                held_out_loss=held_out_loss,
-                held_out_accuracy=held_out_accuracy,
-            )
+        measured = (
+            *loss_and_accuracy(member, folds.train_rows(0)),
+            *loss_and_accuracy(member, folds.test_rows(0)),
         )
+        curves.append(cast(Epoch, dict(zip(Epoch.__annotations__, (epoch, *measured), strict=True))))
     return curves
 
 

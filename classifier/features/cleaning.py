@@ -13,8 +13,8 @@ from corpus.records import Article
 HEAD_CHARACTERS = 8000
 TAIL_CHARACTERS = 2000
 TITLE_CHARACTERS = 300
-EDGE_LINES = 4  # how far from either end bylines and standing lines are looked for
-STANDING_SHARE = 0.3  # of a site's articles, and three at least
+EDGE_LINES = 4  # how far from either end bylines and boilerplate lines are looked for
+REPEATED_SHARE = 0.3  # of a site's articles, and three at least
 MOST_STRIPPED = 0.2  # of a text: press-release spam is a template through and through
 
 _NAME = r"[A-Z][\w.'’-]{0,30}"
@@ -27,17 +27,7 @@ _BYLINE = re.compile(
     rf"(?:(?:Written|Posted|Story) by|By|by|BY):? {_NAME}(?:,? (?:and |& )?{_NAME}){{1,7}}"
     r"|\(?(?:Additional reporting|Reporting|Writing|Editing) by .{1,300}"
 )
-_PICTURE_HINTS = (
-    "Photo",
-    "PHOTO",
-    "Image",
-    "IMAGE",
-    "Getty",
-    "REUTERS/",
-    "Credit:",
-    "stock",
-    "toggle caption",
-)
+_PICTURE_HINTS = ("Photo", "PHOTO", "Image", "IMAGE", "Getty", "REUTERS/", "Credit:", "stock", "toggle cap")
 _PICTURE_CREDIT = re.compile(
     r"Getty Images|/ ?Getty|REUTERS/|Shutterstock|iStock|toggle caption|\b(?:AP|File|FILE) (?:Photo|PHOTO)\b"
     r"|^\W{0,3}(?:Featured |Buy )?(?:Photo(?:graph)?s?|PHOTOS?|Images?|IMAGES?|Credit)"
@@ -71,22 +61,22 @@ def without_credits(text: str) -> str:
     return re.sub(rf"\b{re.escape(agency)}\b", "", text) if agency else text
 
 
-def without_site_marks(articles: Sequence[Article]) -> list[Article]:
-    """Clipped articles, without their sites' own names or standing header and footer lines."""
+def without_site_boilerplate(articles: Sequence[Article]) -> list[Article]:
+    """Clipped articles, without their sites' own names or repeated header and footer lines."""
     by_site = defaultdict(list)
     for row, article in enumerate(articles):
         if article.site:
             by_site[article.site].append(row)
-    tidied = list(articles)
+    cleaned = list(articles)
     for site, rows in by_site.items():
         texts = [articles[row].text.split("\n") for row in rows]
         seen = Counter(line for lines in texts for line in {lines[n] for n in _edges(lines)})
-        standing = {line for line, count in seen.items() if count >= max(3, STANDING_SHARE * len(rows))}
+        repeated = {line for line, count in seen.items() if count >= max(3, REPEATED_SHARE * len(rows))}
         name = _name_pattern(site)
         for row, lines in zip(rows, texts, strict=True):
-            title, text = name.sub("", articles[row].title), name.sub("", _strip(lines, standing))
-            tidied[row] = reworded(articles[row], title, text)
-    return tidied
+            title, text = name.sub("", articles[row].title), name.sub("", _strip(lines, repeated))
+            cleaned[row] = reworded(articles[row], title, text)
+    return cleaned
 
 
 def reworded(article: Article, title: str, text: str) -> Article:
@@ -103,10 +93,10 @@ def _edges(lines: list[str]) -> list[int]:
     return [*range(min(count, EDGE_LINES)), *range(max(EDGE_LINES, count - EDGE_LINES), count)]
 
 
-def _strip(lines: list[str], standing: set[str]) -> str:
+def _strip(lines: list[str], repeated: set[str]) -> str:
     allowance = MOST_STRIPPED * sum(map(len, lines))
     for n in _edges(lines):
-        if lines[n] in standing and len(lines[n]) <= allowance:
+        if lines[n] in repeated and len(lines[n]) <= allowance:
             allowance -= len(lines[n])
             lines[n] = ""
     return "\n".join(filter(None, lines))

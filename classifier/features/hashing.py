@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifier.features.cleaning import TITLE_CHARACTERS
+from classifier.features.groups import FeatureGroup
 from classifier.features.tokens import TOKEN_TRANSFORMS, tokenize
 
 Array = NDArray[Any]
@@ -18,15 +19,6 @@ END_TOKENS = 50  # about a paragraph
 _MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
 _COLUMNS = {view: column for column, view in enumerate(TOKEN_TRANSFORMS)}
 _TITLE_EDGE = "\n"
-
-
-class FeatureGroup(NamedTuple):
-    """One family of terms, weighted apart from the others."""
-
-    part: str  # text, title, opening or ending
-    view: str  # one of words.TOKEN_TRANSFORMS or linguistic.TOKEN_TRANSFORMS, or "characters"
-    sizes: Sequence[int] = (1,)  # of its n-grams
-    emphasis: float = 1  # its length beside the other groups, for learners that join them
 
 
 class TermCounts:

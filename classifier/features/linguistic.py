@@ -13,32 +13,13 @@ _MOOD_BOUNDS = (-0.5, -0.05, 0.05, 0.5)  # VADER's authors call a compound score
 _LONGEST_SENTENCE = 80  # tokens; VADER's time grows with the square of a sentence's length
 # Penn Treebank tags, in words that can stand in a reason.
 _TAG_NAMES = {
-    "CC": "conjunction",
-    "CD": "number",
-    "DT": "determiner",
-    "EX": "there",
-    "IN": "preposition",
-    "JJ": "adjective",
-    "JJR": "comparative",
-    "JJS": "superlative",
-    "MD": "modal verb",
-    "NN": "noun",
-    "NNS": "plural noun",
-    "NNP": "name",
-    "PR": "pronoun",
-    "PRP$": "possessive",
-    "RB": "adverb",
-    "RP": "particle",
-    "TO": "to",
-    "UH": "interjection",
-    "VB": "verb",
-    "VBD": "past-tense verb",
-    "VBG": "-ing verb",
-    "VBN": "past participle",
-    "VBP": "present-tense verb",
-    "VBZ": "present-tense verb",
+    "CC": "conjunction", "CD": "number", "DT": "determiner", "EX": "there", "IN": "preposition",
+    "JJ": "adjective", "JJR": "comparative", "JJS": "superlative", "MD": "modal verb", "NN": "noun",
+    "NNS": "plural noun", "NNP": "name", "PR": "pronoun", "PRP$": "possessive", "RB": "adverb",
+    "RP": "particle", "TO": "to", "UH": "interjection", "VB": "verb", "VBD": "past-tense verb",
+    "VBG": "-ing verb", "VBN": "past participle", "VBP": "present-tense verb", "VBZ": "present-tense verb",
     "W": "wh-word",
-}
+}  # fmt: skip
 
 stem: Callable[[str], str] = lru_cache(maxsize=100_000)(SnowballStemmer("english").stem)
 

@@ -1,4 +1,4 @@
-"""Term counts of many articles, in one sparse matrix for each group."""
+"""Term counts of many articles, in one sparse matrix for each feature group."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from classifier.features.cleaning import reworded, without_credits, without_site_marks
-from classifier.features.hashing import HASH_BITS, Array, FeatureGroup, TermCounts, look_up
+from classifier.features.cleaning import reworded, without_credits, without_site_boilerplate
+from classifier.features.groups import FeatureGroup
+from classifier.features.hashing import HASH_BITS, Array, TermCounts, look_up
 from classifier.scoring.model import MatchedTerms
 from classifier.training.dataset import Dataset
 
@@ -29,12 +30,14 @@ class Tfidf(NamedTuple):
 
 
 class TermMatrix:
-    def __init__(self, data: Dataset, groups: Sequence[FeatureGroup], tidy: bool = True) -> None:
+    """A dataset's term counts, from which each fold fits its own TF-IDF."""
+
+    def __init__(self, data: Dataset, groups: Sequence[FeatureGroup], clean: bool = True) -> None:
         articles = [example.article for example in data.examples]
         self._as_scored = articles
-        if tidy:
+        if clean:
             self._as_scored = [reworded(each, each.title, without_credits(each.text)) for each in articles]
-            articles = without_site_marks(self._as_scored)
+            articles = without_site_boilerplate(self._as_scored)
         self.data, self.articles, self.groups = data, articles, groups
         borders = np.arange(1, len(groups), dtype=np.uint32) << HASH_BITS
         # Buffers, since the memory of many small arrays is not given back to the system.
@@ -66,7 +69,7 @@ class TermMatrix:
         """For each group that has any term, fitted on those rows alone."""
         for group, start, all_counts in zip(self.groups, self._starts, self._counts, strict=False):
             counts = all_counts[rows]
-            if len(columns := np.flatnonzero(self._widespread(counts, rows))):
+            if len(columns := np.flatnonzero(self._used_by_enough_sites(counts, rows))):
                 counts = counts[:, columns].astype(np.float32)
                 transformer = TfidfTransformer(sublinear_tf=True).fit(counts)
                 if applied_to is not None:
@@ -79,7 +82,7 @@ class TermMatrix:
                 )
 
     def matched(self, row: int) -> MatchedTerms:
-        """The row as a scorer would see it: only learning is shielded from its site's marks."""
+        """The row's terms as a scorer sees them. Only training removes a site's name and boilerplate."""
         if (article := self._as_scored[row]) != self.articles[row]:
             return MatchedTerms.among(self.vocabulary, TermCounts(article.title, article.text, self.groups))
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]
@@ -106,7 +109,7 @@ class TermMatrix:
         kept = np.sort(commonest[sites[commonest] >= self._sites_needed(np.arange(len(sizes)))])
         return vocabulary[kept], matrix[:, kept]
 
-    def _widespread(self, counts: csr_array, rows: Array) -> Array:
+    def _used_by_enough_sites(self, counts: csr_array, rows: Array) -> Array:
         return self._sites_using(counts, rows) >= self._sites_needed(rows)
 
     def _sites_using(self, counts: csr_array, rows: Array) -> Array:

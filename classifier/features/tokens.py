@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: each character is a token
+from corpus.utils.text import UNSPACED_SCRIPTS
+
 _MARKS = "\u0900-\u0dff"  # Indic vowel signs, which are not \w
-# Taking the space before a token along saves a failed match at each one.
-_TOKEN = re.compile(rf" ?([{_MARKS}]+|[^\W{_UNSPACED}]{{1,40}}(?:['’]\w{{1,20}})?|[\S\n])")
+# In an unspaced script each character is a token. Matching the leading space saves a failed match a token.
+_TOKEN = re.compile(rf" ?([{_MARKS}]+|[^\W{UNSPACED_SCRIPTS}]{{1,40}}(?:['’]\w{{1,20}})?|[\S\n])")
 
 # Written here because nltk's list needs a download, and scikit-learn's holds content words ("fire", "bill").
 STOP_WORDS = frozenset(

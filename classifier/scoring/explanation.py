@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from classifier.features.hashing import HASH_BITS, FeatureGroup
+from classifier.features.groups import FeatureGroup
+from classifier.features.hashing import HASH_BITS
 from classifier.features.tokens import content_word
 from classifier.scoring.model import Prediction
 

@@ -3,13 +3,14 @@
 import json
 from dataclasses import dataclass
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from classifier.features.cleaning import clip
-from classifier.features.hashing import HASH_BITS, Array, FeatureGroup, TermCounts, look_up
+from classifier.features.groups import FeatureGroup
+from classifier.features.hashing import HASH_BITS, Array, TermCounts, look_up
 from corpus.records import Article
 
 
@@ -45,7 +46,7 @@ class Weights(NamedTuple):
     output: Array = np.empty(0)
 
     def predict(self, matched: MatchedTerms, group_count: int) -> tuple[Array, Array]:
-        """What each term adds; and the sums by group (NaN where it has no term), followed by the bias."""
+        """Each term's contribution; and their sums by group (NaN for an empty one), followed by the bias."""
         values = matched.frequencies * self.idf[matched.columns]
         norms = np.sqrt(np.bincount(matched.groups, values * values, group_count))
         values = values / np.maximum(norms, 1e-9)[matched.groups]
@@ -90,6 +91,8 @@ class Prediction(NamedTuple):
 
 @dataclass
 class Model:
+    """A stored version: one set of weights for each fold, and one fitted on everything."""
+
     groups: list[FeatureGroup]
     vocabulary: Array
     folds: list[Fold]  # the last has learned from every article
@@ -106,13 +109,8 @@ class Model:
         matched = MatchedTerms.among(self.vocabulary, terms)
         weighed = [member.predict(matched, len(self.groups)) for member in members]
         group_log_odds = calibration.group_log_odds(np.array([sums for _, sums in weighed]))
-        contributions = sum(
-            (
-                each * slopes[matched.groups]
-                for (each, _), slopes in zip(weighed, calibration.slopes, strict=True)
-            ),
-            start=np.zeros(1),
-        )
+        slopes = calibration.slopes[:, matched.groups]
+        contributions = (np.array([each for each, _ in weighed]) * slopes).sum(axis=0)
         log_odds = float(group_log_odds.sum() + calibration.intercept)
         return Prediction(log_odds, terms, matched.keys, contributions, group_log_odds.sum(axis=0)[:-1])
 
@@ -135,15 +133,14 @@ class Model:
         with np.load(BytesIO(blob), allow_pickle=False) as arrays:
             facts = json.loads(arrays["facts"].tobytes())
             fold_count, member_count = facts.pop("shape")
+
+            def part(kind: Any, number: int, place: int) -> Any:
+                return kind(*(arrays[f"{number}.{place}.{name}"] for name in kind._fields))
+
+            places = range(1, member_count + 1)
             folds = [
-                Fold(
-                    [
-                        Weights(*(arrays[f"{number}.{place}.{name}"] for name in Weights._fields))
-                        for place in range(1, member_count + 1)
-                    ],
-                    Calibration(*(arrays[f"{number}.0.{name}"] for name in Calibration._fields)),
-                )
-                for number in range(fold_count)
+                Fold([part(Weights, n, p) for p in places], part(Calibration, n, 0))
+                for n in range(fold_count)
             ]
             facts["groups"] = [FeatureGroup(*fields) for fields in facts.pop("blocks")]
             return cls(vocabulary=arrays["vocabulary"], folds=folds, **facts)

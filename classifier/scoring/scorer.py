@@ -1,13 +1,13 @@
-"""Scores articles with a stored model version. Crawl workers import this, so it stays light."""
+"""Scores articles with a stored model version. Pool processes import this, so it stays light."""
 
 from bisect import bisect
 from collections.abc import Sequence
 
 from classifier.features.cleaning import clip, without_credits
 from classifier.limits import MIN_CHARACTERS
-from classifier.relatives import ancestors
 from classifier.scoring.explanation import reason, top_terms
 from classifier.scoring.model import Model, Prediction, probability, text_key
+from corpus.blacklist.sites import ancestors
 from corpus.records import Article, Score, Verdict
 from corpus.utils.language import detect_language
 
@@ -16,6 +16,8 @@ NEUTRAL_RATING = 5
 
 
 class Scorer:
+    """Gives articles their score, verdict and reason."""
+
     def __init__(self, model_id: int, arrays: bytes) -> None:
         self.model_id = model_id
         self.model = Model.from_bytes(arrays)
@@ -44,13 +46,13 @@ class Scorer:
         return [term for term in top_terms(self._predict(article), EVIDENCE_TERMS) if term[0] in whole]
 
     def _score(self, article: Article) -> Score:
-        if obstacle := self._obstacle(article):
-            return Score(None, None, obstacle, self.model_id)
+        if why := self._why_unscorable(article):
+            return Score(None, None, why, self.model_id)
         prediction = self._predict(article)
         score = float(probability(prediction.log_odds))
         return Score(score, self._verdict(score), reason(prediction), self.model_id)
 
-    def _obstacle(self, article: Article) -> str | None:
+    def _why_unscorable(self, article: Article) -> str | None:
         if len(article.text.strip()) < MIN_CHARACTERS:
             return f"Too short to judge: a score needs {MIN_CHARACTERS} characters of text."
         language = article.language or detect_language(article.text)

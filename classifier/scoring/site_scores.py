@@ -3,12 +3,12 @@
 from math import sqrt
 from typing import NamedTuple
 
-from corpus.articles.scores import SiteSums, site_sums
 from corpus.db.connection import Database
+from corpus.sites.overview import SiteSums, site_sums
 
 Z_95 = 1.96
-# Two imagined articles, scored 0 and 1, keep the interval wide when a site has few that happen to agree.
-IMAGINED = (0, 1)
+# Two pseudo-observations, scored 0 and 1, keep the interval wide when a site has few that happen to agree.
+PSEUDO_SCORES = (0, 1)
 
 
 class SiteScore(NamedTuple):
@@ -25,9 +25,9 @@ def site_scores(db: Database) -> list[SiteScore]:
 
 
 def site_score(sums: SiteSums) -> SiteScore:
-    count = sums.articles + len(IMAGINED)
-    centre = (sums.total + sum(IMAGINED)) / count
-    variance = (sums.squares + sum(IMAGINED)) / count - centre**2
+    count = sums.articles + len(PSEUDO_SCORES)
+    centre = (sums.total + sum(PSEUDO_SCORES)) / count
+    variance = (sums.squares + sum(PSEUDO_SCORES)) / count - centre**2
     margin = Z_95 * sqrt(max(variance, 0) / (count - 1))
     score = sums.total / sums.articles
     low, high = min(score, max(0.0, centre - margin)), max(score, min(1.0, centre + margin))

@@ -1,4 +1,4 @@
-"""Fits, on held-out articles, how far to trust each group and member, and where the verdicts begin."""
+"""Platt scaling on held-out articles, with a slope for each feature group, and the verdicts' thresholds."""
 
 from collections.abc import Sequence
 
@@ -8,49 +8,51 @@ from scipy.optimize import minimize
 from classifier.features.hashing import Array
 from classifier.scoring.model import Calibration, probability
 
-# Pulls the slopes towards one another. A few dozen sites cannot tell finely which group is best.
-EVENNESS = 0.05
-# Pulls the border towards the learners' own. It settles where in a wide gap between a few sites the
-# border lies, and fades as sites are added.
-ANCHOR = 0.5
+# L2 penalty on the differences between slopes. A few dozen sites cannot rank the groups finely.
+SLOPE_PENALTY = 0.05
+# L2 penalty on moving the decision boundary from the learners' own. It matters only when a few sites
+# are separable with a wide margin, and fades as sites are added.
+BOUNDARY_PENALTY = 0.5
 LEAST_SLOPE = 1e-3  # keeps a useless model's scores in order, and near one half
 
 
 def calibrate(
     sums: Array, fake: Array, weights: Array, slope_per_group: Sequence[bool], sites: int
 ) -> Calibration:
-    """Logistic regression with no negative slope, on sums shaped articles by members by groups.
+    """Logistic regression with no negative slope, on sums shaped articles by learners by groups.
 
-    A member that is `slope_per_group` has learned each group apart, and gets a slope for each. `sites` is
-    how many the scarcer label has.
+    `sites` is how many the scarcer label has.
     """
     weights = weights / weights.sum()
     present = ~np.isnan(sums)
     filled = np.where(present, sums, 0)
     centres = np.tensordot(weights, filled, 1) / np.maximum(np.tensordot(weights, present, 1), 1e-9)
-    ties = _ties(sums.shape[2], slope_per_group)
-    inputs = np.where(present, filled - centres, 0).reshape(len(sums), -1) @ ties
-    spreads = np.sqrt(weights @ inputs**2)
-    # A member that speaks with one voice starts out with as much say as all the groups of another.
-    scales = ties.sum(axis=0) / np.where(spreads > 1e-6, spreads, np.inf)
+    sharing = _slope_sharing(sums.shape[2], slope_per_group)
+    inputs = np.where(present, filled - centres, 0).reshape(len(sums), -1) @ sharing
+    deviations = np.sqrt(weights @ inputs**2)
+    # Scale the inputs so that a learner with one slope weighs as much as one with a slope for each group.
+    scales = sharing.sum(axis=0) / np.where(deviations > 1e-6, deviations, np.inf)
     inputs *= scales
     # Platt's targets: a finite sample cannot show that a score of 0 or 1 is due.
     targets = np.where(fake, 1 - 1 / (fake.sum() + 2), 1 / ((~fake).sum() + 2))
 
-    anchor = ANCHOR / max(sites, 3) ** 2
-    origin = np.append(1, -centres.ravel() @ ties * scales)  # the inputs at which every learner is undecided
+    anchor = BOUNDARY_PENALTY / max(sites, 3) ** 2
+    origin = np.append(1, -centres.ravel() @ sharing * scales)  # the inputs where every learner's sum is 0
 
     def loss(parameters: Array) -> tuple[float, Array]:
         log_odds = inputs @ parameters[1:] + parameters[0]
         errors = weights * (probability(log_odds) - targets)
         uneven, shift = parameters[1:] - parameters[1:].mean(), origin @ parameters
         value = weights @ (np.logaddexp(0, log_odds) - targets * log_odds)
-        gradient = np.append(errors.sum(), errors @ inputs + 2 * EVENNESS * uneven)
-        return value + EVENNESS * uneven @ uneven + anchor * shift**2, gradient + 2 * anchor * shift * origin
+        gradient = np.append(errors.sum(), errors @ inputs + 2 * SLOPE_PENALTY * uneven)
+        return (
+            value + SLOPE_PENALTY * uneven @ uneven + anchor * shift**2,
+            gradient + 2 * anchor * shift * origin,
+        )
 
     bounds = [(None, None)] + [(LEAST_SLOPE, None)] * len(scales)
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
-    return Calibration(centres, (ties @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
+    return Calibration(centres, (sharing @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
 
 
 def thresholds(
@@ -62,7 +64,7 @@ def thresholds(
     return max(float(fake_from), 0.5), min(float(reputable_to), 0.5)
 
 
-def _ties(width: int, slope_per_group: Sequence[bool]) -> Array:
+def _slope_sharing(width: int, slope_per_group: Sequence[bool]) -> Array:
     """A matrix of which sums share a slope."""
     groups = [
         np.kron(

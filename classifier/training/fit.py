@@ -10,9 +10,10 @@ from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix
 from classifier.kinds import ModelSpec
 from classifier.scoring.model import Calibration, Fold, Model, Weights, probability, text_key
+from classifier.training import learners
 from classifier.training.calibration import calibrate, thresholds
-from classifier.training.dataset import Folds
-from classifier.training.learners import TrainingFold, naive_bayes
+from classifier.training.folds import Folds
+from classifier.training.learners import TrainingFold
 from classifier.training.sampling import TooLittleData
 from corpus.blacklist.settings import ListSettings
 
@@ -45,7 +46,7 @@ def train(
         zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True)
     )
     model = Model(
-        groups=spec.groups,
+        groups=list(spec.groups),
         vocabulary=table.vocabulary,
         folds=[*held_out.folds, full],
         site_folds={str(article.site): fold for article, fold, by_site in placed if by_site},
@@ -94,12 +95,12 @@ def _learn(table: TermMatrix, rows: Array, spec: ModelSpec) -> list[Weights]:
     fold = TrainingFold(table, rows)
     if not fold.groups:
         raise TooLittleData("Too little data for a model: the articles have no terms in common.")
-    return [learner(fold) for learner in spec.learners]
+    return [getattr(learners, learner.function)(fold) for learner in spec.learners]
 
 
 def _calibrate(sums: Array, folds: Folds, rows: Array, spec: ModelSpec) -> Calibration:
     data, rows = folds.data, rows[folds.evaluated[rows]]
-    slope_per_group = [learner is naive_bayes for learner in spec.learners]
+    slope_per_group = [learner.slope_per_group for learner in spec.learners]
     return calibrate(
         sums[rows], data.fake[rows], data.weights(rows), slope_per_group, data.fewest_sites(rows)
     )

@@ -1,6 +1,6 @@
 """The ways of learning weights. Each fits a scikit-learn estimator and keeps only its arrays."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ BATCH = 64
 
 
 class TrainingFold:
-    """What one fold learns from."""
+    """The TF-IDF matrices, labels and sample weights of one fold's training rows."""
 
     def __init__(self, table: TermMatrix, rows: Array) -> None:
         self.groups = list(table.tfidf(rows))
@@ -42,9 +42,6 @@ class TrainingFold:
     def member(self, groups: Sequence[Tfidf], weights: Array, bias: Any = 0, *layer: Array) -> Weights:
         idf = self.over_vocabulary(groups, np.concatenate([group.idf for group in groups]))
         return Weights(idf, self.over_vocabulary(groups, weights), np.array(bias).reshape(()), *layer)
-
-
-Learner = Callable[[TrainingFold], Weights]
 
 
 def naive_bayes(fold: TrainingFold) -> Weights:

@@ -5,15 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice, zip_longest
 
 from classifier.features.cleaning import clip
-from classifier.limits import (
-    ENOUGH_SITE_ARTICLES,
-    ENOUGH_SITES,
-    MAX_ARTICLES,
-    MAX_ENSEMBLE_ARTICLES,
-    MIN_CHARACTERS,
-    MIN_LANGUAGE_SITES,
-    MIN_STORIES,
-)
+from classifier.kinds import DEFAULT_KIND, KINDS
+from classifier.limits import ENOUGH_SITE_ARTICLES, ENOUGH_SITES, MIN_CHARACTERS
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Example, LabelledRow, examples, labelled_rows
@@ -23,18 +16,19 @@ from corpus.utils.language import detect_language
 LABELS: tuple[Label, Label] = ("fake", "reputable")
 
 Queues = dict[tuple[Label, str | None, str | None], list[int]]  # ids by label, language and site
+MIN_STORIES = 20  # of each label, so that each of five folds can hold a few
+MIN_LANGUAGE_SITES = 3  # of each label; with fewer, a further language would teach only those sites' habits
 
 
 class TooLittleData(NewssiftError):
     pass
 
 
-def training_examples(db: Database, kind: str | None = None) -> list[Example]:
-    limit = MAX_ENSEMBLE_ARTICLES if kind == "ensemble" else MAX_ARTICLES
-    return learnable(examples(db, sample(labelled_rows(db), limit)))
+def training_examples(db: Database, kind: str = DEFAULT_KIND) -> list[Example]:
+    return learnable(examples(db, sample(labelled_rows(db), KINDS[kind].max_articles)))
 
 
-def sample(newest_first: Iterable[LabelledRow], limit: int = MAX_ARTICLES) -> list[int]:
+def sample(newest_first: Iterable[LabelledRow], limit: int) -> list[int]:
     """Up to `limit` ids for each label: reviews, then each site's newest, its second newest, and so on."""
     queues: Queues = defaultdict(list)
     reviews: list[LabelledRow] = []

@@ -1,70 +1,27 @@
-"""Keeps the active model and the stored scores up to date. scikit-learn loads only when a retrain runs."""
+"""When to train a new version. scikit-learn loads only when a retrain runs."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 from classifier.evaluation.figures import SPLIT_NAMES, Figures
+from classifier.kinds import DEFAULT_KIND, known_kind, listed_kind
 from classifier.training.sampling import TooLittleData, training_examples
-from classifier.versions.promotion import note_fall, refusal
-from corpus.articles.scores import all_ids, renew_scores, waiting_ids
-from corpus.blacklist.settings import MODELS, ListSettings
+from classifier.versions.active import LOCK, load_scorer, score_waiting
+from corpus.blacklist.settings import ListSettings
 from corpus.db.connection import Database
-from corpus.errors import Busy, NewssiftError
+from corpus.errors import Busy
 from corpus.models import versions
-from corpus.models.training_rows import LabelCounts, label_counts
-from corpus.models.versions import Version
-from corpus.utils.batches import batches
-from corpus.utils.progress import Progress
+from corpus.models.training_rows import label_counts
+from corpus.utils.progress import Progress, no_progress
 from corpus.workspace import Workspace
 
-if TYPE_CHECKING:
-    from classifier.scoring.scorer import Scorer
-
-DEFAULT_KIND = "naive-bayes"
 GROWTH = 1.05  # less new data than this hardly changes a model
-BATCH = 250  # articles scored between two writes
-LOCK = "training"
 
 
 class Outcome(NamedTuple):
     promoted: bool
     summary: str
     model_id: int | None = None  # None if there was too little data
-
-
-class _TrainedOn(TypedDict):
-    labels: LabelCounts
-    tolerances: list[float]
-
-
-def active_scorer(db: Database) -> "Scorer | None":
-    version = versions.active_version(db)
-    return load_scorer(db, version.id) if version else None
-
-
-def load_scorer(db: Database, model_id: int) -> "Scorer":
-    from classifier.scoring.scorer import Scorer  # loads NumPy
-
-    return Scorer(model_id, versions.load_arrays(db, model_id))
-
-
-def known_kind(kind: str) -> str:
-    if kind not in MODELS:
-        raise NewssiftError(f"There is no model called {kind!r}. Choose from {', '.join(MODELS)}.")
-    return kind
-
-
-def no_progress(done: int, total: int | None) -> None:
-    """Takes reports of progress that nobody asked for."""
-
-
-def require_version(db: Database) -> Version:
-    if version := versions.active_version(db):
-        return version
-    raise NewssiftError(
-        "There is no model yet. Crawl or import labelled articles, then run `newssift train`."
-    )
 
 
 def overruling_advice(model_id: int) -> str:
@@ -83,7 +40,7 @@ def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Ou
                 return _retrain(workspace, None, progress)
             except TooLittleData as lack:
                 outcome = Outcome(False, str(lack))
-        _score_waiting(db, progress)
+        score_waiting(db, progress)
     return outcome
 
 
@@ -93,27 +50,13 @@ def retrain(workspace: Workspace, kind: str | None = None, progress: Progress | 
         return _retrain(workspace, kind and known_kind(kind), progress)
 
 
-def rescore(workspace: Workspace, progress: Progress | None = None) -> int:
-    """Renew every score with the active model, and return how many articles it saw."""
-    db = workspace.db
-    with db.lock(LOCK):
-        return _score(db, load_scorer(db, require_version(db).id), all_ids(db), progress)
-
-
-def use_version(workspace: Workspace, model_id: int, progress: Progress | None = None) -> int:
-    """Make a version active and pin it. Returns how many scores were renewed."""
-    with workspace.db.lock(LOCK):
-        versions.pin_version(workspace.db, model_id)
-        return _score_waiting(workspace.db, progress)
-
-
 def _is_due(db: Database, settings: ListSettings) -> bool:
     active = versions.active_version(db)
     if not active:
         return True
     if active.pinned:
         return False
-    then, now = versions.last_trained_on(db), _trained_on(db, settings)
+    then, now = versions.trained_on(db), _trained_on(db, settings)
     if not then:
         return True
     old, new = then["labels"], now["labels"]
@@ -126,7 +69,7 @@ def _is_due(db: Database, settings: ListSettings) -> bool:
     )
 
 
-def _trained_on(db: Database, settings: ListSettings) -> _TrainedOn:
+def _trained_on(db: Database, settings: ListSettings) -> dict[str, Any]:
     return {
         "labels": label_counts(db),
         "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
@@ -136,8 +79,8 @@ def _trained_on(db: Database, settings: ListSettings) -> _TrainedOn:
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
     db, settings = workspace.db, workspace.settings
     active = versions.active_version(db)
-    scorer, trained_on = active_scorer(db), _trained_on(db, settings)
-    kind = kind or settings.model or (active.kind if active else DEFAULT_KIND)
+    scorer, trained_on = load_scorer(db), _trained_on(db, settings)
+    kind = kind or listed_kind(workspace.site_list) or (active.kind if active else DEFAULT_KIND)
     try:
         examples = training_examples(db, kind)
         from classifier.versions.candidate import train_candidate
@@ -148,50 +91,41 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         if not active:
             versions.set_no_model_reason(db, str(lack))
         raise
-    figures = candidate.figures
-    objection = active and scorer and refusal(db, candidate, kind, trained_on["labels"], active, scorer)
-    if objection:
-        figures["refusal"] = objection
-        figures["notes"].insert(0, objection)
-    else:
-        note_fall(db, kind, figures)
+    from classifier.versions import promotion
+
+    figures, labels = candidate.figures, trained_on["labels"]
+    objection = promotion.refusal(db, candidate, kind, labels, active, scorer) if active and scorer else None
+    if better := None if objection else promotion.fell_from(db, kind, figures):
+        figures["notes"].insert(0, promotion.fall_warning(figures, better))
     # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
     pinned = active and active.pinned
-    model_id = versions.add_version(db, kind, candidate.arrays, figures, None if pinned else trained_on)
-    lines = _summary(model_id, kind, figures, promoted=not objection)
+    model_id = versions.add_version(
+        db,
+        kind,
+        candidate.arrays,
+        figures,
+        None if pinned else trained_on,
+        objection,
+        better.id if better else None,
+    )
+    lines = _summary(model_id, kind, figures, objection)
     if objection and not pinned:
         lines.append(overruling_advice(model_id))
     if settings.model not in (None, kind) and not objection:
         lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
-    if scored := _score_waiting(db, progress):
+    if scored := score_waiting(db, progress):
         lines.append(f"Scored {scored:,} articles that had no score.")
     return Outcome(not objection, "\n".join(lines), model_id)
 
 
-def _summary(model_id: int, kind: str, figures: Figures, *, promoted: bool) -> list[str]:
+def _summary(model_id: int, kind: str, figures: Figures, refusal: str | None) -> list[str]:
     held_out = figures["held_out"]
     sites = f" of {held_out['sites']:,} sites" if held_out["sites"] > 1 else ""
     data = f"{figures['fake']['articles']:,} fake and {figures['reputable']['articles']:,} reputable articles"
     split = SPLIT_NAMES[figures["split"]].capitalize()
     return [
-        f"Model {model_id} ({kind}) learned from {data}{sites}{', and is active' if promoted else ''}.",
+        f"Model {model_id} ({kind}) learned from {data}{sites}{'' if refusal else ', and is active'}.",
         f"{split}: balanced accuracy {held_out['balanced_accuracy']:.3f}, AUC {held_out['auc']:.3f}, "
         f"calibration error {held_out['calibration_error']:.3f}.",
-        *figures["notes"],
+        *filter(None, [refusal, *figures["notes"]]),
     ]
-
-
-def _score_waiting(db: Database, progress: Progress | None) -> int:
-    active = versions.active_version(db)
-    if active and (ids := waiting_ids(db, active.id)):
-        return _score(db, load_scorer(db, active.id), ids, progress)
-    return 0
-
-
-def _score(db: Database, scorer: "Scorer", ids: Sequence[int], progress: Progress | None) -> int:
-    done = 0
-    for some in batches(ids, BATCH):
-        done += renew_scores(db, some, scorer.score)
-        if progress:
-            progress(done, len(ids))
-    return done

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
 
 from corpus.articles.fingerprints import band_keys
-from corpus.articles.search import site_name
+from corpus.blacklist.sites import site_name
 from corpus.crawl_state.links import link_key
 from corpus.db.connection import Database
 from corpus.db.schema import articles, links, stories, story_keys

@@ -1,4 +1,4 @@
-"""What tells that two texts are the same, or nearly. Worker processes compute it."""
+"""What tells that two texts are the same, or nearly. Pool processes compute it."""
 
 import re
 from array import array

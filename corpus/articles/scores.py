@@ -1,9 +1,8 @@
 """Renews stored scores, and sums them by site."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, union_all, update
+from sqlalchemy import bindparam, select, union_all, update
 
 from corpus.articles.store import score_columns
 from corpus.db.connection import Database
@@ -13,13 +12,6 @@ from corpus.records import Article, Score
 _READ = select(articles.c.id, articles.c.text_hash, articles.c.site, articles.c.language, texts).join(texts)
 # A crawl may have revised the article, and scored the new text, since it was read.
 _WRITE = update(articles).where(articles.c.id == bindparam("read"), articles.c.text_hash == bindparam("hash"))
-
-
-class SiteSums(NamedTuple):
-    site: str
-    articles: int
-    total: float
-    squares: float
 
 
 def all_ids(db: Database) -> list[int]:
@@ -49,12 +41,3 @@ def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article
         with db.write() as connection:
             connection.execute(_WRITE, changes)
     return len(changes)
-
-
-def site_sums(db: Database) -> list[SiteSums]:
-    """Reads only the index on sites."""
-    score = articles.c.fake_probability
-    query = select(articles.c.site, func.count(score), func.sum(score), func.sum(score * score))
-    with db.read() as connection:
-        rows = connection.execute(query.group_by(articles.c.site))
-        return [SiteSums(*row) for row in rows if row[0] and row[1]]

@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from corpus.articles.full_text import has_phrase, word_match
-from corpus.blacklist.sites import Address
+from corpus.blacklist.sites import site_name
+from corpus.db.schema import articles, revisions
 from corpus.db.views import scored_articles
 from corpus.utils.batches import batches
-from corpus.utils.text import printable
 
 Row = dict[str, Any]
 COLUMNS = tuple(scored_articles.c.keys())
@@ -114,11 +114,6 @@ def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     return matches.where(*conditions)
 
 
-def site_name(typed: str) -> str:
-    address = Address.parse(typed)
-    return address.site_name(only=True) if address else printable(typed).strip().lower()
-
-
 def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnElement[bool]]:
     exact = ("label", "verdict", "decision", "origin", "language")
     conditions = [_view[name] == value for name in exact if (value := getattr(filters, name))]
@@ -133,3 +128,20 @@ def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnEleme
     if filters.until:
         conditions.append(_view.published_at < filters.until)
     return conditions
+
+
+def has_articles(connection: Connection) -> bool:
+    return connection.scalar(select(articles.c.id).limit(1)) is not None
+
+
+def copies(connection: Connection, article: Row, limit: int) -> list[Row]:
+    """The articles of the same story on other sites, in the order stored."""
+    elsewhere = articles.c.site.is_distinct_from(article["site"])
+    query = select(articles.c.id).where(articles.c.story_id == article["story_id"], elsewhere)
+    return rows_by_id(connection, connection.scalars(query.order_by(articles.c.id).limit(limit)).all())
+
+
+def earlier_texts(connection: Connection, article_id: int, limit: int) -> list[Row]:
+    """An article's revisions, newest first."""
+    query = select(revisions).where(revisions.c.article_id == article_id).order_by(revisions.c.id.desc())
+    return [row._asdict() for row in connection.execute(query.limit(limit))]

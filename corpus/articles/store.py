@@ -5,17 +5,11 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.articles.stories import add_story, find_story
-from corpus.crawl_state.links import (
-    add_alias,
-    article_at,
-    forgotten_at,
-    link_key,
-    mark_stored,
-    withdraw_alias,
-)
-from corpus.db.schema import articles, linked_hosts, now, revisions, texts
+from corpus.crawl_state import links
+from corpus.db.schema import articles, linked_hosts, revisions, texts
 from corpus.errors import NewssiftError
 from corpus.records import Article, IncomingArticle, Label, Score
+from corpus.utils.dates import now
 
 _SAME_TEXT = select(articles.c.id, articles.c.site).where(articles.c.text_hash == bindparam("text_hash"))
 _SAME_STORY = (
@@ -35,15 +29,15 @@ class Stored(NamedTuple):
 
 
 def store(connection: Connection, incoming: IncomingArticle) -> Stored:
-    if incoming.requested_url and (known := article_at(connection, incoming.requested_url)):
+    if incoming.requested_url and (known := links.article_at(connection, incoming.requested_url)):
         stored = _revise(connection, known.id, incoming)
     else:
         stored = _add(connection, incoming)
     article, repeated = incoming.article, stored.outcome == "duplicate"
     if article.site and article.url and stored.outcome == "new":
-        add_alias(connection, article.url, article.site, stored.article_id)
+        links.add_alias(connection, article.url, article.site, stored.article_id)
     if article.site and incoming.requested_url:
-        mark_stored(connection, incoming.requested_url, article.site, stored.article_id, repeated)
+        links.mark_stored(connection, incoming.requested_url, article.site, stored.article_id, repeated)
     return stored
 
 
@@ -72,12 +66,17 @@ def _add(connection: Connection, incoming: IncomingArticle) -> Stored:
         if site == article.site:
             return Stored(article_id, "duplicate")
     url, asked = article.url, incoming.origin == "crawl" and incoming.requested_url
-    if url and asked and link_key(url) != link_key(asked) and (forgotten := forgotten_at(connection, url)):
+    if (
+        url
+        and asked
+        and links.link_key(url) != links.link_key(asked)
+        and (forgotten := links.forgotten_at(connection, url))
+    ):
         return Stored(forgotten, "duplicate")
     story_id = find_story(connection, fingerprint.signature)
-    if namesake := article.url and article_at(connection, article.url):
-        if namesake.story_id == story_id or article.url == incoming.final_url:
-            return Stored(namesake.id, "duplicate")
+    if at_same_url := article.url and links.article_at(connection, article.url):
+        if at_same_url.story_id == story_id or article.url == incoming.final_url:
+            return Stored(at_same_url.id, "duplicate")
         # Some sites give all their pages one canonical link.
         article.url = incoming.final_url or article.url
     if story_id and incoming.final_url and article.title:
@@ -110,10 +109,15 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) 
     story_id = old.story_id if is_known else find_story(connection, incoming.fingerprint.signature)
     if story_id != old.story_id and article.title != old.title:  # it may be another article altogether
         url, final_url = str(incoming.requested_url), str(incoming.final_url)
-        if link_key(final_url) not in (link_key(url), link_key(old.url)) and article.url != old.url:
+        if (
+            links.link_key(final_url) not in (links.link_key(url), links.link_key(old.url))
+            and article.url != old.url
+        ):
             return Stored(article_id, "unchanged")  # withdrawn, and redirected
         is_claimed = old.origin == "crawl" and article.published_at != old.published_at
-        if is_claimed and (own_url := withdraw_alias(connection, url, article_id)):  # a false canonical link
+        if is_claimed and (
+            own_url := links.withdraw_alias(connection, url, article_id)
+        ):  # a false canonical link
             connection.execute(update(articles).where(this).values(url=own_url))
             return _add(connection, incoming)
     if is_known or _is_cut_short(article.text, old.text):
@@ -131,7 +135,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) 
 
 
 def _is_cut_short(new: str, old: str) -> bool:
-    """Whether a text has lost half its length, or only its end: the work of a wall, not of an editor."""
+    """Whether a text has lost half its length, or only its end, as when a paywall now truncates it."""
     opening = new.rpartition("\n")[0].rstrip(".… ")  # its last line may be the wall's own
     return len(new) < len(old) / 2 or (len(new) < 0.9 * len(old) and old.startswith(opening or new))
 

@@ -12,7 +12,7 @@ from yaml.reader import ReaderError
 from corpus.blacklist.settings import PARSERS, ListSettings, parse_switch
 from corpus.blacklist.sites import SECTIONS, Address, Section, Site, SiteList, without_password
 from corpus.errors import NewssiftError
-from corpus.utils.files import read_text
+from corpus.utils.encoding import read_text
 from corpus.utils.text import did_you_mean
 
 FILE_NAME = "blacklist.yaml"
@@ -27,7 +27,8 @@ T = TypeVar("T")
 
 
 def read_list_text(path: Path) -> str:
-    return read_text(path, MAX_MEGABYTES)
+    with path.open("rb") as file:
+        return read_text(file, path.name, MAX_MEGABYTES)
 
 
 def parse_list(text: str) -> SiteList:
@@ -40,7 +41,8 @@ def parse_list(text: str) -> SiteList:
     _refuse_shared_domains(sites)
     values = mapping(sections.get("settings"), PARSERS).items()
     settings = {key: _value(node, key, PARSERS[key]) for key, node in values if not _is_empty(node)}
-    return SiteList(sites.values(), ListSettings(**settings))
+    places = {key: _place(_line(node)) for key, node in values}
+    return SiteList(sites.values(), ListSettings(**settings), places)
 
 
 def compose(text: str) -> Node | None:
@@ -183,5 +185,9 @@ def _line(node: Node) -> int:
     return int(node.start_mark.line) + 1
 
 
+def _place(line: int) -> str:
+    return f"{FILE_NAME}, line {line}: "
+
+
 def _refuse(line: int, cause: str) -> NoReturn:
-    raise NewssiftError(f"{FILE_NAME}, line {line}: {cause}{'' if cause[-1] in '.?' else '.'}") from None
+    raise NewssiftError(f"{_place(line)}{cause}{'' if cause[-1] in '.?' else '.'}") from None

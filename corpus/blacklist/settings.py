@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-MODELS = ("naive-bayes", "logistic", "sgd", "grammar", "embedding", "ensemble")
-
 
 @dataclass(frozen=True)
 class ListSettings:
@@ -25,13 +23,6 @@ def parse_switch(text: str) -> bool:
     if text.lower() not in ("true", "yes", "on", "false", "no", "off"):
         raise ValueError("true or false")
     return text.lower() in ("true", "yes", "on")
-
-
-def _model(text: str) -> str:
-    name = re.sub(r"[ _]", "-", text.lower())
-    if name not in MODELS:
-        raise ValueError(f"one of {', '.join(MODELS)}")
-    return name
 
 
 def _share(text: str) -> float:
@@ -63,7 +54,7 @@ def _contact(text: str) -> str:
 
 # Each raises a ValueError that says what it takes.
 PARSERS: dict[str, Callable[[str], Any]] = {
-    "model": _model,
+    "model": lambda text: re.sub(r"[ _]", "-", text.lower()),
     "reputable_called_fake": _share,
     "fake_called_reputable": _share,
     "model_may_drop": parse_switch,

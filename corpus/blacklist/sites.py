@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 from corpus.blacklist.settings import ListSettings
 from corpus.errors import NewssiftError
 from corpus.records import Label
-from corpus.utils.text import one_line
+from corpus.utils.text import one_line, printable
 from corpus.utils.urls import clean_url, host_of
 
 Section = Literal["fake", "reputable", "watch"]
@@ -53,6 +53,8 @@ class Address:
 
 @dataclass(slots=True)
 class Site:
+    """One listed site, with all that its entries say."""
+
     name: str
     section: Section
     starts: list[Address]
@@ -76,9 +78,17 @@ class Site:
 
 
 class SiteList:
-    def __init__(self, sites: Iterable[Site] = (), settings: ListSettings | None = None) -> None:
+    """The parsed list: its sites by name, and its settings."""
+
+    def __init__(
+        self,
+        sites: Iterable[Site] = (),
+        settings: ListSettings | None = None,
+        places: dict[str, str] | None = None,
+    ) -> None:
         self.sites = {site.name: site for site in sites}
         self.settings = settings or ListSettings()
+        self.places = places or {}  # where each setting stands, as the opening of a message
         self.scopes = {scope: site for site in self.sites.values() for scope in (site.name, *site.also)}
         self._hosts_with_parts = {host_part(scope) for scope in self.scopes if "/" in scope}
 
@@ -150,3 +160,37 @@ def with_parents(host: str) -> Iterator[str]:
 def related(host: str, other: str) -> bool:
     """Whether two hosts are the same, or one is a subdomain of the other."""
     return f".{host}".endswith(f".{other}") or f".{other}".endswith(f".{host}")
+
+
+def site_name(typed: str) -> str:
+    address = Address.parse(typed)
+    return address.site_name(only=True) if address else printable(typed).strip().lower()
+
+
+def ancestors(site: str) -> list[str]:
+    """The names that cover a site, nearest first: `a.example/x` has `a.example`, and so has `b.a.example`."""
+    found = []
+    while "/" in site:
+        site = site.rpartition("/")[0]
+        found.append(site)
+    while site.count(".") > 1:
+        site = site.partition(".")[2]
+        found.append(site)
+    return found
+
+
+def families(sites: Iterable[str]) -> dict[str, str]:
+    """For each site, the widest of the given sites that covers it."""
+    names = set(sites)
+    return {site: [site, *filter(names.__contains__, ancestors(site))][-1] for site in names}
+
+
+def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:
+    sites = {}
+    for name in names:
+        if not (site := site_list.named(name)):
+            raise NewssiftError(
+                f"{without_password(name)!r} is not on the list. `newssift blacklist add` lists a site."
+            )
+        sites[site.name] = site
+    return list(sites.values())

@@ -24,12 +24,12 @@ def apply_list(db: Database, new: SiteList, text: str) -> None:
                 insert(sites),
                 [{"name": s.name, "label": s.label, "crawl": s.crawl} for s in new.sites.values()],
             )
-        for name in _redrawn(connection, old, new):
+        for name in _sites_to_reassign(connection, old, new):
             _reassign(connection, name, old, new)
 
 
-def _redrawn(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
-    """The stored sites whose borders the edit may have moved."""
+def _sites_to_reassign(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
+    """The stored sites whose articles may belong to another site after the edit."""
     before, after = ({(scope, site.name) for scope, site in each.scopes.items()} for each in (old, new))
     if before == after:
         return set()

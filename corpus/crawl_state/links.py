@@ -8,8 +8,9 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from corpus.articles.fingerprints import hash64
 from corpus.db.connection import upsert
-from corpus.db.schema import articles, links, now
-from corpus.records import Rejection
+from corpus.db.schema import articles, links
+from corpus.rejections import Rejection
+from corpus.utils.dates import now
 from corpus.utils.urls import url_key
 
 # The waits after each failed attempt. The first is none, since most outages are over by the next run.

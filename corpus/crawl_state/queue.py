@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.crawl_state.links import REFETCHES, link_key
-from corpus.db.schema import articles, links, now
+from corpus.db.schema import articles, links
 from corpus.records import DiscoveredLink
 from corpus.utils.batches import batches
+from corpus.utils.dates import now
 
 REFETCH_WINDOW = timedelta(days=7)  # later changes are seldom more than a new template
 CHUNK = 2000  # keys in one statement
@@ -83,22 +84,8 @@ def count_stored_or_queued(connection: Connection, site: str, enough: int) -> in
     return min(enough, sum(connection.execute(count, {"name": site}).scalar_one() for count in counts))
 
 
-def latest_articles(connection: Connection, site: str, limit: int) -> Sequence[Any]:
-    """The `url` and `story_id` of the site's last crawled articles."""
-    query = select(articles.c.url, articles.c.story_id).filter_by(site=site, origin="crawl")
-    return connection.execute(query.order_by(articles.c.id.desc()).limit(limit)).all()
-
-
-def newest_date(connection: Connection, site: str) -> datetime | None:
-    """When the site's latest stored article was published."""
-    newest: datetime | None = connection.scalar(
-        select(func.max(articles.c.published_at)).filter_by(site=site)
-    )
-    return newest
-
-
 def _changes(known: Any, found: DiscoveredLink, site: str, moment: datetime) -> dict[str, Any]:
-    if known.article_id is None and known.site != site:  # the list has moved a border
+    if known.article_id is None and known.site != site:  # an edit of the list gave the URL to another site
         return found._asdict() | {"site": site, "due_at": moment, "attempts": 0, "rejection": None}
     if not found.modified_at or found.modified_at <= (known.modified_at or known.tried_at or moment):
         if found.listed_at and not known.listed_at and known.attempts == 0:

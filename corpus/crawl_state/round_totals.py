@@ -4,22 +4,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text
 
-from corpus.blacklist.parser import parse_list
-from corpus.blacklist.sync import stored_list_text
 from corpus.db.schema import articles, runs, visits
-from corpus.workspace import Workspace
 
 _LIVE_WORKERS = text(
     "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :seconds * interval '1 second'"
 )
-
-
-class WorkerWorkspace(Workspace):
-    """It follows the list in the database. A list file on a worker's machine can only be a stale copy."""
-
-    def refresh(self) -> None:
-        if (stored := stored_list_text(self.db)) != self.list_text:
-            self.site_list, self.list_text = parse_list(stored), stored
 
 
 class RoundStart(NamedTuple):

@@ -1,22 +1,20 @@
 """Streams rows of `scored_articles` to CSV, JSON Lines or Parquet."""
 
-import gzip
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 from sqlalchemy import Boolean, Double, Integer
 
 from corpus.articles.search import COLUMNS, Filters, Row, count, stream
-from corpus.data_files.writers import write_csv, write_jsonl
+from corpus.data_files.writers import output_file, write_csv, write_jsonl
 from corpus.db.connection import Database
 from corpus.db.schema import UtcTime
 from corpus.db.views import scored_articles
 from corpus.errors import NewssiftError
 from corpus.utils.batches import batches
-from corpus.utils.files import replacing
 from corpus.utils.progress import Progress
 
 FORMATS = ("csv", "jsonl", "parquet")
@@ -102,14 +100,3 @@ def _format_of(path: Path) -> str:
     if ending not in FORMATS:
         raise NewssiftError(f"End {path.name} in .csv, .jsonl or .parquet, or name its format with --format.")
     return ending
-
-
-@contextmanager
-def output_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all, and is gzipped if its name says so."""
-    with replacing(path) as file:
-        if path.suffix.lower() != ".gz":
-            yield file
-            return
-        with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-            yield cast(IO[bytes], packed)

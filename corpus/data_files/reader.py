@@ -18,7 +18,7 @@ from typing import IO, Any, Literal, NamedTuple, cast
 
 from corpus.data_files.writers import original_cell
 from corpus.errors import NewssiftError
-from corpus.utils.files import BYTE_ORDER_MARK, encoding_of
+from corpus.utils.encoding import BYTE_ORDER_MARK, encoding_of
 
 SEPARATORS = ",;\t|"
 MAX_ROW_CHARACTERS = 20_000_000  # the longest live blogs have a few hundred thousand

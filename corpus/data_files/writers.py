@@ -1,11 +1,16 @@
 """Streams rows as JSON Lines, or as CSV that is safe to open in a spreadsheet."""
 
 import csv
+import gzip
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, TextIO
+from pathlib import Path
+from typing import IO, Any, TextIO, cast
+
+from corpus.utils.files import replacing
 
 # Text that only looks guarded is guarded too, so that reading takes off exactly what writing put on.
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
@@ -38,3 +43,14 @@ def spreadsheet_cell(value: Any) -> Any:
 def original_cell(cell: str) -> str:
     """A cell without the apostrophe that kept a spreadsheet from running it."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+@contextmanager
+def output_file(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all, and is gzipped if its name says so."""
+    with replacing(path) as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+            yield cast(IO[bytes], packed)

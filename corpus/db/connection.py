@@ -43,6 +43,8 @@ _HELD_LOCKS = text(
 
 
 class Database:
+    """The corpus's engine, with read snapshots, write transactions and named locks."""
+
     def __init__(self, url: str | Path) -> None:
         """Open the corpus at a URL or in an SQLite file, making or upgrading it if need be."""
         from corpus.db.migrations import upgrade

@@ -3,52 +3,39 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    DateTime,
-    Dialect,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-    TypeDecorator,
-    text,
-)
+import sqlalchemy as sa
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 from sqlalchemy.dialects import sqlite
 
 
-class UtcTime(TypeDecorator[datetime]):
+class UtcTime(sa.TypeDecorator[datetime]):
     """Aware in Python. In SQLite it is spelled as `datetime()` spells it, so that the two compare."""
 
-    impl = DateTime(timezone=True).with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
+    impl = sa.DateTime(timezone=True).with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
     cache_ok = True
 
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and value.astimezone(UTC).replace(microsecond=0)
 
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
-
-
 # SQLite's INTEGER has 64 bits, and only under that name is a primary key the row's own id.
-Int64 = BigInteger().with_variant(Integer(), "sqlite")
-metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_name)s"})
+Int64 = sa.BigInteger().with_variant(Integer(), "sqlite")
+metadata = sa.MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_name)s"})
 
 
 def _article_id(**options: Any) -> Column[int]:
     return Column("article_id", Int64, ForeignKey("articles.id", ondelete="CASCADE"), **options)
 
+
+def _partial_index(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
+
+
+# All that labels and decisions derive from. Two indexes hold it, so that filters read no rows.
+_FILTERED = ("fake_probability", "verdict", "review", "import_label", "language")
 
 # One row.
 state = Table(
@@ -92,35 +79,10 @@ articles = Table(
     Column("reason", Text),
     Column("model_id", Integer, index=True),  # NULL until a model has looked at the article
     Column("scored_at", UtcTime),
-    # These two hold all that labels and decisions derive from, so that filters read no rows.
-    Index(
-        "ix_articles_site",
-        "site",
-        "fake_probability",
-        "verdict",
-        "review",
-        "import_label",
-        "language",
-        "published_at",
-    ),
-    Index(
-        "ix_articles_published_at",
-        "published_at",
-        "site",
-        "fake_probability",
-        "verdict",
-        "review",
-        "import_label",
-        "language",
-        "origin",
-    ),
+    Index("ix_articles_site", "site", *_FILTERED, "published_at"),
+    Index("ix_articles_published_at", "published_at", "site", *_FILTERED, "origin"),
     Index("ix_articles_fake_probability", "fake_probability"),
-    Index(
-        "ix_articles_checked",
-        "site",
-        sqlite_where=text("origin = 'check'"),
-        postgresql_where=text("origin = 'check'"),
-    ),
+    _partial_index("ix_articles_checked", "site", where="origin = 'check'"),
     sqlite_autoincrement=True,  # a forgotten article's id is never given to another
 )
 
@@ -183,20 +145,8 @@ links = Table(
     Column("attempts", Integer, nullable=False, server_default="0"),
     Column("rejection", Text),
     Column("article_id", Int64),  # outlives a forgotten article, which is then not crawled again
-    Index(
-        "ix_links_due",
-        "site",
-        "priority",
-        sqlite_where=text("due_at IS NOT NULL"),
-        postgresql_where=text("due_at IS NOT NULL"),
-    ),
-    Index(
-        "ix_links_rejected",
-        "site",
-        "rejection",
-        sqlite_where=text("rejection IS NOT NULL"),
-        postgresql_where=text("rejection IS NOT NULL"),
-    ),
+    _partial_index("ix_links_due", "site", "priority", where="due_at IS NOT NULL"),
+    _partial_index("ix_links_rejected", "site", "rejection", where="rejection IS NOT NULL"),
 )
 
 # The feeds, sitemaps and pages where a site's articles were found.
@@ -261,8 +211,10 @@ model_versions = Table(
     Column("created_at", UtcTime, nullable=False),
     Column("active", Boolean, nullable=False),
     Column("pinned", Boolean, nullable=False),
-    Column("trained_on", JSON, nullable=False),  # what tells whether a retrain is due
-    Column("figures", JSON, nullable=False),
+    Column("trained_on", sa.JSON, nullable=False),  # what tells whether a retrain is due
+    Column("figures", sa.JSON, nullable=False),
     Column("arrays", LargeBinary),  # an .npz file
+    Column("refusal", Text),
+    Column("fell_from", Integer),
     sqlite_autoincrement=True,
 )

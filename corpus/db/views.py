@@ -2,19 +2,8 @@
 
 from typing import Any
 
-from sqlalchemy import (
-    Column,
-    ColumnElement,
-    Connection,
-    MetaData,
-    Select,
-    Table,
-    Text,
-    case,
-    func,
-    literal,
-    select,
-)
+import sqlalchemy as sa
+from sqlalchemy import ColumnElement, Connection, Select, Text, case, func, literal, select
 
 from corpus.db.schema import articles, links, sites, state, texts
 from corpus.records import Decision, Label, Verdict
@@ -47,9 +36,7 @@ def _from_texts(name: str) -> ColumnElement[str]:
 
 
 _SCORED_ARTICLES = select(
-    articles.c.id,
-    articles.c.url,
-    articles.c.site,
+    *articles.c["id", "url", "site"],
     sites.c.label.label("site_label"),
     func.coalesce(articles.c.review, sites.c.label, articles.c.import_label).label("label"),
     case(
@@ -58,16 +45,10 @@ _SCORED_ARTICLES = select(
         (articles.c.import_label.is_not(None), "import"),
     ).label("label_source"),
     articles.c.origin,
-    _from_texts("title"),
-    _from_texts("authors"),
-    _from_texts("text"),
-    articles.c.language,
-    articles.c.published_at,
-    articles.c.fetched_at,
-    articles.c.scored_at,
-    articles.c.story_id,
-    articles.c.fake_probability,
-    articles.c.verdict,
+    *map(_from_texts, ("title", "authors", "text")),
+    *articles.c[
+        "language", "published_at", "fetched_at", "scored_at", "story_id", "fake_probability", "verdict"
+    ],
     decision_rule(articles.c.review, sites.c.label, articles.c.verdict).label("decision"),
     func.coalesce(articles.c.reason, select(state.c.no_model_reason).scalar_subquery()).label("reason"),
     articles.c.model_id,
@@ -85,7 +66,7 @@ _REJECTIONS = select(
 
 _DEFINITIONS: dict[str, Select[Any]] = {"scored_articles": _SCORED_ARTICLES, "rejections": _REJECTIONS}
 scored_articles, rejections = (
-    Table(name, MetaData(), *(Column(column.name, column.type) for column in query.selected_columns))
+    sa.Table(name, sa.MetaData(), *(sa.Column(column.name, column.type) for column in query.selected_columns))
     for name, query in _DEFINITIONS.items()
 )
 

@@ -71,13 +71,7 @@ def label_counts(db: Database) -> LabelCounts:
 def labelled_rows(db: Database) -> Iterator[LabelledRow]:
     """Every labelled article whose publisher allows mining, newest first."""
     query = (
-        select(
-            _scored.id,
-            _scored.site,
-            _scored.label,
-            _scored.language,
-            _scored.label_source == "review",
-        )
+        select(*_scored["id", "site", "label", "language"], _scored.label_source == "review")
         .where(_scored.label.is_not(None), ~_scored.opted_out)
         .order_by(func.coalesce(_scored.published_at, _scored.fetched_at).desc(), _scored.id)
     )

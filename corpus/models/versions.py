@@ -6,22 +6,16 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, insert, select, update
 
 from corpus.db.connection import Database
-from corpus.db.schema import articles, model_versions, now, state
+from corpus.db.schema import articles, model_versions, state
 from corpus.errors import NewssiftError
+from corpus.utils.dates import now
 
 KEPT_ARRAYS = 10  # the newest versions that one can go back to; each takes several megabytes
 KEPT_DAYS = 14  # for which each day's last active version is kept too: time to notice a bad one
 
 _columns = model_versions.c
-_VERSIONS = select(
-    _columns.id,
-    _columns.kind,
-    _columns.created_at,
-    _columns.active,
-    _columns.pinned,
-    _columns.arrays.is_not(None),
-    _columns.figures,
-).order_by(_columns.id.desc())
+_FIELDS = _columns["id", "kind", "created_at", "active", "pinned", "figures", "refusal", "fell_from"]
+_VERSIONS = select(*_FIELDS, _columns.arrays.is_not(None)).order_by(_columns.id.desc())
 
 
 class Version(NamedTuple):
@@ -30,25 +24,22 @@ class Version(NamedTuple):
     created_at: datetime
     active: bool
     pinned: bool
+    figures: Any  # the classifier's own; nothing here reads it
+    refusal: str | None  # why it has never been active, if it has not
+    fell_from: int | None  # a recent version whose figures were far better
     usable: bool  # its arrays are still kept
-    figures: Any  # classifier.figures.Figures
-
-    @property
-    def refusal(self) -> str | None:
-        """Why it has never been active, if it has not."""
-        return self.figures.get("refusal") or None
 
 
 def active_version(db: Database) -> Version | None:
     with db.read() as connection:
         row = connection.execute(_VERSIONS.where(_columns.active)).first()
-    return Version(*row) if row else None
+    return Version._make(row) if row else None
 
 
 def list_versions(db: Database, limit: int | None = None) -> list[Version]:
     """Newest first."""
     with db.read() as connection:
-        return [Version(*row) for row in connection.execute(_VERSIONS.limit(limit))]
+        return [Version._make(row) for row in connection.execute(_VERSIONS.limit(limit))]
 
 
 def load_arrays(db: Database, model_id: int) -> bytes:
@@ -57,15 +48,11 @@ def load_arrays(db: Database, model_id: int) -> bytes:
         return bytes(connection.execute(select(_columns.arrays).where(_columns.id == model_id)).scalar_one())
 
 
-def last_trained_on(db: Database) -> Any:
-    """What the newest version was trained on, whether or not it was promoted."""
+def trained_on(db: Database, model_id: int | None = None) -> Any:
+    """What a version was trained on. By default the newest, whether or not it was promoted."""
+    query = select(_columns.trained_on).order_by(_columns.id.desc()).limit(1)
     with db.read() as connection:
-        return connection.scalar(select(_columns.trained_on).order_by(_columns.id.desc()).limit(1))
-
-
-def trained_on(db: Database, model_id: int) -> Any:
-    with db.read() as connection:
-        return connection.scalar(select(_columns.trained_on).where(_columns.id == model_id))
+        return connection.scalar(query.where(_columns.id == model_id) if model_id else query)
 
 
 def recently_active(db: Database) -> list[Version]:
@@ -74,13 +61,22 @@ def recently_active(db: Database) -> list[Version]:
         return _recently_active(_usable(connection))
 
 
-def add_version(db: Database, kind: str, arrays: bytes, figures: Any, trained_on: Any) -> int:
-    """It becomes active unless its figures hold a refusal."""
+def add_version(
+    db: Database,
+    kind: str,
+    arrays: bytes,
+    figures: Any,
+    trained_on: Any,
+    refusal: str | None = None,
+    fell_from: int | None = None,
+) -> int:
+    """It becomes active unless there is a refusal."""
     row = {"kind": kind, "arrays": arrays, "figures": figures, "trained_on": trained_on}
+    row |= {"refusal": refusal, "fell_from": fell_from}
     adding = insert(model_versions).values(created_at=now(), active=False, pinned=False, **row)
     with db.write() as connection:
         model_id: int = connection.execute(adding.returning(_columns.id)).scalar_one()
-        if "refusal" not in figures:
+        if not refusal:
             _activate(connection, model_id, pinned=False)
         _expire(connection)
     return model_id
@@ -90,10 +86,6 @@ def pin_version(db: Database, model_id: int) -> None:
     with db.write() as connection:
         _require_usable(connection, model_id)
         _activate(connection, model_id, pinned=True)
-        figures = connection.execute(select(_columns.figures).where(_columns.active)).scalar_one()
-        if refusal := figures.pop("refusal", None):
-            figures["notes"].remove(refusal)
-            connection.execute(update(model_versions).where(_columns.active).values(figures=figures))
 
 
 def release_pin(db: Database) -> bool:
@@ -115,7 +107,7 @@ def set_no_model_reason(db: Database, reason: str) -> None:
 
 
 def _usable(connection: Connection) -> list[Version]:
-    return [Version(*row) for row in connection.execute(_VERSIONS.where(_columns.arrays.is_not(None)))]
+    return [Version._make(row) for row in connection.execute(_VERSIONS.where(_columns.arrays.is_not(None)))]
 
 
 def _recently_active(newest_first: list[Version]) -> list[Version]:
@@ -131,7 +123,7 @@ def _expire(connection: Connection) -> None:
     kept = {*last_of_day.values(), *(version.id for version in usable[:KEPT_ARRAYS])}
     for version in usable:
         if version.active:  # and the one that its notes advise going back to
-            kept |= {version.id, version.figures.get("fell_from", version.id)}
+            kept |= {version.id, version.fell_from or version.id}
     expired = _columns.id.in_([version.id for version in usable if version.id not in kept])
     connection.execute(update(model_versions).where(expired).values(arrays=None, trained_on={}))
 
@@ -150,7 +142,7 @@ def _require_usable(connection: Connection, model_id: int) -> None:
 def _activate(connection: Connection, model_id: int, *, pinned: bool) -> None:
     connection.execute(update(model_versions).where(_columns.active).values(active=False, pinned=False))
     connection.execute(
-        update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned)
+        update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned, refusal=None)
     )
     # This model may be able to judge what an earlier one could not.
     unjudged = articles.c.fake_probability.is_(None) & articles.c.model_id.is_not(None)

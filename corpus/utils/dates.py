@@ -106,3 +106,7 @@ def _day(text: str) -> datetime | None:
     if len(parts["year"]) == 2:
         year += 2000 if year < 50 else 1900  # RFC 5322, section 4.3
     return datetime(year, month, day, tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)

@@ -1,4 +1,4 @@
-"""Reads people's files in whatever encoding they were saved, and writes files whole or not at all."""
+"""Reads files up to a limit, and writes files whole or not at all."""
 
 import os
 import shutil
@@ -7,24 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from w3lib.encoding import html_encoding
-
 from corpus.errors import NewssiftError
-
-BYTE_ORDER_MARK = "\ufeff"
-MAX_STRAY_CONTROLS = 2  # characters at the start of a text; the headers of pictures and archives have more
-
-# Browsers guess by a page's country. With this one, a lone £ or ï is Windows-1252 and not Central European.
-_WESTERN_PAGE = "http://example.uk/"
-
-
-def read_text(path: Path, max_megabytes: int) -> str:
-    with path.open("rb") as file:
-        return decode(read_bytes(file, path.name, max_megabytes), path.name)
-
-
-def decode(content: bytes, name: str) -> str:
-    return content.decode(encoding_of(content, name), "replace").removeprefix(BYTE_ORDER_MARK)
 
 
 def read_bytes(file: IO[bytes], name: str, max_megabytes: int) -> bytes:
@@ -32,14 +15,6 @@ def read_bytes(file: IO[bytes], name: str, max_megabytes: int) -> bytes:
     if len(content) > max_megabytes * 2**20:
         raise NewssiftError(f"{name} is larger than the limit of {max_megabytes} MB.")
     return content
-
-
-def encoding_of(content: bytes, name: str, content_type: str | None = None) -> str:
-    """The encoding that a browser would choose. It leaves a byte order mark in the text."""
-    encoding = html_encoding(content_type, content, url=_WESTERN_PAGE)
-    if sum(letter < "\t" for letter in content[:1000].decode(encoding, "replace")) > MAX_STRAY_CONTROLS:
-        raise NewssiftError(f"{name} is not a text file. Save it as UTF-8.")
-    return encoding
 
 
 def write_bytes(path: Path, content: bytes) -> None:

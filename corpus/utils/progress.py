@@ -28,3 +28,7 @@ def progress_bar(title: str, note: Callable[[], str] = str) -> Iterator[Progress
     ) as bar:
         task = bar.add_task(title, total=None, note="")
         yield lambda done, total: bar.update(task, completed=done, total=total, note=note())
+
+
+def no_progress(done: int, total: int | None) -> None:
+    """Takes reports of progress that nobody asked for."""

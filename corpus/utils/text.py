@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 # PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey control and direction codes.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Thai, Lao, Myanmar, Khmer, kana and Han, as ranges for a character class. They put no spaces between words.
+UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def printable(text: str) -> str:
@@ -26,3 +30,8 @@ def did_you_mean(typed: str, known: Collection[str]) -> str:
 def counted(number: int, noun: str) -> str:
     """Such as "1 site" or "1,200 articles"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def count_words(text: str) -> int:
+    """Words, at two characters each in scripts that have no spaces."""
+    return len(_WORD.findall(text)) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)

@@ -1,4 +1,4 @@
-"""Where to look for a site's articles: where they were last time, or else everywhere that is customary."""
+"""Where to look for a site's articles: where they were last time, or else in all the usual places."""
 
 from collections import deque
 from contextlib import suppress
@@ -6,12 +6,12 @@ from urllib.parse import urljoin, urlsplit
 
 from corpus.blacklist.sites import Address
 from corpus.crawl_state.sources import KnownSource
-from corpus.records import Rejection
+from corpus.rejections import Rejection
 from corpus.utils.urls import clean_url, url_key
+from crawler.discovery.listing import Listing
 from crawler.discovery.source_reader import SourceReader
 from crawler.download.failures import TIMED_OUT
-from crawler.download.response import Listing, OutOfTime, Rejected
-from crawler.pipelines import FAILURES
+from crawler.download.response import OutOfTime, Rejected
 
 FEED_PATHS = ("/feed/", "/rss.xml", "/rss", "/feed.xml", "/atom.xml", "/index.xml", "/feed.json")
 SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
@@ -19,10 +19,6 @@ MAX_FEEDS = 4  # that a page advertises
 MAX_SITEMAPS = 8  # that robots.txt names
 PAGES_FOLLOWED = 25  # on a site with no live feed or sitemap
 PAGES_POLLED = 8
-
-# When the start fails so, the site's other addresses are not worth asking.
-_FINAL = {Rejection.UNREACHABLE, Rejection.BAD_CERTIFICATE, Rejection.PRIVATE_ADDRESS}
-_NEW_OWNER = {Rejection.OFF_SITE, Rejection.PARKED}
 
 
 async def poll(sources: SourceReader) -> bool:
@@ -49,7 +45,7 @@ async def poll(sources: SourceReader) -> bool:
 
 
 def _has_gone(failure: Rejected) -> bool:
-    return not failure.rejection.is_temporary or failure.rejection in _NEW_OWNER
+    return not failure.rejection.is_temporary or failure.rejection.suggests_new_owner
 
 
 def _may_lack_host(failure: Rejected) -> bool:
@@ -113,12 +109,12 @@ class Explorer:
         try:
             listing = await self._read_or_raise(url, "start")
         except Rejected as rejected:
-            if rejected.rejection in _NEW_OWNER and not self._answered:
+            if rejected.rejection.suggests_new_owner and not self._answered:
                 raise
             self._failures.append(rejected)
             self._start_was_down |= rejected.rejection in (Rejection.SERVER_ERROR, Rejection.UNREACHABLE)
             # Many sites wall their home page, not their feed.
-            return None if rejected.rejection in _FINAL else url
+            return None if rejected.rejection.affects_host else url
         return listing.url if listing and listing.kind == "page" else None
 
     async def _reachable(self, address: Address) -> str:
@@ -190,7 +186,7 @@ class Explorer:
         except Rejected as rejected:
             if not is_guess:
                 self._failures.append(rejected)
-            if (not is_guess or url in self._earlier) and rejected.rejection in FAILURES:
+            if (not is_guess or url in self._earlier) and rejected.rejection.is_failure:
                 self._sources.cache.add(KnownSource(url, kind, rank=self._rank))  # for the next run
             return None
 

@@ -4,7 +4,8 @@ from datetime import datetime, time, timedelta
 
 from corpus.crawl_state.sources import KnownSource
 from corpus.utils.urls import url_key
-from crawler.download.response import Download, Listing
+from crawler.discovery.listing import Listing
+from crawler.download.response import Download
 
 MAX_SITEMAP_DEPTH = 3  # an index of indexes of sitemaps
 SITEMAPS_KEPT = 200  # of one index: enough for a sitemap a day, with room to spare
@@ -13,12 +14,14 @@ LIVE_SITEMAPS = 3  # an index's newest, where new articles appear
 SECTION_SITEMAPS = 8  # the newest of an index without dates, which may have one for each section
 SECTION_IS_IDLE_AFTER = timedelta(days=30)
 REREAD_UNDATED_AFTER = timedelta(days=7)  # the others of such an index
-# Some feeds keep a stale ETag, and some indexes a stale lastmod, so now and then they are not believed.
+# Some feeds keep a stale ETag, and some indexes a stale lastmod, so now and then they are fetched in full.
 FULL_FETCH_AFTER = timedelta(hours=12)
 FULL_FETCH_AFTER_UNCHANGED = 4
 
 
 class SourceCache:
+    """A site's known feeds, sitemaps and pages, with their validators for conditional requests."""
+
     def __init__(self, known: list[KnownSource], now: datetime, horizon: datetime) -> None:
         self._known = {source.url: source for source in known}
         self._now, self._horizon = now, horizon
@@ -51,7 +54,9 @@ class SourceCache:
         if not source.parent and (listing.kind == "page" or url_key(listing.url) == url_key(source.url)):
             source.url = listing.url  # saves the next run a redirect
         source.kind, source.read_at, source.times_unchanged = listing.kind, self._now, 0
-        source.etag, source.last_modified = (_echoable(download, name) for name in ("etag", "last-modified"))
+        source.etag, source.last_modified = (
+            _safe_header(download, name) for name in ("etag", "last-modified")
+        )
         dates = (found.modified_at for found in listing.articles + listing.sitemaps if found.modified_at)
         source.newest_at = max(dates, default=None)
         self.add(source)
@@ -76,13 +81,13 @@ class SourceCache:
         return live
 
     def unread_sitemaps(self) -> list[KnownSource]:
-        """Those that are new or have changed, newest first. Then those of which nobody would tell us."""
+        """New and changed sitemaps, newest first. Then those without `lastmod` last read a week ago."""
         long_ago = self._now - REREAD_UNDATED_AFTER
         sitemaps = (source for source in self._known.values() if source.parent)
         unread = (s for s in sitemaps if not s.read_at or (not s.modified_at and s.read_at < long_ago))
         return sorted(unread, key=lambda source: (bool(source.read_at), source.rank))
 
-    def set_aside(self, sitemap: KnownSource) -> None:
+    def skip_until_changed(self, sitemap: KnownSource) -> None:
         """Leave a sitemap until its index says that it has changed."""
         sitemap.read_at, sitemap.newest_at = self._now, self._horizon - timedelta(days=1)
 
@@ -119,6 +124,6 @@ class SourceCache:
         return depth
 
 
-def _echoable(download: Download, header: str) -> str | None:
+def _safe_header(download: Download, header: str) -> str | None:
     value = download.headers.get(header, "")
     return value if 0 < len(value) < 500 and value.isascii() and value.isprintable() else None

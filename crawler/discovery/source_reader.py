@@ -9,14 +9,15 @@ from corpus.blacklist.sites import Site, host_part, with_parents
 from corpus.crawl_state.links import link_key
 from corpus.crawl_state.queue import count_stored_or_queued, enqueue
 from corpus.crawl_state.sources import KnownSource
-from corpus.db.schema import now
-from corpus.records import DiscoveredLink, Rejection
+from corpus.records import DiscoveredLink
+from corpus.rejections import Rejection
+from corpus.utils.dates import now
 from corpus.utils.urls import host_of, url_key
-from crawler.discovery.listing import MAX_SOURCE_BYTES
+from crawler.discovery.listing import Listing, read_listing
+from crawler.discovery.parsers.links import MAX_SOURCE_BYTES
 from crawler.discovery.source_cache import SourceCache
 from crawler.download.fetcher import FetchOptions
-from crawler.download.response import Download, Listing, Rejected
-from crawler.pool import tasks
+from crawler.download.response import Download, Rejected
 from crawler.runs.context import CrawlContext
 
 # A larger source is asked for again, a few at a time: a hundred sitemaps at once would take a gigabyte.
@@ -29,6 +30,8 @@ FRESH = timedelta(days=30)
 
 
 class SourceReader:
+    """Downloads a site's sources during one visit, and queues their links."""
+
     def __init__(self, context: CrawlContext, site: Site, known: list[KnownSource], deadline: float) -> None:
         self.context, self.site, self.deadline = context, site, deadline
         self._started = now()
@@ -89,7 +92,7 @@ class SourceReader:
                 await self.read(sitemap)
             except Rejected as rejected:
                 if not rejected.rejection.is_temporary:
-                    self.cache.set_aside(sitemap)
+                    self.cache.skip_until_changed(sitemap)
 
     def take_page(self, page: Listing) -> bool:
         """Queue a page's story links. True if it has any that no source before it had."""
@@ -99,7 +102,7 @@ class SourceReader:
         return adds
 
     def take_old_articles(self) -> None:
-        """Make up a thin site's numbers from the newest of its older articles."""
+        """For a site with few recent articles, also queue the newest of its older ones."""
         if self._old:
             newest = sorted(self._old, key=lambda found: -found.priority)[:FEWEST_ARTICLES]
             self._queue(newest, self._room_for_old())
@@ -112,7 +115,7 @@ class SourceReader:
         download = await self.context.fetcher.get(source.url, options)
         if download.status == 304:
             return download, None
-        listing: Listing = await self.context.read(tasks.read_listing, download, self._started, source.rank)
+        listing: Listing = await self.context.read(read_listing, download, self._started, source.rank)
         download.body = b""  # only its headers are needed now
         return download, listing
 
@@ -124,7 +127,7 @@ class SourceReader:
         if url_key(sitemap.url) in self.tried:
             return False
         if self.cache.is_old(sitemap) and len(self._old) >= self._room_for_old():
-            self.cache.set_aside(sitemap)
+            self.cache.skip_until_changed(sitemap)
             return False
         return True
 
@@ -135,7 +138,7 @@ class SourceReader:
                 if feed.kind != "feed" or not feed.sections:
                     return
                 download = await self.context.fetcher.get(feed.sections[0], FetchOptions(self.deadline))
-                feed = await self.context.read(tasks.read_listing, download, self._started, rank + page)
+                feed = await self.context.read(read_listing, download, self._started, rank + page)
                 if feed.kind != "feed" or not await self._take_articles(feed):
                     return
 

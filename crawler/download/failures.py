@@ -3,18 +3,11 @@
 import re
 from urllib.parse import urlsplit
 
-from scrapy.exceptions import (
-    CannotResolveHostError,
-    DownloadCancelledError,
-    DownloadConnectionRefusedError,
-    DownloadTimeoutError,
-    IgnoreRequest,
-    ResponseDataLossError,
-)
+from scrapy import exceptions
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
-from corpus.records import Rejection
+from corpus.rejections import Rejection
 from crawler.download.response import Download, Rejected, is_unclosed, last_value, merge_headers
 from crawler.extraction.walls import is_challenge
 
@@ -23,11 +16,11 @@ WHOLE = (200, 203)  # the second is how a proxy passes on a page that it has alt
 REFRESH_PAGE_BYTES = 2000  # a larger page with a meta refresh has content of its own
 TIMED_OUT = "timed out"
 
-_TOO_LARGE = (DownloadCancelledError, IgnoreRequest)  # before and after decompression
+_TOO_LARGE = (exceptions.DownloadCancelledError, exceptions.IgnoreRequest)  # before and after decompression
 _CAUSES: dict[type[Exception], str] = {
-    CannotResolveHostError: "its name is not in DNS",
-    DownloadConnectionRefusedError: "connection refused",
-    DownloadTimeoutError: TIMED_OUT,
+    exceptions.CannotResolveHostError: "its name is not in DNS",
+    exceptions.DownloadConnectionRefusedError: "connection refused",
+    exceptions.DownloadTimeoutError: TIMED_OUT,
 }
 # The subdomains and pages to which sites send a reader whom they will not show the page.
 _REDIRECT_WALLS = {
@@ -39,7 +32,7 @@ _REDIRECT_WALLS = {
 
 def download_of(url: str, response: Response) -> Download:
     if "partial" in response.flags and is_unclosed(response.body):  # it ended with its connection
-        raise ResponseDataLossError
+        raise exceptions.ResponseDataLossError
     # As UTF-8, since that is how servers send an unescaped Location.
     headers = merge_headers(
         (name.decode(errors="replace"), value.decode(errors="backslashreplace"))

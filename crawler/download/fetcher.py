@@ -1,4 +1,7 @@
-"""Fetches a URL through Scrapy. Every hop and retry passes scope, robots.txt and pacing."""
+"""Fetches a URL through Scrapy. Every hop and retry passes the address guard, robots.txt and the throttle.
+
+Settings: DOWNLOAD_DELAY, DOWNLOAD_TIMEOUT, DOWNLOAD_MAXSIZE, RETRY_TIMES, REDIRECT_MAX_TIMES, USER_AGENT.
+"""
 
 import asyncio
 import logging
@@ -15,9 +18,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 
 from corpus.blacklist.sites import SiteList, host_part
-from corpus.records import Rejection
+from corpus.rejections import Rejection
 from corpus.utils.urls import clean_url, host_of
 from crawler.download import failures
+from crawler.download.middleware import CHECKED_URL
 from crawler.download.private_addresses import AddressGuard
 from crawler.download.response import Download, OutOfTime, Rejected, last_value
 from crawler.download.robots import Robots
@@ -39,11 +43,14 @@ class FetchOptions:
 
 
 class Fetcher:
+    """Downloads single URLs, and follows their redirects itself."""
+
     def __init__(
         self, crawler: Crawler, site_list: SiteList, limits: SharedLimits, archive: WarcRecorder | None
     ) -> None:
         settings = crawler.settings
         self._engine, self._site_list, self._archive = crawler.engine, site_list, archive
+        self._stats = crawler.stats
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_bytes = settings.getint("DOWNLOAD_MAXSIZE")
         self._retries, self._redirects = settings.getint("RETRY_TIMES"), settings.getint("REDIRECT_MAX_TIMES")
@@ -83,6 +90,12 @@ class Fetcher:
             raise Rejected(rules.rejection, url, rules.detail)
         return rules
 
+    async def check_request(self, asked: str) -> None:
+        """Raises Rejected if a request that was not made here breaks our rules."""
+        if not (url := clean_url(asked)):
+            raise Rejected(Rejection.GONE, asked, "it is not a web page")
+        await self._check(url, asked, monotonic() + self._timeout, urlsplit(url).path != "/robots.txt")
+
     def held_for(self, site: str) -> float:
         """For how many more seconds a site has asked to be left alone."""
         return max(0.0, self._throttles[host_part(site)].held_until - monotonic())
@@ -109,16 +122,21 @@ class Fetcher:
         throttle.crawl_delay = max(throttle.crawl_delay, rules.crawl_delay)
         return rules
 
+    async def _check(self, url: str, asked: str, deadline: float, obey_robots: bool) -> None:
+        if not self._addresses.allows(url):
+            raise Rejected(Rejection.PRIVATE_ADDRESS, url)
+        if obey_robots and not (await self.robots(url, deadline)).allows(asked):
+            raise Rejected(Rejection.ROBOTS, url)
+
     async def _follow(self, url: str, options: FetchOptions, obey_robots: bool) -> Download:
         asked = url  # with any tracking parameter that a redirect insists on
         cookies: dict[str, dict[str, str]] = {}  # by host; some redirect until theirs is sent back
         hop = options
         for _ in range(self._redirects + 1):
-            if not self._addresses.allows(url):
-                raise Rejected(Rejection.PRIVATE_ADDRESS, url)
-            if obey_robots and not (await self.robots(url, options.deadline)).allows(asked):
-                raise Rejected(Rejection.ROBOTS, url)
+            await self._check(url, asked, options.deadline, obey_robots)
             download = await self._download(url, asked, hop)
+            if download.url != url and not options.may_follow(download.url):  # a middleware led there
+                raise Rejected(Rejection.OFF_SITE, download.url)
             if not (location := failures.redirect_of(download)):
                 return download
             if not (target := clean_url(location, url)):
@@ -140,6 +158,9 @@ class Fetcher:
         for _ in range(self._retries):
             if not failures.is_worth_retrying(outcome):
                 break
+            cause = f"HTTP {outcome.status}" if isinstance(outcome, Download) else type(outcome).__name__
+            logger.info("Retrying %s (%s)", url, cause)
+            self._stats.inc_value("retry/count")
             try:
                 outcome = await self._attempt(url, asked, options, throttle)
             except OutOfTime:
@@ -156,9 +177,10 @@ class Fetcher:
         self, url: str, asked: str, options: FetchOptions, throttle: SiteThrottle
     ) -> Download | Exception:
         async with throttle.turn(options.deadline):
-            await self._stay_if_closing()
+            await self.wait_if_closing()
             timeout = min(self._timeout, options.deadline - monotonic() + 1)
-            meta = {
+            # These keys hold back Scrapy's own middlewares, should a user turn them on.
+            meta = dict.fromkeys(["dont_redirect", "dont_retry", "dont_merge_cookies"], True) | {
                 "download_timeout": timeout,
                 "download_maxsize": options.max_bytes or self._max_bytes,
                 "proxy": _proxy_for(*urlsplit(url)[:2]),
@@ -167,9 +189,14 @@ class Fetcher:
                 request = Request(
                     asked, headers={"User-Agent": self._user_agent, **options.headers}, meta=meta
                 )
-                download = failures.download_of(url, await self._engine.download_async(request))
+                request.meta[CHECKED_URL] = request.url
+                response = await self._engine.download_async(request)
+                reached = url if response.url == request.url else clean_url(response.url) or url
+                download = failures.download_of(reached, response)
+            except (Rejected, OutOfTime):  # from SafetyMiddleware
+                raise
             except Exception as error:  # Twisted and OpenSSL share no narrower class
-                await self._stay_if_closing()  # a request that we dropped says nothing of its page
+                await self.wait_if_closing()  # a request that we dropped says nothing of its page
                 logger.debug("Could not fetch %s: %r", url, error)
                 if timeout < self._timeout and isinstance(error, DownloadTimeoutError):
                     raise OutOfTime from None
@@ -182,7 +209,7 @@ class Fetcher:
                 throttle.record_success()
             return download
 
-    async def _stay_if_closing(self) -> None:
+    async def wait_if_closing(self) -> None:
         if not self._engine.running:
             await asyncio.Future()  # until the spider cancels this task
 

@@ -38,6 +38,8 @@ def is_private(host: str) -> bool:
 
 
 class AddressGuard:
+    """Checks each URL's host, and each answer from DNS."""
+
     def __init__(self, site_list: SiteList) -> None:
         self.named: set[tuple[str, int]] = set()  # the private hosts and ports of the list
         for site in site_list.sites.values():

@@ -1,9 +1,12 @@
-"""What passes between the fetcher, the worker processes and a visit."""
+"""What the fetcher returns or raises."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from corpus.records import DiscoveredLink, Rejection
+from corpus.rejections import Rejection
+
+# Safety.
+MAX_PAGE_BYTES = 10 * 2**20  # also after decompression; the average news page has 0.3 MB
 
 
 @dataclass(slots=True)
@@ -34,19 +37,6 @@ def is_cut_off(body: bytes) -> bool:
 def is_unclosed(body: bytes) -> bool:
     body = body.lower()
     return b"<body" in body and b"</body" not in body and b"</html" not in body
-
-
-@dataclass(slots=True)
-class Listing:
-    """What a feed, sitemap or page links to, newest first."""
-
-    url: str
-    kind: str
-    articles: list[DiscoveredLink] = field(default_factory=list)
-    sitemaps: list[DiscoveredLink] = field(default_factory=list)
-    feeds: list[str] = field(default_factory=list)
-    sections: list[str] = field(default_factory=list)
-    has_articles: bool = False  # some links look like stories, which a sitemap of fixed pages lacks
 
 
 class Rejected(Exception):

@@ -1,18 +1,18 @@
-"""When a site may be asked again: our delay, its Crawl-delay and Retry-After, and how it is coping."""
+"""When a site may be asked again: our delay, its Crawl-delay and Retry-After, and its recent errors."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from math import inf
 from time import monotonic
 
-from corpus.crawl_state.health import LONGEST_BACK_OFF
 from corpus.utils.dates import parse_date
 from crawler.download.response import OutOfTime
 
 LONGEST_HOLD_SECONDS = 60  # a longer Retry-After is left to a later run
 LONGEST_PAUSE_SECONDS = 4  # after errors; a visit gives up after a few of them anyway
+LONGEST_BACK_OFF = timedelta(days=7)
 
 
 class SharedLimits:
@@ -24,7 +24,7 @@ class SharedLimits:
 
 
 class SiteThrottle:
-    """One site's turns. Times are `time.monotonic`'s."""
+    """Spaces out one site's requests. Times are `time.monotonic`'s."""
 
     def __init__(self, limits: SharedLimits, delay: float, concurrency: int) -> None:
         self.crawl_delay = 0.0

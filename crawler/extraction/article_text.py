@@ -120,7 +120,7 @@ def _bare_copy(region: Region) -> HtmlElement:
 
 
 def _make_plain(paragraph: HtmlElement) -> None:
-    """A paragraph of prose that is not boilerplate stays, so trafilatura need not weigh its names and links."""
+    """Strip classes and inline tags from a paragraph that will be kept anyway, to save trafilatura time."""
     for name in ("class", "id"):
         paragraph.attrib.pop(name, None)
     if len(paragraph):
@@ -148,7 +148,7 @@ def _is_a_link(line: HtmlElement) -> bool:
 
 
 def _standfirst(page: Page, region: Region) -> str:
-    """The summary under the headline. It often stands outside the body, and doubles as the description."""
+    """The lede under the headline. It often stands outside the body, and doubles as the description."""
     start = tidy(page.first("og:description", "description"))[:30]
     for holder, passage in region.passages if len(start) == 30 else ():
         if start in passage and holder.tag not in ("title", "h1", "a", "figcaption"):

@@ -22,36 +22,10 @@ MAX_CLIMB = 6  # levels from a teaser's heading to its card
 
 # Menu items, dates and labels are shorter. The first test is the cheaper.
 _PROSE = etree.XPath("descendant::text()[string-length() > 40][string-length(normalize-space()) > 40]")
-_PARTS_OF_A_TEXT = {
-    "p",
-    "span",
-    "em",
-    "strong",
-    "b",
-    "i",
-    "font",
-    "ul",
-    "ol",
-    "li",
-    "blockquote",
-    "pre",
-    "h2",
-    "h3",
-    "table",
-}
-_BOILERPLATE_TAGS = {
-    "head",
-    "nav",
-    "aside",
-    "footer",
-    "figure",
-    "figcaption",
-    "button",
-    "dialog",
-    "noscript",
-    "label",
-    "textarea",
-}
+_INLINE_TAGS = {"span", "em", "strong", "b", "i", "font"}
+_PARTS_OF_A_TEXT = _INLINE_TAGS | {"p", "ul", "ol", "li", "blockquote", "pre", "h2", "h3", "table"}
+_FORM_TAGS = {"button", "dialog", "label", "textarea"}
+_BOILERPLATE_TAGS = _FORM_TAGS | {"head", "nav", "aside", "footer", "figure", "figcaption", "noscript"}
 _BOILERPLATE_NAME = re.compile(
     r"comment(?!ary)|disqus|related|recommend|recirc|read-?(?:more|also|next)|more-(?:on|from|stories)|popular"
     r"|trending|(?<!has-)(?<!with-)(?<!no-)sidebar(?![_-]+(?:grid|layout))|footer|newsletter|cookie|consent|modal|popup|promo|teaser|outbrain|taboola|caption"

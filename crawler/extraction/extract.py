@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from corpus.records import Article, Rejection
+from corpus.records import Article
+from corpus.rejections import Rejection
+from corpus.utils.encoding import decode_page
 from corpus.utils.language import detect_language
+from corpus.utils.text import count_words
 from crawler.extraction import metadata, walls
 from crawler.extraction.article_text import find_lines, linked_hosts
 from crawler.extraction.content_region import find_region
 from crawler.extraction.is_article import is_article
-from crawler.extraction.page import decode, parse_page
+from crawler.extraction.page import parse_page
+from crawler.extraction.permissions import is_opted_out, robots_directives
 from crawler.extraction.publication_date import declared_date, publication_date, shown_date
-from crawler.url_rules.page_kind import count_words, date_in_url, is_service
+from crawler.url_rules.page_kind import date_in_url, is_service
 
 # Each is about ten times what a long live blog has. Together they bound the time that a page can take.
 MAX_ELEMENTS = 100_000
@@ -29,7 +33,7 @@ def extract(
     """
     if walls.is_challenge(headers):
         return Rejection.CHALLENGE
-    page = parse_page(decode(body, url, headers), url)
+    page = parse_page(decode_page(body, url, headers), url)
     if not page:
         return Rejection.NOT_HTML
     if page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
@@ -43,13 +47,13 @@ def extract(
     lines = find_lines(page, region, title)
     text = "\n".join(lines)
     too_short = count_words(text[:1000]) < MIN_WORDS
-    # Walls come first: most say noindex, but unlike the article's own noindex they may pass.
+    # Walls come first: most say noindex, but unlike the article's own noindex they are temporary.
     wall = walls.find_wall(page, lines, headline)
     if not wall and too_short:
         wall = walls.find_wall(page, walls.visible_lines(page), headline)
-    if wall and not is_service(url):  # a privacy policy speaks as a consent wall does
+    if wall and not is_service(url):  # a privacy policy has a consent wall's phrases
         return wall
-    if metadata.robots_directives(page, headers) & {"noindex", "none"}:
+    if robots_directives(page, headers) & {"noindex", "none"}:
         return walls.titled_wall(page) or Rejection.NOINDEX
     declared = declared_date(page)
     dated = bool(declared or date_in_url(url) or shown_date(page))
@@ -68,5 +72,5 @@ def extract(
         language=detect_language(text),
         published_at=publication_date(page, declared, listed_date),
         linked_hosts=linked_hosts(page, region, text),
-        opted_out=metadata.is_opted_out(page, headers),
+        opted_out=is_opted_out(page, headers),
     )

@@ -1,7 +1,7 @@
-"""An article's address, title and authors, and what its publisher permits."""
+"""An article's address, title and authors."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from html import unescape
 from itertools import islice
 from urllib.parse import urlsplit
@@ -12,7 +12,6 @@ from corpus.utils.urls import host_of, url_key
 from crawler.extraction.page import MAX_TITLE_LENGTH, Page, as_list, strings, text_of, tidy
 from crawler.url_rules.page_kind import is_file, is_home, is_index, is_service, looks_like_article
 
-ROBOT_NAME = "newssift"
 MAX_NAME_LENGTH = 80  # longer bylines are biographies
 MAX_AUTHORS = 20
 MAX_HEADINGS = 20  # menus put some before the headline
@@ -20,7 +19,6 @@ MAX_HEADINGS = 20  # menus put some before the headline
 _WORD = re.compile(r"\w{4,}")
 _EDITION = re.compile(r"^(?:amp|m|mobile)\.(?=.+\.)")
 TITLE_SEPARATOR = re.compile(r" (?:[-|–—·•»«/~]|::) |\s?[|｜]\s?")
-_VALUED_DIRECTIVE = re.compile(r"max-[\w-]+|unavailable_after")
 _AUTHOR_TAGS = ("author", "article:author", "parsely-author", "sailthru.author", "dc.creator", "byl")
 _BYLINE_EXTRAS = re.compile(
     r"^(?:(?:\w+ )?by |(?:von|par|por|door|av|af) |\w{3,8}: )|\([^()]*\)", re.IGNORECASE
@@ -31,32 +29,6 @@ _BYLINES = etree.XPath(
     "(descendant::*/@rel[.='author'] | descendant::*/@itemprop[contains(., 'author')]"
     " | descendant::*/@class[contains(., 'author') or contains(., 'byline')])[position() <= 8]/.."
 )
-
-
-def robots_directives(page: Page, headers: Mapping[str, str]) -> set[str]:
-    """The rules of robots meta tags and X-Robots-Tag that address all robots, or this one."""
-    directives: set[str] = set()
-    for value in (
-        *page.meta.get("robots", ()),
-        *page.meta.get(ROBOT_NAME, ()),
-        *headers.get("x-robots-tag", "").splitlines(),
-    ):
-        addressed = True
-        for rule in value.lower().split(","):
-            name, colon, rest = map(str.strip, rule.partition(":"))
-            if colon and _VALUED_DIRECTIVE.search(name):
-                rule = name  # "max-image-preview: none" is not the rule "none"
-            elif colon and " " not in name:
-                addressed, rule = name in (ROBOT_NAME, "*"), rest.partition(":")[0]
-            if addressed:
-                directives.update(rule.replace(";", " ").split())
-    return directives
-
-
-def is_opted_out(page: Page, headers: Mapping[str, str]) -> bool:
-    # By the TDM Reservation Protocol, the meta tag overrides the header.
-    reservation = page.first("tdm-reservation") or headers.get("tdm-reservation", "")
-    return reservation.strip() == "1" or "noai" in robots_directives(page, headers)
 
 
 def article_url(page: Page) -> str | None:

@@ -3,14 +3,13 @@
 import json
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
-from w3lib.encoding import html_to_unicode
 
 from corpus.utils.urls import clean_url
 
@@ -58,10 +57,6 @@ class Page:
     def first(self, *names: str) -> str:
         """The content of the first of these meta tags that the page has."""
         return next((self.meta[name][0] for name in names if name in self.meta), "")
-
-
-def decode(body: bytes, url: str, headers: Mapping[str, str]) -> str:
-    return html_to_unicode(headers.get("content-type"), body, url=url or None)[1]
 
 
 def parse_page(html: str, url: str) -> Page | None:

@@ -1,7 +1,7 @@
 """Pages that stand in an article's place: challenges, consent walls, parked domains, soft 404s and teasers.
 
 A wall often keeps the article's metadata, and an article may be about walls. So what counts is how much of
-the visible text speaks as a wall does, outside quotation marks, and whether the headline explains it.
+the visible text matches a wall's phrases, outside quotation marks, and whether the headline explains it.
 """
 
 import re
@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from corpus.records import Rejection
+from corpus.rejections import Rejection
+from corpus.utils.text import count_words
 from crawler.extraction import wall_phrases
 from crawler.extraction.content_region import Region
 from crawler.extraction.metadata import TITLE_SEPARATOR
 from crawler.extraction.page import Page, text_of
-from crawler.url_rules.page_kind import count_words
 
 MAX_NOTICE_LENGTH = 1500  # of a challenge, parked page or error page
 MAX_TEASER_WORDS = 250  # a longer part of an article is worth having
@@ -63,13 +63,13 @@ def find_wall(page: Page, lines: list[str], headline: str = "") -> Rejection | N
     length = sum(map(len, lines))
     sample = _sample(lines)
     if length > MAX_NOTICE_LENGTH:
-        is_consent = _share(sample, wall_phrases.CONSENT_TOPIC) >= 0.3 and _speaks_as(
+        is_consent = _share(sample, wall_phrases.CONSENT_TOPIC) >= 0.3 and _reads_as(
             _CONSENT, sample, headline
         )
         return Rejection.CONSENT_WALL if is_consent else None
     for wall in _WALLS:
         in_markup = length < BARE_LENGTH and not headline and wall.markup and wall.markup.search(page.html)
-        if in_markup or _is_titled_as(wall, page) or _speaks_as(wall, sample, headline):
+        if in_markup or _is_titled_as(wall, page) or _reads_as(wall, sample, headline):
             return wall.rejection
     return None
 
@@ -100,7 +100,7 @@ def is_teaser(page: Page, region: Region, text: str) -> bool:
     parent = region.element.getparent()
     around = text_of(region.element if parent is None else parent)
     end = max(0, around.rfind(text.rpartition("\n")[2][-30:]))
-    return bool(wall_phrases.PAYWALL.search(_spoken(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
+    return bool(wall_phrases.PAYWALL.search(_unquoted(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
 
 
 def _declared_words(page: Page) -> int:
@@ -116,7 +116,7 @@ def _is_locked(page: Page) -> bool:
     )
 
 
-def _speaks_as(wall: _Wall, sample: list[str], headline: str) -> bool:
+def _reads_as(wall: _Wall, sample: list[str], headline: str) -> bool:
     if wall.topic.search(headline.lower()):
         return False
     said = _share(sample, wall.says)
@@ -131,8 +131,8 @@ def _speaks_as(wall: _Wall, sample: list[str], headline: str) -> bool:
 def _is_titled_as(wall: _Wall, page: Page) -> bool:
     headings = map(text_of, islice(page.tree.iter("h1"), 3))
     for title in (*TITLE_SEPARATOR.split(page.title)[:2], *headings):
-        spoken = _spoken(title[:200])
-        if (found := wall.says.search(spoken)) and count_words(spoken) - count_words(
+        unquoted = _unquoted(title[:200])
+        if (found := wall.says.search(unquoted)) and count_words(unquoted) - count_words(
             found[0]
         ) <= MAX_EXTRA_WORDS:
             return True
@@ -140,11 +140,11 @@ def _is_titled_as(wall: _Wall, page: Page) -> bool:
 
 
 def _sample(lines: list[str]) -> list[str]:
-    return _spoken("\n".join(lines)[:SAMPLE_LENGTH]).split("\n")
+    return _unquoted("\n".join(lines)[:SAMPLE_LENGTH]).split("\n")
 
 
-def _spoken(text: str) -> str:
-    """What the page says in its own voice."""
+def _unquoted(text: str) -> str:
+    """The text outside quotation marks, in lower case."""
     return _QUOTED.sub("", text).lower().replace("’", "'")
 
 

@@ -1,4 +1,4 @@
-"""Worker processes. A job that hangs or kills its worker costs only that job.
+"""The extraction processes. A job that hangs or kills its process costs only that job.
 
 The standard pools cannot do that: they have no time limit, and one death breaks every job.
 """
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
 from corpus.errors import NewssiftError
 
 JOB_SECONDS = 20  # the largest real pages and sitemaps take two or three
-BATCH = 8  # jobs sent at once, so that a worker seldom waits for the busy parent
+BATCH = 8  # jobs sent at once, so that a process seldom waits for the busy parent
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 
 P = ParamSpec("P")
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 class JobFailed(Exception):
-    """The job raised, ran out of time or killed its worker."""
+    """The job raised, ran out of time or killed its process."""
 
 
 class _Job(NamedTuple):
@@ -46,13 +46,13 @@ def collect_garbage_seldom() -> None:
 
 
 class Pool:
-    """Workers start as the work piles up, one for each core at most. Each first calls `prepare`."""
+    """Processes start as the work piles up, one for each core at most. Each first calls `prepare`."""
 
     def __init__(self, prepare: Callable[[], object], job_seconds: float = JOB_SECONDS) -> None:
         self._greeting = (prepare, job_seconds)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._threads: list[Thread] = []
-        self._workers: set[subprocess.Popen[bytes]] = set()
+        self._processes: set[subprocess.Popen[bytes]] = set()
         self._size = core_count()
         self._closed = False
 
@@ -62,8 +62,8 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self._closed = True
         self._jobs.put(None)
-        for worker in list(self._workers):
-            worker.kill()
+        for process in list(self._processes):
+            process.kill()
         for thread in self._threads:
             thread.join()
 
@@ -72,35 +72,35 @@ class Pool:
         future.set_running_or_notify_cancel()  # so that it cannot be cancelled under the thread's feet
         self._jobs.put(_Job((function, args, options), future))
         if len(self._threads) < min(self._size, self._jobs.qsize()) or not self._threads:
-            self._threads.append(Thread(target=self._feed_a_worker, daemon=True))
+            self._threads.append(Thread(target=self._feed_a_process, daemon=True))
             self._threads[-1].start()
         return future
 
-    def _feed_a_worker(self) -> None:
-        worker = None
+    def _feed_a_process(self) -> None:
+        process = None
         batch: deque[_Job] = deque()
         while self._fill(batch):
             try:
-                if worker is None or worker.poll() is not None:
-                    self._stop(worker)
-                    worker = self._start()
+                if process is None or process.poll() is not None:
+                    self._stop(process)
+                    process = self._start()
             except NewssiftError as error:
                 while batch:
                     batch.popleft().future.set_exception(error)
                 continue
             try:
-                _send(worker, [job.call for job in batch])
+                _send(process, [job.call for job in batch])
                 while batch:
-                    result = _receive(worker)
+                    result = _receive(process)
                     future = batch.popleft().future
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
             except (EOFError, OSError, pickle.UnpicklingError):
-                self._stop(worker)
-                batch.popleft().future.set_exception(JobFailed("its worker hung or died"))
-        self._stop(worker)
+                self._stop(process)
+                batch.popleft().future.set_exception(JobFailed("its process hung or died"))
+        self._stop(process)
 
     def _fill(self, batch: deque[_Job]) -> bool:
-        """Take this worker's share of the waiting jobs. False once the pool is closed."""
+        """Take this process's share of the waiting jobs. False once the pool is closed."""
         share = min(BATCH, 1 + self._jobs.qsize() // self._size)
         with suppress(Empty):
             while len(batch) < share and (job := self._jobs.get(block=not batch)):
@@ -113,30 +113,30 @@ class Pool:
         # -P keeps a folder named `corpus` in the workspace from hiding the package.
         command, pipe = [sys.executable, "-P", "-m", "crawler.pool.process"], subprocess.PIPE
         try:
-            worker = subprocess.Popen(
+            process = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, pipesize=2**20, process_group=0
             )
-            self._workers.add(worker)
-            _send(worker, self._greeting)
-            _receive(worker)
+            self._processes.add(process)
+            _send(process, self._greeting)
+            _receive(process)
         except (EOFError, OSError) as error:
-            raise NewssiftError(f"A worker process could not start: {error}.") from error
-        return worker
+            raise NewssiftError(f"An extraction process could not start: {error}.") from error
+        return process
 
-    def _stop(self, worker: subprocess.Popen[bytes] | None) -> None:
-        if worker:
-            with suppress(OSError), worker:
-                worker.kill()
-            worker.wait()
-            self._workers.discard(worker)
-
-
-def _send(worker: subprocess.Popen[bytes], message: object) -> None:
-    assert worker.stdin
-    pickle.dump(message, worker.stdin, pickle.HIGHEST_PROTOCOL)
-    worker.stdin.flush()
+    def _stop(self, process: subprocess.Popen[bytes] | None) -> None:
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+            process.wait()
+            self._processes.discard(process)
 
 
-def _receive(worker: subprocess.Popen[bytes]) -> Any:
-    assert worker.stdout
-    return pickle.load(worker.stdout)
+def _send(process: subprocess.Popen[bytes], message: object) -> None:
+    assert process.stdin
+    pickle.dump(message, process.stdin, pickle.HIGHEST_PROTOCOL)
+    process.stdin.flush()
+
+
+def _receive(process: subprocess.Popen[bytes]) -> Any:
+    assert process.stdout
+    return pickle.load(process.stdout)

@@ -1,4 +1,4 @@
-"""A worker process: it runs the jobs on its standard input, which closes when its parent ends."""
+"""A pool process: it runs the jobs on its standard input, which closes when its parent ends."""
 
 import errno
 import logging

@@ -1,50 +1,52 @@
-"""The fetcher and the workers, set up for one spider."""
+"""The fetcher and the pool, set up for one spider."""
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
 from datetime import datetime
-from pathlib import Path
 from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
 
-from corpus.records import IncomingArticle, Rejection
+from corpus.records import Article, Fingerprint, IncomingArticle, Score
+from corpus.rejections import Rejection
 from corpus.workspace import Workspace
 from crawler.download.fetcher import Fetcher, FetchOptions
 from crawler.download.response import Download, Rejected, is_cut_off
 from crawler.download.throttle import SharedLimits
-from crawler.pipeline import scoring_pool, settle_url
 from crawler.pool import tasks
 from crawler.pool.pool import JobFailed, Pool
+from crawler.pool.tasks import settle_url
 from crawler.warc.recorder import LISTED_DATE, WarcRecorder
 
 logger = logging.getLogger(__name__)
 
-BACKLOG_BYTES = 24 * 2**20  # of pages that wait for a worker; past it, downloads wait
+BACKLOG_BYTES = 24 * 2**20  # of pages that wait for the pool; past it, downloads wait
 LARGE_SOURCES_AT_ONCE = 6  # so that a few slow ones do not hold up the others
 
 T = TypeVar("T")
 
 
 class CrawlContext:
+    """What a spider's coroutines share: the corpus, the list, the fetcher and the pool."""
+
     def __init__(
         self, crawler: Crawler, workspace: Workspace, pool: Pool, archive: WarcRecorder | None
     ) -> None:
         self.db, self.site_list, self.settings = workspace.db, workspace.site_list, workspace.settings
+        self.stats = crawler.stats
         self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
         self._room.set()
         self.large_sources = asyncio.Semaphore(LARGE_SOURCES_AT_ONCE)
         self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
-        self.pages_in_hand = crawler.settings.getint("REQUESTS_PER_SITE")
-        if not self.delay:  # so that the workers are kept busy even by one site
-            self.pages_in_hand += 2
+        self.parallel_fetches = crawler.settings.getint("REQUESTS_PER_SITE")
+        if not self.delay:  # so that the pool is kept busy even by one site
+            self.parallel_fetches += 2
         limits = SharedLimits(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
         self.fetcher = Fetcher(crawler, self.site_list, limits, archive)
 
     async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
-        """Run a job on a download in a worker. Raises Rejected."""
+        """Run a job on a download in the pool. Raises Rejected."""
         self._add_backlog(len(download.body))
         try:
             result = await asyncio.wrap_future(self._pool.submit(job, download, *args))
@@ -56,6 +58,9 @@ class CrawlContext:
         if isinstance(result, Rejection):
             raise Rejected(result, download.url)
         return result
+
+    async def analyse(self, article: Article) -> tuple[Fingerprint, Score | None]:
+        return await asyncio.wrap_future(self._pool.submit(tasks.analyse, article))
 
     async def fetch_article(
         self,
@@ -81,15 +86,3 @@ class CrawlContext:
     def _add_backlog(self, size: int) -> None:
         self._backlog += size
         (self._room.set if self._backlog < BACKLOG_BYTES else self._room.clear)()
-
-
-@contextmanager
-def open_context(crawler: Crawler, workspace: Workspace) -> Iterator[CrawlContext]:
-    with ExitStack() as stack:
-        folder = workspace.settings.warc_folder
-        archive = (
-            stack.enter_context(closing(WarcRecorder(workspace.folder / Path(folder).expanduser())))
-            if folder
-            else None
-        )
-        yield CrawlContext(crawler, workspace, stack.enter_context(scoring_pool(workspace.db)), archive)

@@ -8,13 +8,13 @@ from math import ceil
 from time import monotonic
 
 from corpus.blacklist.sites import Site
-from corpus.crawl_state.health import BACKED_OFF, Health, load_health, save_health
+from corpus.crawl_state.health import Health, load_health, save_health
 from corpus.crawl_state.runs import finish_run, record_visit, recount_flagged, start_run
-from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
-from crawler.pipelines import Recorder
+from crawler.pipelines import StorePipeline
 from crawler.runs.context import CrawlContext
+from crawler.runs.diagnosis import BACKED_OFF, back_off, is_backed_off
 from crawler.runs.visit import Visit, entry_of
 
 logger = logging.getLogger(__name__)
@@ -25,10 +25,13 @@ FLUSH_SECONDS = 0.25
 
 
 class Run:
-    def __init__(self, context: CrawlContext, sites: Sequence[Site], requested: bool) -> None:
-        """A site that was named `requested` is explored afresh, whatever is remembered against it."""
-        self._context = context
-        self.recorder = Recorder(context.db)
+    """Shares the time budget among the visits, and records them."""
+
+    def __init__(
+        self, context: CrawlContext, store: StorePipeline, sites: Sequence[Site], requested: bool
+    ) -> None:
+        """Sites that were `requested` by name are explored afresh, whatever their health."""
+        self._context, self._store = context, store
         self.visits: list[Visit] = []
         self._done = 0
         self.broken: list[str] = []  # sites whose visit met a fault of ours
@@ -40,8 +43,8 @@ class Run:
         healths = {site.name: known.get(site.name) or Health(site.name) for site in sites}
         for health in healths.values() if requested else ():
             health.diagnose(None)
-            health.entry = None
-        due = [site for site in sites if not _is_backed_off(site, healths[site.name])]
+            health.entry, health.failures = None, 0
+        due = [site for site in sites if not is_backed_off(healths[site.name], entry_of(site))]
         self.backed_off, self._total = len(sites) - len(due), len(due)
         # Whoever the last run had no time for goes first.
         due.sort(key=lambda site: ((at := healths[site.name].visited_at) and at.timestamp()) or 0)
@@ -80,6 +83,7 @@ class Run:
             flagged = recount_flagged(connection, self.id)
         for visit in self.visits:
             visit.counts.flagged = flagged.get(visit.site.name, 0)
+        self._context.stats.set_value("articles/flagged", sum(visit.counts.flagged for visit in self.visits))
 
     def finish(self, outcome: str) -> None:
         self._unrecorded += [visit for visit in self.visits if not visit.is_over]
@@ -89,7 +93,7 @@ class Run:
             if self._reached_some():  # or else the fault is probably with our own network
                 for visit in self.visits:
                     if visit.is_over and visit.health.problem in BACKED_OFF:
-                        visit.health.back_off()
+                        back_off(visit.health)
                         save_health(connection, visit.health)
 
     def _reached_some(self) -> bool:
@@ -97,11 +101,11 @@ class Run:
 
     async def _visit_each(self) -> None:
         while self._waiting and monotonic() < self._deadline:
-            shifts_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
-            share = (self._deadline - monotonic()) / shifts_left
+            waves_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
+            share = (self._deadline - monotonic()) / waves_left
             most = max(SITE_SECONDS, 2 * self._context.settings.articles_per_site * self._context.delay)
             visit = Visit(
-                self._context, self.recorder, *self._waiting.popleft(), monotonic() + min(share, most)
+                self._context, self._store, *self._waiting.popleft(), monotonic() + min(share, most)
             )
             self.visits.append(visit)
             try:
@@ -118,17 +122,13 @@ class Run:
 
     def _flush(self) -> None:
         self._context.db.confirm_locks()
-        self.recorder.flush()
+        self._store.flush()
         visits, self._unrecorded = self._unrecorded, []
         if visits:
             with self._context.db.write() as connection:
                 for visit in visits:
                     record_visit(connection, self.id, visit.site.name, visit.counts, visit.health.problem)
                     save_health(connection, visit.health)
-
-
-def _is_backed_off(site: Site, health: Health) -> bool:
-    return bool(health.retry_at and health.retry_at > now() and health.entry == entry_of(site))
 
 
 def first_fault(fault: Exception) -> Exception:

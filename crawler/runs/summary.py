@@ -2,8 +2,8 @@
 
 import sys
 
-from corpus.crawl_state.health import Problem
 from corpus.crawl_state.runs import COUNTS
+from corpus.rejections import Problem
 from corpus.utils.text import counted, printable
 from crawler.runs.run import Run
 
@@ -25,11 +25,11 @@ def summary(run: Run, seconds: float) -> str:
         lines.append("There was no time for everything. The next run carries on.")
     if run.backed_off:
         lines.append(f"Backed off, and not visited: {counted(run.backed_off, 'site')}.")
-    ailing = sorted(
+    failing = sorted(
         (visit.health for visit in run.visits if visit.health.problem),
         key=lambda health: (health.problem == Problem.SILENT, health.site),
     )
-    if ailing:
-        lines.append(f"Failing sites: {len(ailing):,}. `newssift status` says what to do.")
-        lines += [f"  {health.site}: {health.cause}" for health in ailing[:SITES_NAMED]]
+    if failing:
+        lines.append(f"Failing sites: {len(failing):,}. `newssift status` says what to do.")
+        lines += [f"  {health.site}: {health.cause}" for health in failing[:SITES_NAMED]]
     return "\n".join(lines)

@@ -1,57 +1,50 @@
 """`scrapy crawl news`: find, fetch, extract, score and store, then retrain if that is due."""
 
 import asyncio
+import re
 import signal
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
+from zlib import crc32
 
 from scrapy.exceptions import CloseSpider
 
+from classifier.kinds import listed_kind
 from classifier.versions.retrain import retrain_if_due
-from corpus.articles.search import Row, rows_by_id
-from corpus.blacklist.sites import Site
-from corpus.crawl_state.round_totals import WorkerWorkspace
+from corpus.blacklist.sites import Site, host_part, named_sites
 from corpus.errors import Busy, NewssiftError
 from corpus.models.versions import active_version
 from corpus.utils.progress import progress_bar
+from corpus.utils.text import counted
 from corpus.workspace import Workspace
-from crawler import lifeline
 from crawler.exporters import require_writable
+from crawler.launcher import end_with_worker, report_done
 from crawler.runs import summary
-from crawler.runs.context import open_context
 from crawler.runs.run import Run
-from crawler.selection import named_sites, sites_of_shard
 from crawler.spiders.base import BaseSpider
-
-ITEMS_AT_ONCE = 100
 
 
 class NewsSpider(BaseSpider):
-    """Its items are the rows of `scored_articles` that the run added or revised."""
+    """Visits the list's sites. Each article is an item, which `StorePipeline` stores."""
 
     name = "news"
+    arguments = ("site", "shard", "for_worker")
     site: str | None = None  # -a site=NAME, or several with commas between
     shard: str | None = None  # -a shard=2/8, which is a worker's job
     for_worker: str | None = None  # set by the worker that started this process
 
-    has_begun = False
-    _run: Run | None = None
+    has_begun = awaits_first_model = False
     _job: asyncio.Task[bool] | None = None
-    _items_wait = False
     _close_reason = ""
 
-    async def start(self) -> AsyncIterator[Row]:
+    async def start(self) -> AsyncIterator[None]:
+        # A task of its own: Scrapy cancels `start` at a signal, before the requests under way have ended.
         self._job = asyncio.create_task(self._succeeds())
-        while (items := self._take_items()) or not self._job.done():
-            if not items:
-                await asyncio.wait([self._job], timeout=0.2)
-            for item in items:
-                yield item
-        if is_incomplete := self.settings.getdict("FEEDS") and self._run and self._run.recorder.stored_ids:
-            summary.say("Error: The database was lost before the export was complete.")
-        if is_incomplete or not self._job.result():
+        if not await asyncio.shield(self._job):
             raise CloseSpider("failed", error=True)
+        return
+        yield  # Scrapy wants a generator
 
     async def closed(self, reason: str) -> None:
         if self._job and not self._close_reason:
@@ -59,12 +52,6 @@ class NewsSpider(BaseSpider):
             self._job.cancel()
         if self._job:
             await asyncio.wait([self._job])
-
-    async def last_items(self, reason: str) -> AsyncIterator[Row]:
-        await self.closed(reason)
-        while items := self._take_items():
-            for item in items:
-                yield item
 
     async def _succeeds(self) -> bool:
         try:
@@ -74,35 +61,37 @@ class NewsSpider(BaseSpider):
             return not self.shard  # a worker's job has still to be done
         except (NewssiftError, OSError) as error:
             summary.say(f"Error: {error}")
-            self._run = None  # its items may be out of reach
             return False
-        self._items_wait = False
+        except Exception:  # Scrapy would log it and exit 0
+            self.logger.exception("The crawl failed")
+            return False
         return True
 
     async def _do_job(self) -> None:
         started = monotonic()
+        self.refuse_unknown_arguments()
         if self.for_worker:
-            lifeline.end_with_worker()
-        self._workspace = workspace = WorkerWorkspace() if self.for_worker else Workspace()
+            end_with_worker()
+        self._workspace = workspace = Workspace(follow_file=not self.for_worker)
         sites = self._chosen_sites()
+        listed_kind(workspace.site_list)
         require_writable(self.settings.getdict("FEEDS"))
         with ExitStack() as locks:
             locks.enter_context(workspace.db.lock("crawl", shared=bool(self.shard)))
             if self.shard:
                 locks.enter_context(workspace.db.lock(f"crawl of shard {self.shard}"))
-            # A first crawl's articles get their scores at its end, and an export should have them.
-            exports = self.settings.getdict("FEEDS") and not self.settings.getint("CLOSESPIDER_ITEMCOUNT")
-            self._items_wait = bool(exports) and not active_version(workspace.db)
-            self.has_begun = True
+            self.has_begun, self.awaits_first_model = True, not active_version(workspace.db)
             run = await self._crawl(sites)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
         summary.say("\n".join(filter(None, [summary.summary(run, monotonic() - started), model])))
         if self.for_worker and self._close_reason != "shutdown":
-            lifeline.report_done()
+            report_done()
         if run.reached_nothing and not self.shard:
             hint = " Check this machine's network and proxy." if len(run.visits) > 1 else ""
             raise NewssiftError(f"No site could be reached.{hint}")
+        if failed := self.store.failed_items:
+            raise NewssiftError(f"An item pipeline failed on {counted(failed, 'article')}, which stay due.")
         if run.broken:
             raise NewssiftError(f"A fault in newssift ended the visit to {', '.join(run.broken)}.")
 
@@ -116,8 +105,8 @@ class NewsSpider(BaseSpider):
         return sites_of_shard(sites, self.shard) if self.shard else sites
 
     async def _crawl(self, sites: list[Site]) -> Run:
-        with open_context(self.crawler, self._workspace) as context:
-            self._run = run = Run(context, sites, requested=self.site is not None)
+        with self.open_context(self._workspace) as context:
+            run = Run(context, self.store, sites, requested=self.site is not None)
             try:
                 with progress_bar("Crawling", lambda: summary.totals(run)) as progress:
                     await run.visit_all(progress)
@@ -144,17 +133,6 @@ class NewsSpider(BaseSpider):
             f"Model {version.id} ({version.kind}) is still active." if version else "There is no model yet."
         )
 
-    def _take_items(self) -> list[Row]:
-        if not self._run or self._items_wait or not (waiting := self._run.recorder.stored_ids):
-            return []
-        ids = [waiting.popleft() for _ in range(min(ITEMS_AT_ONCE, len(waiting)))]
-        try:
-            with self._workspace.db.read() as connection:
-                return rows_by_id(connection, ids)
-        except NewssiftError:  # the run meets the same fault, and reports it
-            waiting.extendleft(reversed(ids))
-            return []
-
 
 @contextmanager
 def _signals_end_the_process() -> Iterator[None]:
@@ -165,3 +143,12 @@ def _signals_end_the_process() -> Iterator[None]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def sites_of_shard(sites: Iterable[Site], shard: str) -> list[Site]:
+    """A shard such as `2/8`. A host's sites share one, and keep it when the list changes."""
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", shard)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise NewssiftError(f"A shard is written like 2/8, not {shard!r}.")
+    number, count = int(parts[1]), int(parts[2])
+    return [site for site in sites if crc32(host_part(site.name).encode()) % count == number - 1]

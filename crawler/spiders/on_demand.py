@@ -1,4 +1,4 @@
-"""The spiders behind `check` and the list probe. `crawler.launcher` runs them."""
+"""The spiders behind `check` and the list probe. `crawler/launcher.py` runs them."""
 
 import asyncio
 import json
@@ -11,17 +11,17 @@ from typing import Any
 
 from scrapy.exceptions import CloseSpider
 
-from corpus.articles.store import store
-from corpus.crawl_state.health import Health, Problem, load_health
-from corpus.db.schema import now
+from corpus.articles.store import Stored
+from corpus.crawl_state.health import Health, load_health
 from corpus.errors import NewssiftError
-from corpus.records import Rejection
+from corpus.rejections import Problem, Rejection
+from corpus.utils.dates import now
 from corpus.workspace import Workspace
+from crawler.discovery.listing import read_listing
 from crawler.download.fetcher import FetchOptions
 from crawler.download.response import OutOfTime, Rejected
-from crawler.pipelines import Recorder
-from crawler.pool import tasks
-from crawler.runs.context import CrawlContext, open_context
+from crawler.runs import diagnosis
+from crawler.runs.context import CrawlContext
 from crawler.runs.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
 from crawler.runs.visit import Visit
 from crawler.spiders.base import BaseSpider
@@ -38,10 +38,11 @@ class OnDemandSpider(BaseSpider):
         jobs = json.load(sys.stdin)
         waiting = iter(jobs)
         try:
+            self.refuse_unknown_arguments()
             workspace = Workspace()
             with workspace.db.read() as connection:
                 self.health = load_health(connection)
-            with open_context(self.crawler, workspace) as context:
+            with self.open_context(workspace) as context:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(min(SITES_AT_ONCE, len(jobs))):
                         group.create_task(self._do_each(context, waiting))
@@ -73,8 +74,9 @@ class CheckSpider(OnDemandSpider):
         health = self.health.get(str(incoming.article.site))
         if health and health.problem == Problem.PARKED:
             return {"final_url": incoming.final_url, "rejection": Rejection.PARKED}
-        with context.db.write() as connection:
-            return {"final_url": incoming.final_url, "article_id": store(connection, incoming).article_id}
+        if isinstance(stored := await self.store.submit(incoming), Stored):
+            return {"final_url": incoming.final_url, "article_id": stored.article_id}
+        return {"final_url": incoming.final_url, "rejection": stored or Rejection.EXTRACTION_FAILED}
 
 
 class FeedSpider(OnDemandSpider):
@@ -83,7 +85,7 @@ class FeedSpider(OnDemandSpider):
     async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         with suppress(Rejected, OutOfTime):
             download = await context.fetcher.get(job, FetchOptions(monotonic() + SITE_SECONDS, _is_harmless))
-            if (await context.read(tasks.read_listing, download, now(), 0)).kind == "feed":
+            if (await context.read(read_listing, download, now(), 0)).kind == "feed":
                 return {"body": b64encode(download.body).decode()}
         return {}
 
@@ -93,12 +95,9 @@ class ProbeSpider(OnDemandSpider):
 
     async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         health = Health(job)
-        visit = Visit(
-            context, Recorder(context.db), context.site_list.sites[job], health, monotonic() + SITE_SECONDS
-        )
-        health.diagnose(*await visit.discover())
-        if not health.problem and not visit.listed:
-            health.diagnose(Problem.SILENT, "no article has been found")
+        visit = Visit(context, self.store, context.site_list.sites[job], health, monotonic() + SITE_SECONDS)
+        finding = await visit.discover()
+        health.diagnose(*(finding if finding[0] or visit.listed else diagnosis.NOTHING_FOUND))
         return {
             "articles_found": visit.listed,
             "problem": health.problem,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from corpus.utils.dates import parse_date
+from corpus.utils.text import count_words
 
 _MONTH_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE = re.compile(
@@ -43,8 +44,6 @@ _SERVICE = re.compile(
     r"|(?:forgot|reset|lost)[_-]?password|subscribe|subscriptions?|abo|donate|newsletter-sign-?up)(?=/|$)"
     r"|^/(?:privacy|cookies|legal|help|search|newsletters?|sitemap|feed|rss|shop|store)$|^/(?:wp-admin|cdn-cgi)/"
 )
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _ID = re.compile(r"\d{5,}|(?<![a-z0-9])(?=[a-z]{0,9}\d{1,9}[a-z]{1,9}\d)[a-z0-9]{8,}")
 _STORY_FOLDER = re.compile(r"/(?:articles?|story|stories|artikel|posts?|p|a|news|noticias?)/.")
 
@@ -127,11 +126,6 @@ def is_plainly_no_article(url: str) -> bool:
     return bool(
         _FILE.search(path) or (_PLAIN_INDEX.fullmatch(path) and is_index(url) and not _ID.search(path))
     )
-
-
-def count_words(text: str) -> int:
-    """Words, at two characters each in scripts that have no spaces."""
-    return len(_WORD.findall(text)) + (0 if text.isascii() else len(_UNSPACED.findall(text)) // 2)
 
 
 @lru_cache(maxsize=16)  # each URL is asked several questions in a row

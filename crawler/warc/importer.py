@@ -5,25 +5,27 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
+from classifier.versions.active import stored_model
 from corpus.articles.store import store
 from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
-from corpus.records import IncomingArticle, Rejection
+from corpus.records import IncomingArticle
+from corpus.rejections import Rejection
 from corpus.utils.dates import parse_date
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
-from crawler.download.response import Download, is_cut_off, merge_headers
-from crawler.pipeline import scoring_pool, settle_url
+from crawler.download.response import MAX_PAGE_BYTES, Download, is_cut_off, merge_headers
 from crawler.pool import tasks
-from crawler.pool.pool import BATCH, JobFailed, core_count
-from crawler.settings import DOWNLOAD_MAXSIZE
+from crawler.pool.pool import BATCH, JobFailed, Pool, core_count
+from crawler.pool.tasks import settle_url
 from crawler.warc.recorder import LISTED_DATE, ROLE
 
 STORED_AT_ONCE = 50
@@ -39,12 +41,12 @@ class _Page(NamedTuple):
 def import_archive(workspace: Workspace, path: Path, progress: Progress | None = None) -> Counter[str]:
     """Returns how many records were `new`, `duplicate` or `revised`, or skipped for each reason."""
     counts: Counter[str] = Counter()
-    in_hand: deque[tuple[Future[IncomingArticle | Rejection], str, datetime | None]] = deque()
+    submitted: deque[tuple[Future[IncomingArticle | Rejection], str, datetime | None]] = deque()
     incoming_articles: list[IncomingArticle] = []
 
     def collect(left: int) -> None:
-        while len(in_hand) > left:
-            future, url, fetched_at = in_hand.popleft()
+        while len(submitted) > left:
+            future, url, fetched_at = submitted.popleft()
             outcome = (
                 Rejection.EXTRACTION_FAILED if isinstance(future.exception(), JobFailed) else future.result()
             )
@@ -62,10 +64,10 @@ def import_archive(workspace: Workspace, path: Path, progress: Progress | None =
                 )
             incoming_articles.clear()
 
-    with path.open("rb") as file, scoring_pool(workspace.db) as pool:
+    with path.open("rb") as file, Pool(partial(tasks.load_model, stored_model(workspace.db))) as pool:
         for page in _pages(file, path.name, workspace.site_list, counts):
             future = pool.submit(tasks.read_article, page.download, page.site, path.name, page.listed_at)
-            in_hand.append((future, page.download.url, page.fetched_at))
+            submitted.append((future, page.download.url, page.fetched_at))
             collect(left=4 * BATCH * core_count())
             if progress:
                 progress(file.tell(), path.stat().st_size)
@@ -102,10 +104,10 @@ def _page(record: Any, site_list: SiteList) -> _Page | str:
         return "not_listed"
     if not http or http.get_statuscode() != "200":
         return "no_page"
-    body = record.content_stream().read(DOWNLOAD_MAXSIZE + 1)
-    if len(body) > DOWNLOAD_MAXSIZE:
+    body = record.content_stream().read(MAX_PAGE_BYTES + 1)
+    if len(body) > MAX_PAGE_BYTES:
         return Rejection.TOO_LARGE
-    record.raw_stream.read(DOWNLOAD_MAXSIZE)  # a chunked body's trailer
+    record.raw_stream.read(MAX_PAGE_BYTES)  # a chunked body's trailer
     if fields.get("WARC-Truncated") or record.raw_stream.limit or is_cut_off(body):
         return "truncated"
     fetched_at, listed_at = (parse_date(fields.get(name) or "") for name in ("WARC-Date", LISTED_DATE))

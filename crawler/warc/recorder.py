@@ -17,6 +17,8 @@ _UNDONE = ("content-encoding", "content-length", "transfer-encoding")  # Scrapy 
 
 
 class WarcRecorder:
+    """Appends responses to a gzipped WARC file, and starts another when it is full."""
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from classifier.kinds import listed_kind
 from corpus.blacklist.editor import Change, editing
 from corpus.blacklist.known_hosts import is_shared
 from corpus.blacklist.parser import parse_list, read_list_text
-from corpus.blacklist.sites import SECTIONS, Section, Site, SiteList, parse_address
+from corpus.blacklist.sites import SECTIONS, Section, Site, SiteList, named_sites, parse_address
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from corpus.utils.text import printable
@@ -95,7 +96,9 @@ def import_sites(
 
 def read_list(*, workspace: WorkspaceLike = None) -> SiteList:
     """The list as it stands. A mistake in it raises a NewssiftError with its line and cause."""
-    return parse_list(read_list_text(_list_path(workspace)))
+    site_list = parse_list(read_list_text(_list_path(workspace)))
+    listed_kind(site_list)
+    return site_list
 
 
 def probe_list(
@@ -110,16 +113,7 @@ def probe_list(
     opened = open_workspace(workspace)
     opened.refresh()
     crawled = [site for site in opened.site_list.sites.values() if site.crawl]
-    chosen = [listed_site(opened.site_list, typed) for typed in _several(sites)] or crawled
-    names = list(dict.fromkeys(site.name for site in chosen))
-    return probe_sites(opened, names, progress) if names else []
-
-
-def listed_site(site_list: SiteList, typed: str) -> Site:
-    address = parse_address(typed)
-    if site := site_list.find(address.url):
-        return site
-    raise NewssiftError(f"{address.site_name()} is not on the list.")
+    return probe_sites(opened, named_sites(opened.site_list, _several(sites)) or crawled, progress)
 
 
 def _check_section(section: str) -> None:

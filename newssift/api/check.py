@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
-from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_path
 from crawler.launcher import fetch_feed
 from crawler.url_rules.action_links import is_action_link
 from crawler.url_rules.page_kind import looks_like_article
-from newssift.api.workspace import output_path
 from newssift.checker.decide import check_items
 from newssift.checker.formats.detect import ReadAs, read_path, read_stream
 from newssift.checker.items import COLUMNS, CheckResult, Item, ParsedInput

@@ -1,26 +1,36 @@
-"""Brings labelled files, frames and web archives into the corpus."""
+"""Brings articles into the corpus, takes them out, and deletes them."""
 
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
 
-from classifier.versions.retrain import active_scorer
+from classifier.versions.active import load_scorer
+from corpus.articles.delete import Selection, count_selected, forget_selected
+from corpus.data_files.export import export_rows
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.dates import DateOrder
 from corpus.data_files.importer.loader import ImportReport, import_rows
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows
 from corpus.data_files.reader import TableFile, TableRow, normal_names, object_row
+from corpus.data_files.release.data_card import Contents
+from corpus.data_files.release.writer import write_release
+from corpus.db.connection import Database
+from corpus.db.copy import copy_corpus
 from corpus.errors import NewssiftError
 from corpus.records import Label
 from corpus.utils.progress import Progress
-from corpus.workspace import WorkspaceLike, open_workspace
+from corpus.utils.text import printable
+from corpus.workspace import WorkspaceLike, open_workspace, output_path
+from newssift.api.filters import FilterArguments, Moment, make_filters, moment
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ARCHIVE_ENDINGS = (".warc", ".warc.gz")
 FRAME_BATCH_ROWS = 1000
+SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 
 def import_files(
@@ -53,7 +63,7 @@ def import_files(
             tables.append(LabelledRows(TableFile(path, KNOWN_COLUMNS), opened.site_list, options))
     if archives and label:
         raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
-    scorer = active_scorer(opened.db) if tables else None
+    scorer = load_scorer(opened.db) if tables else None
     report = import_rows(opened.db, tables, origin, scorer.score if scorer else None, progress)
     for path in archives:
         from crawler.warc.importer import import_archive
@@ -79,3 +89,98 @@ class _Frame:
             for number, values in enumerate(rows, start + 1):
                 plain = (value.tolist() if hasattr(value, "tolist") else value for value in values)  # NumPy's
                 yield object_row(number, dict(zip(self.columns, plain, strict=True)))
+
+
+def forget(
+    *,
+    origin: str | None = None,
+    site: str | None = None,
+    older_than: Moment | None = None,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+) -> int:
+    """Delete, without asking, the articles that meet all that is given. Gives how many there were."""
+    return forget_selected(open_workspace(workspace).db, _selection(origin, site, older_than), progress)
+
+
+def count_to_forget(
+    *, origin: str | None, site: str | None, older_than: Moment | None, workspace: WorkspaceLike = None
+) -> tuple[int, int]:
+    """How many articles `forget` would delete, and how many of those a person has reviewed."""
+    return count_selected(open_workspace(workspace).db, _selection(origin, site, older_than))
+
+
+def _selection(origin: str | None, site: str | None, older_than: Moment | None) -> Selection:
+    before = None if older_than is None else moment(older_than, "older than")
+    return Selection(origin and printable(origin), site, before)
+
+
+class Exported(NamedTuple):
+    articles: int
+    texts_withheld: int  # because the publisher opted out
+
+
+def export(
+    target: str | PathLike[str] | IO[bytes],
+    *,
+    words: str | None = None,
+    format: str | None = None,
+    with_text: bool = True,
+    with_opted_out: bool = False,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+    **filters: Unpack[FilterArguments],
+) -> Exported:
+    """Write the matching articles as CSV, JSON Lines or Parquet, which a file's name chooses between.
+
+    A file appears whole or not at all. An opted-out article has no text unless `with_opted_out`.
+    """
+    opened = open_workspace(workspace)
+    file = output_path(target, opened) if isinstance(target, str | PathLike) else target
+    chosen = make_filters(words, filters)
+    return Exported(*export_rows(opened.db, file, chosen, format, with_text, with_opted_out, progress))
+
+
+def release(
+    folder: str | PathLike[str],
+    *,
+    words: str | None = None,
+    format: str | None = None,
+    with_text: bool = True,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+    **filters: Unpack[FilterArguments],
+) -> Contents:
+    """Freeze the matching articles in a new folder, in splits that share no site and no story."""
+    db, chosen = open_workspace(workspace).db, make_filters(words, filters)
+    return write_release(db, Path(folder), chosen, format or "jsonl", with_text, progress)
+
+
+def copy(
+    target: str | PathLike[str],
+    *,
+    source: str | PathLike[str] | None = None,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+) -> dict[str, int]:
+    """Copy a corpus into an empty database and verify it. Gives the number of rows in each table.
+
+    Each is a database URL or an SQLite file. The source is by default the workspace's.
+    """
+    with ExitStack() as stack:
+        if source is None:
+            source_db = open_workspace(workspace).db
+        else:
+            if isinstance(location := _location(source), Path) and not location.is_file():
+                raise NewssiftError(f"There is no corpus at {location}.")
+            source_db = stack.enter_context(closing(Database(location)))
+        return copy_corpus(source_db, stack.enter_context(closing(Database(_location(target)))), progress)
+
+
+def _location(given: str | PathLike[str]) -> str | Path:
+    if isinstance(given, str) and given.startswith("sqlite:///"):
+        return Path(given.removeprefix("sqlite:///")).resolve()
+    # A mistyped URL must not become a file that is named after its password.
+    if isinstance(given, str) and ("://" in given or not given.lower().endswith(SQLITE_ENDINGS)):
+        return given
+    return Path(given).resolve()

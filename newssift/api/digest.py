@@ -3,30 +3,28 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from html import escape
 from pathlib import Path
 from textwrap import shorten
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
-from xml.etree import ElementTree
+
+from jinja2 import Environment, PackageLoader
 
 from corpus.articles.digest_query import digest_rows
 from corpus.articles.search import Row
-from corpus.db.schema import now
 from corpus.errors import NewssiftError
+from corpus.utils.dates import now
 from corpus.utils.files import write_bytes
 from corpus.utils.text import one_line
 from corpus.utils.urls import clean_url
-from corpus.workspace import WorkspaceLike, open_workspace
-from newssift.api.workspace import output_path
+from corpus.workspace import WorkspaceLike, open_workspace, output_path
 
 Format = Literal["markdown", "html", "atom"]
 
 MAX_DAYS = 36_500
 MAX_STORIES = 10_000  # far more than anyone reads; `export` has no limit
 BLURB_CHARACTERS = 280  # enough to choose by, and no more than may be quoted
-NOTHING_NEW = "No articles to keep were published in this period."
 
 _SUFFIXES: dict[str, Format] = {".html": "html", ".htm": "html", ".atom": "atom", ".xml": "atom"}
 # Marks that act anywhere, those that act at the start of a line, and what would make a bare URL a link.
@@ -62,7 +60,7 @@ def digest(
     `topic` is a search. The text is also written to `output`, whose ending gives the default `format`.
     """
     format = format or _SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
-    if format not in _WRITERS:
+    if format not in get_args(Format):
         raise NewssiftError(f"A digest's format is markdown, html or atom, not {format!r}.")
     if not 0 < days <= MAX_DAYS or not 0 < limit <= MAX_STORIES:
         raise NewssiftError(f"A digest covers up to {MAX_DAYS:,} days, and 1 to {MAX_STORIES:,} stories.")
@@ -71,7 +69,18 @@ def digest(
     opened = open_workspace(workspace)
     with opened.db.read() as connection:
         items = list(filter(None, map(_item, digest_rows(connection, topic, since, until, limit))))
-    text = _WRITERS[format](one_line(title or (f"News digest: {topic}" if topic else "News digest")), items)
+    title = one_line(title or (f"News digest: {topic}" if topic else "News digest"))
+    templates = Environment(
+        loader=PackageLoader("newssift"),
+        autoescape=format != "markdown",
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters.update(plain=_markdown_text, target=_markdown_url)
+    feed_id = uuid5(NAMESPACE_URL, title).urn
+    text = templates.get_template(f"digest.{format}").render(
+        title=title, items=items, feed_id=feed_id, now=now()
+    )
     if output:
         write_bytes(output_path(output, opened), text.encode())
     return text
@@ -88,69 +97,9 @@ def _item(row: Row) -> _Item | None:
     return _Item(url, one_line(row["title"]) or url, site, authors, row["published_at"], blurb)
 
 
-def _markdown(title: str, items: list[_Item]) -> str:
-    def plain(text: str) -> str:
-        return _MARKDOWN_MARK.sub(r"\\\g<0>", text)
-
-    def target(url: str) -> str:
-        return re.sub(r"&(?=#?\w+;)", r"\\&", quote(url, safe="%/?:@!$&'*+,;=[]"))
-
-    blocks = [
-        f"## [{plain(item.title)}]({target(item.url)})\n\n*{plain(item.byline)}*\n\n{plain(item.blurb)}"
-        for item in items
-    ]
-    return "\n\n".join([f"# {plain(title)}", *(blocks or [NOTHING_NEW])]) + "\n"
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN_MARK.sub(r"\\\g<0>", text)
 
 
-def _html(title: str, items: list[_Item]) -> str:
-    # Styles are inline, since mail programs drop style sheets.
-    blocks = [
-        f"""<div style="margin:0 0 28px">
-<h2 style="margin:0;font-size:19px"><a href="{escape(item.url)}">{escape(item.title)}</a></h2>
-<p style="margin:4px 0;font-size:14px;color:#595959">{escape(item.byline)}</p>
-<p style="margin:0">{escape(item.blurb)}</p>
-</div>"""
-        for item in items
-    ]
-    body = "\n".join(blocks or [f"<p>{NOTHING_NEW}</p>"])
-    return f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title>
-</head>
-<body style="max-width:640px;margin:0 auto;padding:16px;font:16px/1.5 system-ui,sans-serif">
-<h1 style="font-size:26px">{escape(title)}</h1>
-{body}
-</body>
-</html>
-"""
-
-
-def _atom(title: str, items: list[_Item]) -> str:
-    """RFC 4287 wants an id, a title and a time of the feed and of each entry, and an author."""
-
-    def add(parent: ElementTree.Element, author: str, **texts: str) -> None:
-        for name, text in texts.items():
-            ElementTree.SubElement(parent, name).text = text
-        ElementTree.SubElement(ElementTree.SubElement(parent, "author"), "name").text = author
-
-    feed = ElementTree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    add(feed, "newssift", id=uuid5(NAMESPACE_URL, title).urn, title=title, updated=now().isoformat())
-    for item in items:
-        element, time = ElementTree.SubElement(feed, "entry"), item.published.isoformat()
-        texts = {
-            "id": item.url,
-            "title": item.title,
-            "published": time,
-            "updated": time,
-            "summary": item.blurb,
-        }
-        add(element, item.authors or item.site, **texts)
-        ElementTree.SubElement(element, "link", rel="alternate", href=item.url)
-    ElementTree.indent(feed)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(feed, encoding="unicode")}\n'
-
-
-_WRITERS = {"markdown": _markdown, "html": _html, "atom": _atom}
+def _markdown_url(url: str) -> str:
+    return re.sub(r"&(?=#?\w+;)", r"\\&", quote(url, safe="%/?:@!$&'*+,;=[]"))

@@ -2,13 +2,12 @@
 
 import re
 from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
-from typing import TypedDict, get_args
+from typing import Any, TypedDict, get_args
 
 from corpus.articles.search import Filters
-from corpus.db.schema import now
 from corpus.errors import NewssiftError
 from corpus.records import Decision, Label, Verdict
-from corpus.utils.dates import parse_date
+from corpus.utils.dates import now, parse_date
 from corpus.utils.text import printable
 
 Moment = str | date | timedelta  # a date or time, or an age such as "30d"
@@ -44,19 +43,14 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
         if score is not None and not 0 <= score <= 1:
             raise NewssiftError(f"“{name}” must be a number from 0 to 1.")
     since, until = given.get("since"), given.get("until")
-    return Filters(
-        words=words if words and words.strip() else None,
-        site=given.get("site"),
-        label=given.get("label"),
-        verdict=given.get("verdict"),
-        decision=given.get("decision"),
-        origin=printable(given.get("origin") or "") or None,
-        language=printable(given.get("language") or "").lower() or None,
-        min_score=given.get("min_score"),
-        max_score=given.get("max_score"),
-        since=None if since is None else moment(since, "since"),
-        until=None if until is None else _end_of(until),
-    )
+    checked: dict[str, Any] = {
+        "words": words if words and words.strip() else None,
+        "origin": printable(given.get("origin") or "") or None,
+        "language": printable(given.get("language") or "").lower() or None,
+        "since": None if since is None else moment(since, "since"),
+        "until": None if until is None else _end_of(until),
+    }
+    return Filters(**{**given, **checked})
 
 
 def moment(given: Moment, name: str) -> datetime:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from classifier.evaluation.figures import Evaluation, Figures, Split
+from classifier.kinds import KINDS, known_kind
 from classifier.training.sampling import training_examples
-from classifier.versions import retrain
+from classifier.versions import active, retrain
 from classifier.versions.retrain import Outcome
-from corpus.blacklist.settings import MODELS
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows
 from corpus.data_files.reader import TableFile
@@ -19,7 +19,7 @@ from corpus.models import versions
 from corpus.models.training_rows import Example
 from corpus.records import Article, Label
 from corpus.utils.batches import batches
-from corpus.utils.progress import Progress
+from corpus.utils.progress import Progress, no_progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def train(
 
 def rescore(*, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
     """Renew every article's score with the active model. Returns how many there were."""
-    return retrain.rescore(open_workspace(workspace), progress)
+    return active.rescore(open_workspace(workspace), progress)
 
 
 def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
@@ -63,7 +63,7 @@ def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
 
 def use_model(model_id: int, *, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
     """Make a version active until `release_pin`. Returns how many of later versions' scores it renewed."""
-    return retrain.use_version(open_workspace(workspace), model_id, progress)
+    return active.use_version(open_workspace(workspace), model_id, progress)
 
 
 def release_pin(*, workspace: WorkspaceLike = None) -> bool:
@@ -72,7 +72,7 @@ def release_pin(*, workspace: WorkspaceLike = None) -> bool:
 
 
 def evaluate(
-    models: str | Sequence[str] = MODELS,
+    models: str | Sequence[str] = tuple(KINDS),
     *,
     splits: Split | Collection[Split] = SPLITS,
     variants: bool = False,
@@ -93,38 +93,36 @@ def evaluate(
 
     opened = open_workspace(workspace)
     if test:
-        evaluation = judge_files(opened, test, labels, fake_values, reputable_values, progress)
+        evaluation = _judge_files(opened, test, labels, fake_values, reputable_values, progress)
     else:
-        evaluation = compare_models(opened, models, splits, variants, progress)
+        evaluation = _compare_models(opened, models, splits, variants, progress)
     if html:
         from newssift.web.html_report import write_report
 
         write_report(evaluation, Path(html))
-    frame = pandas.DataFrame(evaluation_rows(evaluation))
-    frame.attrs["notes"] = evaluation_notes(evaluation)
+    frame = pandas.DataFrame(_evaluation_rows(evaluation))
+    frame.attrs["notes"] = _evaluation_notes(evaluation)
     return frame
 
 
-def compare_models(
+def _compare_models(
     workspace: Workspace,
     kinds: str | Sequence[str],
     splits: Split | Collection[Split],
     variants: bool,
     progress: Progress | None,
 ) -> Evaluation:
-    chosen = [
-        retrain.known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)
-    ]
+    chosen = [known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)]
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
     examples = training_examples(workspace.db)
     from classifier.evaluation.compare import compare
 
-    return compare(examples, chosen, splits, variants, workspace.settings, progress or retrain.no_progress)
+    return compare(examples, chosen, splits, variants, workspace.settings, progress or no_progress)
 
 
-def judge_files(
+def _judge_files(
     workspace: Workspace,
     paths: Paths,
     labels: FileLabel | Sequence[FileLabel],
@@ -138,8 +136,9 @@ def judge_files(
         raise NewssiftError(
             "Give one label for each test file, as in `--test A --label fake --test B --label reputable`."
         )
-    version = retrain.require_version(workspace.db)
-    scorer = retrain.load_scorer(workspace.db, version.id)
+    version = active.require_version(workspace.db)
+    scorer = active.load_scorer(workspace.db, version.id)
+    assert scorer
     tables = [
         LabelledRows(
             TableFile(Path(path), KNOWN_COLUMNS),
@@ -151,7 +150,7 @@ def judge_files(
     labelled = ((article, label) for table in tables for article, label in table if label)
     examples: list[Example] = []
     scores: list[float | None] = []
-    for batch in batches(labelled, retrain.BATCH):
+    for batch in batches(labelled, active.BATCH):
         scores += [score.fake_probability for score in scorer.score([article for article, _ in batch])]
         for article, label in batch:  # without the texts, so that a large file fits in memory
             examples.append(Example(Article("", "", site=article.site), label, len(examples)))
@@ -178,7 +177,7 @@ def model_rows(workspace: WorkspaceLike = None) -> list[dict[str, Any]]:
     return rows
 
 
-def evaluation_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
+def _evaluation_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
     rows = []
     for result in evaluation["results"]:
         held_out: dict[str, Any] = dict(result["figures"]["held_out"])
@@ -193,6 +192,6 @@ def evaluation_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
     return rows
 
 
-def evaluation_notes(evaluation: Evaluation) -> list[str]:
+def _evaluation_notes(evaluation: Evaluation) -> list[str]:
     of_results = (note for result in evaluation["results"] for note in result["figures"]["notes"])
     return list(dict.fromkeys([*evaluation["notes"], *of_results]))

@@ -30,7 +30,7 @@ def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> "pd
 
 
 def find_suggestions(workspace: WorkspaceLike = None, limit: int = LIMIT) -> list[dict[str, Any]]:
-    """Watched and checked sites by score, then new sites to watch, then listed sites that score amiss."""
+    """Watched and checked sites by score, then new sites to watch, then listed sites in doubt."""
     opened = open_workspace(workspace)
     site_list, scores = opened.site_list, site_scores(opened.db)
     with opened.db.read() as connection:
@@ -59,10 +59,10 @@ def _contradicted(
     connection: Connection, site_list: SiteList, scores: Sequence[SiteScore], limit: int
 ) -> Iterator[tuple[Any, ...]]:
     labels = {name: site.label for name, site in site_list.sites.items() if site.label}
-    amiss = [
+    contradicted = [
         each for each in scores if each.site in labels and _resembles(each) not in (None, labels[each.site])
     ]
-    for each in _clearest(amiss, limit):
+    for each in _clearest(contradicted, limit):
         evidence = f"Listed as {labels[each.site]}, but writes like {_resembles(each)} sites. "
         yield each.site, "contradicted", "check its label", each.score, evidence + _evidence(connection, each)
 

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from corpus.articles.store import article_count
 from corpus.blacklist.parser import FILE_NAME
-from corpus.crawl_state.health import ailing_sites
+from corpus.crawl_state.health import sites_with_problems
 from corpus.crawl_state.runs import recent_runs
-from corpus.errors import NewssiftError
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
-from corpus.utils.files import require_writable, write_bytes
+from corpus.utils.files import write_bytes
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 
 RUNS_SHOWN = 5
@@ -39,23 +37,14 @@ def init(folder: str | Path = ".") -> list[Path]:
     return written
 
 
-def output_path(given: str | PathLike[str], workspace: Workspace) -> Path:
-    """A file to write results to. One that cannot or must not be written is refused before the work."""
-    path = Path(given)
-    if path.resolve() in (workspace.list_path.resolve(), Path(workspace.db.name).resolve()):
-        raise NewssiftError(f"{path} is part of the workspace. Name another file.")
-    require_writable(path)
-    return path
-
-
 def status(*, workspace: WorkspaceLike = None) -> Status:
     """The last runs, the active model, and the sites that need attention."""
     db = open_workspace(workspace).db
     model = active_version(db)
     with db.read() as connection:
-        ailing = ailing_sites(connection)
+        failing = sites_with_problems(connection)
         articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
-    cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in ailing)
+    cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in failing)
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
     return Status(articles, runs, model, None if model else no_model_reason(db), attention, refused)

@@ -11,7 +11,7 @@ from corpus.blacklist.sites import Site
 from corpus.crawl_state.links import article_at
 from corpus.data_files.importer.columns import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.db.views import decide
-from corpus.records import Article, Decision, Label, Rejection, Score, Verdict
+from corpus.records import Article, Decision, Label, Score, Verdict
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 from corpus.utils.text import one_line, printable
@@ -29,8 +29,6 @@ BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one pr
 
 _STORED = ("id", "url", "site", "site_label", "label", "label_source", "title", "decision")
 _SCORE = ("fake_probability", "verdict", "reason", "model_id")
-# A site's walls often stand on another host. Any other redirect leads away from the site.
-_WALLS = (Rejection.CONSENT_WALL, Rejection.PAYWALL, Rejection.CHALLENGE)
 
 
 def check_items(
@@ -59,9 +57,9 @@ class _Checker:
 
     @cached_property
     def scorer(self) -> "Scorer | None":
-        from classifier.versions.retrain import active_scorer
+        from classifier.versions.active import load_scorer
 
-        return active_scorer(self.workspace.db)
+        return load_scorer(self.workspace.db)
 
     def check(self, items: list[Item], progress: Progress) -> Iterator[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
@@ -82,8 +80,8 @@ class _Checker:
 
     def _needs_fetching(self, item: Item, url: str) -> bool:
         site = self.site_list.find(url)
-        shunned = site is not None and site.label == "fake" and not site.crawl
-        return not (item.text or item.problem or shunned or is_action_link(url))
+        is_not_visited = site is not None and site.label == "fake" and not site.crawl
+        return not (item.text or item.problem or is_not_visited or is_action_link(url))
 
     def _fetch(self, urls: list[str], progress: Progress) -> dict[str, "Fetched"]:
         if not urls:
@@ -129,7 +127,12 @@ class _Checker:
         final = (story_url(page.final_url) if page else None) or url
         rejection = page.rejection if page else None
         linked, site = self.site_list.find_for(url, item.site), self.site_list.find(final)
-        if not site and linked and (final == url or linked.label == "fake" or rejection in _WALLS):
+        # A wall often stands on another host. Any other redirect leads away from the linked site.
+        if (
+            not site
+            and linked
+            and (final == url or linked.label == "fake" or (rejection and rejection.is_wall))
+        ):
             site, final = linked, url
         item = replace(item, site="")  # its URL tells
         cause = item.problem or (reasons.ACTION_LINK if is_action_link(final) else reasons.unread(rejection))

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import newssift
 from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
-from newssift.cli.output import format_option, say, show_rows
+from newssift.cli.options import format_option
+from newssift.cli.output import say, show_rows
 
 if TYPE_CHECKING:
     from corpus.blacklist.editor import Change
@@ -45,18 +47,14 @@ def add(**options: Any) -> None:
     newssift blacklist add paper.example --as reputable
     newssift blacklist add paper.example/sponsored --only
     """
-    from newssift.api.blacklist import add_sites
-
-    _say_changes(add_sites(**options))
+    _say_changes(newssift.add_sites(**options))
 
 
 @blacklist.command()
 @click.argument("sites", nargs=-1, required=True)
 def remove(sites: tuple[str, ...]) -> None:
     """Remove sites. Their articles stay, without the label."""
-    from newssift.api.blacklist import remove_sites
-
-    _say_changes(remove_sites(sites))
+    _say_changes(newssift.remove_sites(sites))
 
 
 @blacklist.command("import")
@@ -82,9 +80,7 @@ def import_(output_format: str, **options: Any) -> None:
     newssift blacklist import ratings.csv --as fake --where "score<0.2" --no-crawl
     newssift blacklist import subscriptions.opml --as watch --dry-run
     """
-    from newssift.api.blacklist import import_sites
-
-    changes = import_sites(**options)
+    changes = newssift.import_sites(**options)
     counts: Counter[str] = Counter()
     shown = []
     for change in changes:
@@ -117,22 +113,22 @@ def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
 
     With --probe, visit SITES, or else all that are crawled. It exits with 1 if any has a problem.
     """
-    from newssift.api.blacklist import listed_site, probe_list, read_list
+    from corpus.blacklist.sites import named_sites
 
-    site_list = read_list()
+    site_list = newssift.read_list()
     counts = Counter(site.section for site in site_list.sites.values())
     summary = f"{counts['fake']:,} fake, {counts['reputable']:,} reputable, {counts['watch']:,} watched"
     say(f"The list is valid: {summary}.", aside=output_format != "table")
     if probe:
         with progress_bar("Probing") as progress:
-            probes = probe_list(sites, progress=progress)
+            probes = newssift.probe_list(sites, progress=progress)
         columns = ("site", "articles_found", "problem", "cause", "advice")
         rows = [{name: getattr(each, name) for name in columns} for each in probes]
         show_rows(rows, [c for c in columns if c != "problem" or output_format != "table"], output_format)
         if failing := sum(bool(each.problem) for each in probes):
             raise click.ClickException(f"Sites with a problem: {failing:,} of {len(probes):,}.")
     elif sites or output_format != "table":
-        chosen = [listed_site(site_list, typed) for typed in sites] or site_list.sites.values()
+        chosen = named_sites(site_list, sites) or site_list.sites.values()
         rows = [asdict(site) | {"site": site.name} for site in chosen]
         show_rows(rows, ("site", "section", "line", "crawl", "note"), output_format)
 

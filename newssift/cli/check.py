@@ -1,4 +1,4 @@
-"""`check` and `digest`."""
+"""`newssift check`."""
 
 import sys
 from collections import Counter
@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from corpus.utils.progress import progress_bar
-from newssift.cli.group import SearchCommand, main, one_of
-from newssift.cli.output import format_option, say, show_rows
+from newssift.cli.group import main, one_of
+from newssift.cli.options import OUTPUT_FILE, format_option
+from newssift.cli.output import say, show_rows
 
 if TYPE_CHECKING:
     from newssift.api.check import CheckResult
 
 _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
-_OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 @main.command()
 @click.argument("sources", nargs=-1, metavar="[URL|FILE|FOLDER]...")
-@click.option("-o", "--output", type=_OUTPUT_FILE, help="Write the digest here, without the dropped items.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write the digest here, without the dropped items.")
 @click.option(
     "--as",
     "read_as",
@@ -77,47 +77,3 @@ def _rows(results: Iterable["CheckResult"], counts: Counter[str]) -> Iterator[di
         counts[result.decision] += 1
         item = " ".join(filter(None, (result.title, result.url))) or f"Text {counts.total()}"
         yield vars(result) | {"score": result.fake_probability, "id": result.article_id, "item": item}
-
-
-@main.command(cls=SearchCommand)
-@click.argument("topic", nargs=-1)
-@click.option("--days", type=float, default=7, show_default=True, help="How far back to look.")
-@click.option("--limit", type=int, default=50, show_default=True, help="The most stories to include.")
-@click.option("--title", help="The digest's heading.")
-@click.option(
-    "--format",
-    "output_format",
-    type=one_of("markdown", "html", "atom"),
-    help="By default, as the output file's ending says, or else Markdown.",
-)
-@click.option("-o", "--output", type=_OUTPUT_FILE, help="Write to this file, not to standard output.")
-def digest(
-    topic: tuple[str, ...],
-    days: float,
-    limit: int,
-    title: str | None,
-    output_format: Literal["markdown", "html", "atom"] | None,
-    output: Path | None,
-) -> None:
-    """Write the recent articles whose decision is keep, one for each story.
-
-    TOPIC takes the same words as `search`.
-
-    \b
-    newssift digest --days 1 -o today.html
-    newssift digest lithium OR cobalt --format atom
-    """
-    from newssift.api import digest
-
-    text = digest.digest(
-        " ".join(map(str.strip, topic)) or None,
-        days=days,
-        limit=limit,
-        format=output_format,
-        title=title,
-        output=output,
-    )
-    if output:
-        say(f"Wrote {output}.", aside=True)
-    else:
-        click.echo(text.encode(), nl=False)  # HTML and Atom declare UTF-8, whatever the terminal's encoding

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+import newssift
 from corpus.utils.progress import progress_bar
 from corpus.utils.text import counted
 from newssift.cli.group import main, one_of
-from newssift.cli.options import fake_value_option, reputable_value_option
+from newssift.cli.options import fake_value_option, filter_options, reputable_value_option
 from newssift.cli.output import say, show_rows
-from newssift.cli.search import filter_options
 
 
 @main.command("import")
@@ -38,10 +38,8 @@ def import_(files: tuple[Path, ...], **options: Any) -> None:
     or reputable), and may have `title`, `url`, `site`, `published` and `authors`. Importing twice adds
     nothing, and importing with another label corrects it.
     """
-    from newssift.api.data import import_files
-
     with progress_bar("Importing") as progress:
-        report = import_files(*files, progress=progress, **options)
+        report = newssift.import_files(*files, progress=progress, **options)
     skipped = report.skipped.total()
     say(f"{report.new:,} new, {report.duplicates:,} already stored, {skipped:,} skipped.")
     notes = {
@@ -77,13 +75,11 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
     TARGET ends in .csv, .jsonl or .parquet, and may add .gz. Without it, rows go to standard output.
     A release has splits that share no site and no story, the list, hashes and a data card.
     """
-    from newssift.api import export
-
     if release:
         if target == "-" or with_opted_out:
             raise click.UsageError("A release needs the name of a new folder, and always honours opt-outs.")
         with progress_bar("Freezing") as progress:
-            contents = export.release(target, with_text=not no_text, progress=progress, **options)
+            contents = newssift.release(target, with_text=not no_text, progress=progress, **options)
         say(f"Froze {counted(contents.articles.total(), 'article')} in {target}.")
         show_rows(splits := contents.splits(), list(splits[0]))
         for note in contents.notes():
@@ -92,12 +88,12 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
     options |= {"with_text": not no_text, "with_opted_out": with_opted_out}
     if target != "-":
         with progress_bar("Exporting") as progress:
-            done = export.export(target, progress=progress, **options)
+            done = newssift.export(target, progress=progress, **options)
         say(f"Wrote {counted(done.articles, 'article')} to {target}.", aside=True)
     elif options["format"] == "parquet" and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file for it.")
     else:
-        done = export.export(sys.stdout.buffer, **options)
+        done = newssift.export(sys.stdout.buffer, **options)
     if done.texts_withheld:
         say(
             f"Withheld the text of {counted(done.texts_withheld, 'article')} whose publisher opted out.",
@@ -118,10 +114,10 @@ def forget(yes: bool, **selection: Any) -> None:
     """
     from corpus.articles.delete import require_origin
     from corpus.workspace import Workspace
-    from newssift.api import forget
+    from newssift.api.data import count_to_forget
 
     workspace = Workspace()
-    selected, reviewed = forget.count_to_forget(workspace=workspace, **selection)
+    selected, reviewed = count_to_forget(workspace=workspace, **selection)
     if not selected:
         if selection["origin"]:
             require_origin(workspace.db, selection["origin"])
@@ -133,7 +129,7 @@ def forget(yes: bool, **selection: Any) -> None:
             say("A script confirms with --yes.", aside=True)
         click.confirm(f"Delete {counted(selected, 'article')} for good{including}?", abort=True, err=True)
     with progress_bar("Forgetting") as progress:
-        forgotten = forget.forget(progress=progress, workspace=workspace, **selection)
+        forgotten = newssift.forget(progress=progress, workspace=workspace, **selection)
     say(f"Forgot {counted(forgotten, 'article')}. A model keeps what it learned until the next is trained.")
 
 
@@ -146,9 +142,7 @@ def copy(target: str, source: str | None) -> None:
     TARGET and SOURCE are URLs such as postgresql://user@host/name, or SQLite files ending in .db.
     The source is left as it is. PGPASSWORD keeps a password out of the command line.
     """
-    from newssift.api import export
-
     with progress_bar("Copying") as progress:
-        rows = export.copy(target, source=source, progress=progress)
+        rows = newssift.copy(target, source=source, progress=progress)
     say(f"Copied {counted(rows['articles'], 'article')}: {sum(rows.values()):,} rows in {len(rows)} tables.")
     say("Every table's count and hash match. Set NEWSSIFT_DATABASE_URL to use the copy.")

@@ -5,40 +5,36 @@ from typing import Any
 
 import click
 
+import newssift
 from classifier.evaluation.figures import SPLIT_NAMES, Split
-from corpus.blacklist.settings import MODELS
-from corpus.records import Label
+from classifier.kinds import KINDS
 from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
-from newssift.cli.options import fake_value_option, reputable_value_option
-from newssift.cli.output import format_option, say, show_rows
+from newssift.cli.options import fake_value_option, format_option, reputable_value_option
+from newssift.cli.output import say, show_rows
 
-_KINDS = click.Choice(MODELS, case_sensitive=False)
+_KIND = one_of(*KINDS)
 _MISJUDGED_SHOWN = 3
 
 
 @main.command()
-@click.option("--model", type=_KINDS, help="By default, the kind that is active, or at first naive-bayes.")
+@click.option("--model", type=_KIND, help="By default, the kind that is active, or at first naive-bayes.")
 def train(model: str | None) -> None:
     """Train a model on the labelled articles now.
 
     A crawl does this when it is due. The new version becomes active unless a version is pinned, or the
     active one is of the same kind and clearly better.
     """
-    from newssift.api import models
-
     with progress_bar("Training") as progress:
-        outcome = models.train(model, progress=progress)
+        outcome = newssift.train(model, progress=progress)
     say(outcome.summary)
 
 
 @main.command()
 def rescore() -> None:
     """Renew every article's score with the active model."""
-    from newssift.api import models
-
     with progress_bar("Scoring") as progress:
-        count = models.rescore(progress=progress)
+        count = newssift.rescore(progress=progress)
     say(f"Rescored {count:,} articles.")
 
 
@@ -53,26 +49,26 @@ def rescore() -> None:
 @format_option
 def models(use: int | None, release: bool, output_format: str) -> None:
     """List the model versions, or go back to one."""
-    from newssift.api import models
+    from newssift.api import models as api
 
     if use is not None and release:
         raise click.UsageError("Give --use or --release, not both.")
     if use is not None:
         with progress_bar("Scoring") as progress:
-            count = models.use_model(use, progress=progress)
+            count = api.use_model(use, progress=progress)
         say(f"Model {use} is active, and pinned until `newssift models --release`. Renewed {count:,} scores.")
     elif release:
-        say("Released. The next retrain may replace it." if models.release_pin() else "No model was pinned.")
+        say("Released. The next retrain may replace it." if api.release_pin() else "No model was pinned.")
     else:
         empty = "There is no model yet. A crawl or `newssift train` makes one."
-        rows = models.model_rows()
+        rows = api.model_rows()
         if output_format == "table":  # versions differ in the third decimal
             rows = [{k: f"{v:.3f}" if isinstance(v, float) else v for k, v in row.items()} for row in rows]
-        show_rows(rows, models.MODEL_COLUMNS, output_format, empty)
+        show_rows(rows, api.MODEL_COLUMNS, output_format, empty)
 
 
 @main.command()
-@click.option("--model", "kinds", type=_KINDS, multiple=True, help="By default, all. Repeatable.")
+@click.option("--model", "kinds", type=_KIND, multiple=True, help="By default, all. Repeatable.")
 @click.option(
     "--split",
     "splits",
@@ -85,7 +81,6 @@ def models(use: int | None, release: bool, output_format: str) -> None:
 )
 @click.option(
     "--test",
-    "files",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     multiple=True,
     help="Judge the active model on a labelled file, without importing it. Repeatable.",
@@ -105,51 +100,32 @@ def models(use: int | None, release: bool, output_format: str) -> None:
     help="Also write a report with charts to this file.",
 )
 @format_option
-def evaluate(
-    kinds: tuple[str, ...],
-    splits: tuple[Split, ...],
-    variants: bool,
-    files: tuple[Path, ...],
-    labels: tuple[Label, ...],
-    fake_values: tuple[str, ...],
-    reputable_values: tuple[str, ...],
-    html: Path | None,
-    output_format: str,
-) -> None:
+def evaluate(kinds: tuple[str, ...], splits: tuple[Split, ...], output_format: str, **options: Any) -> None:
     """Compare models on the labelled articles. Nothing is stored.
 
     The figures on unseen sites are the ones to trust: a score matters most for a site that is not listed.
     """
-    from corpus.workspace import Workspace
-    from newssift.api import models
+    from newssift.api import models as api
 
-    if files and (kinds or splits or variants):
+    files, html = options["test"], options["html"]
+    if files and (kinds or splits or options["variants"]):
         raise click.UsageError(
             "--test judges the active model, so it takes no --model, --split or --variants."
         )
-    if not files and (labels or fake_values or reputable_values):
+    if not files and (options["labels"] or options["fake_values"] or options["reputable_values"]):
         raise click.UsageError("--label, --fake-value and --reputable-value describe the files of --test.")
     if html and not html.absolute().parent.is_dir():
         raise click.UsageError(f"There is no folder {html.parent} for the report.")
     with progress_bar("Evaluating") as progress:
-        if files:
-            evaluation = models.judge_files(
-                Workspace(), files, labels, fake_values, reputable_values, progress
-            )
-        else:
-            chosen = kinds or MODELS, splits or models.SPLITS
-            evaluation = models.compare_models(Workspace(), *chosen, variants, progress)
-    rows = models.evaluation_rows(evaluation)
+        frame = api.evaluate(kinds or tuple(KINDS), splits=splits or api.SPLITS, progress=progress, **options)
+    rows = frame.to_dict("records")
     if output_format == "table":
         _show_by_split(rows)
     else:
         show_rows(rows, list(rows[0]), output_format)
-    for note in models.evaluation_notes(evaluation):
+    for note in frame.attrs["notes"]:
         say(note, aside=output_format != "table")
     if html:
-        from newssift.web.html_report import write_report
-
-        write_report(evaluation, html)
         say(f"Wrote {html}.", aside=True)
 
 

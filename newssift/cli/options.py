@@ -1,6 +1,11 @@
-"""The options that say how to read a file's label column."""
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
 
 import click
+
+from newssift.cli.group import one_of
 
 fake_value_option = click.option(
     "--fake-value",
@@ -16,3 +21,34 @@ reputable_value_option = click.option(
     metavar="VALUE",
     help="Likewise for reputable. Needed only if the column has more than two values.",
 )
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=one_of("table", "jsonl", "csv"),
+    default="table",
+    help="A table for people (the default), or JSON Lines or CSV for scripts.",
+)
+OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    score = click.FloatRange(0, 1)
+    options = [
+        click.option("--site", help="A site's name."),
+        click.option(
+            "--label", type=one_of("fake", "reputable"), help="From a review, the list or an import."
+        ),
+        click.option("--verdict", type=one_of("fake", "reputable", "unsure"), help="The model's."),
+        click.option("--decision", type=one_of("keep", "review", "drop"), help="What to do with it."),
+        click.option("--origin", help="crawl, check, or an imported file's name."),
+        click.option("--language", metavar="CODE", help="Such as en."),
+        click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),
+        click.option("--max-score", type=score, metavar="SCORE", help="The highest."),
+        click.option(
+            "--since", metavar="WHEN", help="Published from this date on, or within an age such as 7d."
+        ),
+        click.option("--until", metavar="WHEN", help="Published up to and including this date."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

@@ -9,15 +9,6 @@ import click
 
 from corpus.data_files.writers import write_csv, write_jsonl
 from corpus.utils.text import one_line, printable
-from newssift.cli.group import one_of
-
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=one_of("table", "jsonl", "csv"),
-    default="table",
-    help="A table for people (the default), or JSON Lines or CSV for scripts.",
-)
 
 
 def show_rows(

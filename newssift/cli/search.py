@@ -1,38 +1,16 @@
 """Commands that find articles and review them."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 import click
 
+import newssift
 from newssift.cli.group import SearchCommand, main, one_of
-from newssift.cli.output import format_option, show_rows
+from newssift.cli.options import filter_options, format_option
+from newssift.cli.output import show_rows
 
 TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "decision", "title")
 _HEADINGS = {"published_at": "published", "fake_probability": "score"}  # short, to leave room for titles
-
-
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
-    score = click.FloatRange(0, 1)
-    options = [
-        click.option("--site", help="A site's name."),
-        click.option(
-            "--label", type=one_of("fake", "reputable"), help="From a review, the list or an import."
-        ),
-        click.option("--verdict", type=one_of("fake", "reputable", "unsure"), help="The model's."),
-        click.option("--decision", type=one_of("keep", "review", "drop"), help="What to do with it."),
-        click.option("--origin", help="crawl, check, or an imported file's name."),
-        click.option("--language", metavar="CODE", help="Such as en."),
-        click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),
-        click.option("--max-score", type=score, metavar="SCORE", help="The highest."),
-        click.option(
-            "--since", metavar="WHEN", help="Published from this date on, or within an age such as 7d."
-        ),
-        click.option("--until", metavar="WHEN", help="Published up to and including this date."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
 
 
 @main.command(cls=SearchCommand)
@@ -72,7 +50,5 @@ def review(articles: tuple[str, ...], verdict: Any, output_format: str) -> None:
     ARTICLES are ids or URLs. A review settles the decision, outranks the list in training, and survives
     retraining.
     """
-    from newssift.api import search
-
-    rows = search.review(articles, None if verdict == "none" else verdict)
+    rows = newssift.review(articles, None if verdict == "none" else verdict)
     show_rows(rows, list(rows[0]), output_format)

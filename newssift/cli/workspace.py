@@ -1,4 +1,4 @@
-"""`init`, `demo` and `status`."""
+"""`init`, `demo`, `status` and `serve`."""
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+import newssift
 from classifier.evaluation.figures import SPLIT_NAMES
 from corpus.utils.text import counted
 from newssift.cli.group import main
-from newssift.cli.output import format_option, say, show_rows
+from newssift.cli.options import format_option
+from newssift.cli.output import say, show_rows
 
 if TYPE_CHECKING:
     from newssift.api.workspace import Status
@@ -24,8 +26,6 @@ SITES_SHOWN = 30
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 def init(folder: Path) -> None:
     """Make a workspace in FOLDER, by default this one, with the starter list."""
-    import newssift
-
     written = " and ".join(path.name for path in newssift.init(folder))
     say(
         f"Wrote {written} in {folder.absolute()}."
@@ -110,3 +110,20 @@ def _model_lines(report: "Status") -> Iterator[str]:
         yield f"The latest candidate is model {refused.id}. {refused.refusal}"
         if not model.pinned:
             yield f"  {overruling_advice(refused.id)}"
+
+
+@main.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free port."
+)
+@click.option("--no-browser", is_flag=True, help="Do not open the page in a browser.")
+def serve(port: int, no_browser: bool) -> None:
+    """Browse, check and review articles in a web page.
+
+    The page has no accounts, so it listens on this machine only. To share it, put it behind a proxy
+    that has them.
+    """
+    from corpus.workspace import Workspace
+    from newssift.web.server import run
+
+    run(Workspace(), port, announce=say, browse=not no_browser)

@@ -1,4 +1,4 @@
-"""What every worker does between jobs and during them, so that no machine is special."""
+"""Requeues stalled jobs, and queues a round's training. Every worker does so: no machine is special."""
 
 from contextlib import suppress
 from time import monotonic
@@ -25,6 +25,8 @@ def job_lock(job: Job) -> str:
 
 
 class JobMonitor:
+    """Notices the jobs whose worker has gone."""
+
     def __init__(self, db: Database, app: App) -> None:
         self._db, self._app = db, app
         self._unheld_since: dict[tuple[int | None, int], float] = {}  # by job and attempt
@@ -34,7 +36,7 @@ class JobMonitor:
         current = await load_round(self._app)
         if not current or not (self._stalled(current) or current.awaits_training):
             return []
-        with suppress(Busy), self._db.lock("tending"):
+        with suppress(Busy), self._db.lock("job recovery"):
             if current := await load_round(self._app):  # another worker may have been first
                 if current.awaits_training:
                     training = self._app.configure_task(TRAIN, queue=QUEUE)

@@ -7,6 +7,7 @@ from time import monotonic
 
 from procrastinate.types import JSONDict
 
+from classifier.kinds import listed_kind
 from corpus.crawl_state.round_totals import RoundTotals, current_start, live_workers, totals_since
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
@@ -82,6 +83,7 @@ def shard_count(sites: int, workers: int) -> int:
 async def _queue(workspace: Workspace, shards: int | None) -> QueuedRound:
     db = workspace.db
     async with open_queue(db) as app:
+        listed_kind(workspace.site_list)
         sites = sum(site.crawl for site in workspace.site_list.sites.values())
         if not sites:
             raise NewssiftError(f"The list has no sites to crawl. Add some to {workspace.list_path}.")

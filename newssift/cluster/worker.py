@@ -13,11 +13,10 @@ from procrastinate import App, JobContext, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
-from corpus.crawl_state.round_totals import WorkerWorkspace
 from corpus.db.connection import URL_VARIABLE
 from corpus.errors import NewssiftError
-from crawler.launcher import start_spider
-from crawler.lifeline import DONE
+from corpus.workspace import Workspace
+from crawler.launcher import DONE, start_spider
 from newssift.cluster.job_queue import (
     CRAWL,
     HEARTBEAT_SECONDS,
@@ -29,12 +28,12 @@ from newssift.cluster.job_queue import (
 )
 from newssift.cluster.recovery import RETRIES, JobMonitor, job_lock
 
-POLL_SECONDS = 1  # for work to recover, and for retries, which procrastinate does not announce
+POLL_SECONDS = 1  # for stalled jobs, and for retries, which procrastinate does not announce
 RECONNECT_SECONDS = 2
 STOP_SECONDS = 8  # for a crawl to store what it has; Docker kills a container after 10
 
 
-class Faulty(Exception):
+class PermanentFailure(Exception):
     """The job ran to its end and met a fault, which it would only meet again."""
 
 
@@ -42,16 +41,18 @@ class _Retry(RetryStrategy):
     def get_retry_decision(self, *, exception: BaseException, job: Job) -> Any:
         return (
             None
-            if isinstance(exception, Faulty)
+            if isinstance(exception, PermanentFailure)
             else super().get_retry_decision(exception=exception, job=job)
         )
 
 
 class Worker:
+    """What `newssift worker` runs."""
+
     def __init__(self, log: Callable[[str], None]) -> None:
         if not os.environ.get(URL_VARIABLE):
             raise NewssiftError(NEEDS_POSTGRES)
-        self._workspace, self._log = WorkerWorkspace(), log
+        self._workspace, self._log = Workspace(follow_file=False), log
         self._db = self._workspace.db
         self._stopping = asyncio.Event()
         self._has_worked = False
@@ -110,9 +111,9 @@ class Worker:
         self._log(f"{title(job)}: started.")
         try:
             with self._db.lock(job_lock(job), shared=True):
-                await _see_through(self._start_child(job))
+                await _wait_for_child(self._start_child(job))
         except BaseException as error:
-            again = job.attempts < RETRIES and not isinstance(error, Faulty)
+            again = job.attempts < RETRIES and not isinstance(error, PermanentFailure)
             cause = str(error) or "It was stopped."
             self._log(f"{title(job)}: {'to be tried again' if again else 'failed'}. {cause}")
             raise
@@ -133,7 +134,7 @@ class Worker:
         return start_spider(self._workspace, "news", "-a", shard, "-a", "for_worker=yes", **pipes)
 
 
-async def _see_through(child: subprocess.Popen[str]) -> None:
+async def _wait_for_child(child: subprocess.Popen[str]) -> None:
     def output() -> str:
         assert child.stdout
         said: str = child.stdout.read()
@@ -152,7 +153,7 @@ async def _see_through(child: subprocess.Popen[str]) -> None:
     if DONE not in said:
         raise NewssiftError(f"Its process ended early, with code {child.returncode}.")
     if child.returncode:
-        raise Faulty(f"Its process ended with code {child.returncode}.")
+        raise PermanentFailure(f"Its process ended with code {child.returncode}.")
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

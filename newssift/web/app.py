@@ -8,7 +8,7 @@ from corpus.errors import NewssiftError
 from corpus.workspace import Workspace
 from newssift.web import security
 from newssift.web.jinja import configure
-from newssift.web.paging import url_with
+from newssift.web.request_args import url_with
 from newssift.web.state import AppState, app_state
 from newssift.web.views import articles, check, model, review, sites
 

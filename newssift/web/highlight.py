@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from classifier.scoring.scorer import Scorer
 from corpus.records import Article
+from corpus.utils.text import UNSPACED_SCRIPTS
 
 MARKED_TERMS = 24  # more would make the text hard to read
-RATED_PARAGRAPHS = 200  # a app_state blog has thousands, and each takes about a millisecond
+RATED_PARAGRAPHS = 200  # a live blog has thousands, and each takes about a millisecond
 COMPARED_PARAGRAPHS = 500  # comparing takes time by the square of the length
 COMPARED_WORDS = 1500  # of one revision, likewise; further passages are shown as replaced whole
-_SPACED_LETTER = r"[^\W\u0e00-\u0eff\u3040-\u9fff]"  # Thai, Lao, Japanese and Chinese run words together
+_SPACED_LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"
 
 
 class Piece(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment
 
 from classifier.evaluation.figures import Evaluation
-from corpus.db.schema import now
+from corpus.utils.dates import now
 from corpus.utils.files import write_bytes
 from newssift.web.jinja import configure
 

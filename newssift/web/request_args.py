@@ -1,8 +1,10 @@
 """Reads a request's parameters, and answers a bad one with a message that names it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from math import nan
-from typing import cast
+from typing import Generic, TypeVar, cast
+from urllib.parse import urlencode
 
 from flask import abort, request
 
@@ -11,6 +13,7 @@ from corpus.utils.text import printable
 from newssift.api.filters import CHOICES, FilterArguments, make_filters
 
 MAX_LENGTH = 2000  # of anything typed into a one-line field
+T = TypeVar("T")
 
 
 def typed(name: str) -> str | None:
@@ -49,3 +52,25 @@ def _number(name: str) -> float | None:
         return float(value.replace(",", ".")) if (value := typed(name)) else None
     except ValueError:
         return nan
+
+
+@dataclass
+class Page(Generic[T]):
+    rows: list[T]
+    number: int
+    has_more: bool
+    is_deepest: bool
+
+
+def current_page(fetch: Callable[[int, int], list[T]], size: int, deepest: int) -> Page[T]:
+    """The page that the request asks for. `fetch` takes a limit and an offset."""
+    number = whole_number("page", 1, deepest) or 1
+    rows = fetch(size + 1, (number - 1) * size)
+    return Page(rows[:size], number, len(rows) > size, number == deepest)
+
+
+def url_with(**changes: object) -> str:
+    """This page's address with some parameters changed."""
+    return "?" + urlencode(
+        {name: value for name, value in (request.args.to_dict() | changes).items() if value}
+    )

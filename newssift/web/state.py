@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock, Thread
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
@@ -13,9 +13,10 @@ from flask import current_app
 
 from classifier.scoring.scorer import Scorer
 from classifier.scoring.site_scores import site_scores
-from corpus.db.schema import now
+from classifier.versions.active import load_scorer
 from corpus.errors import NewssiftError
-from corpus.models.versions import active_version, load_arrays
+from corpus.models.versions import active_version
+from corpus.utils.dates import now
 from corpus.workspace import Workspace
 from newssift.api.suggest import find_suggestions
 
@@ -73,10 +74,12 @@ class BackgroundCache(Generic[T]):
 
 
 class AppState:
+    """One for each app; `app_state()` gives it."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.db = workspace, workspace.db
         self._list_lock = Lock()
-        self._load = lru_cache(LOADED_MODELS)(lambda id_: Scorer(id_, load_arrays(self.db, id_)))
+        self._load = lru_cache(LOADED_MODELS)(partial(load_scorer, self.db))
         self.site_scores = BackgroundCache(lambda: {each.site: each for each in site_scores(self.db)})
         self.suggestions = BackgroundCache(lambda: find_suggestions(workspace))
         # Parses the list and loads the model now, so that the first page need not wait for them.

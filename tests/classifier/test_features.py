@@ -11,13 +11,14 @@ from classifier.features.cleaning import (
     TAIL_CHARACTERS,
     clip,
     without_credits,
-    without_site_marks,
+    without_site_boilerplate,
 )
-from classifier.features.hashing import FeatureGroup, TermCounts
+from classifier.features.groups import FeatureGroup
+from classifier.features.hashing import TermCounts
 from classifier.features.linguistic import TOKEN_TRANSFORMS as LINGUISTIC_VIEWS
 from classifier.features.tokens import masked, tokenize
 from classifier.kinds import KINDS
-from classifier.relatives import families
+from corpus.blacklist.sites import families
 from corpus.records import Article
 
 BODY = "The council met on Monday and agreed, after a long debate, to mend the old bridge. " * 3
@@ -124,7 +125,7 @@ def test_a_caption_loses_only_its_credit(credit):
 
 
 def test_a_site_loses_the_initials_that_begin_its_name():
-    (tidied,) = without_site_marks([Article("", "XYZ asked the FBI.", site="xyznews.test")])
+    (tidied,) = without_site_boilerplate([Article("", "XYZ asked the FBI.", site="xyznews.test")])
     assert tidied.text == " asked the FBI."
 
 
@@ -139,13 +140,13 @@ def test_a_site_loses_its_own_name_and_its_standing_lines():
         )
         for n in range(4)
     ]
-    tidied = without_site_marks([replace(a, site="dailyplanet.com") for a in articles])[0]
+    tidied = without_site_boilerplate([replace(a, site="dailyplanet.com") for a in articles])[0]
     assert (tidied.title, tidied.text) == ("News 0 | ", f"0 told the  of a planet. {BODY}")
 
 
 def test_a_template_is_never_stripped_much():
     articles = [Article("", f"Widget {n} market.\n{BODY}", site="spam.test") for n in range(4)]
-    assert without_site_marks(articles) == articles
+    assert without_site_boilerplate(articles) == articles
 
 
 def test_parts_of_a_site_are_one_family_but_neighbours_on_a_platform_are_not():

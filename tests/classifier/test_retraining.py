@@ -10,10 +10,12 @@ import pytest
 from sqlalchemy import update
 from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
-from classifier.versions.retrain import active_scorer, retrain, retrain_if_due
-from corpus.db.schema import model_versions, now
+from classifier.versions.active import load_scorer
+from classifier.versions.retrain import retrain, retrain_if_due
+from corpus.db.schema import model_versions
 from corpus.errors import NewssiftError
 from corpus.models import versions
+from corpus.utils.dates import now
 from newssift import forget, review
 from newssift.api import models
 from newssift.demo import site_pages
@@ -81,7 +83,7 @@ def test_automatic_retrains_keep_the_kind_unless_the_settings_name_another(small
 def spoil(small):
     # A broken extractor appends one of two long pages. Whichever is commoner on one side of a fold's
     # training is commoner on the other side of what it held out.
-    for site, fold in active_scorer(small.db).model.site_folds.items():
+    for site, fold in load_scorer(small.db).model.site_folds.items():
         label = "fake" if site.startswith("fake") else "reputable"
         page = "ab"[(fold < 2) == (label == "fake")]
         for n, article in enumerate(made_up(site, label, 10, first=8)):
@@ -115,11 +117,11 @@ def test_a_model_whose_articles_were_given_up_is_replaced_even_by_a_worse_one(sm
 def test_sites_keep_their_folds_when_others_come_and_go(workspace):
     add_sites(workspace, range(7))
     retrain(workspace)
-    before = active_scorer(workspace.db).model.site_folds
+    before = load_scorer(workspace.db).model.site_folds
     forget(site="fake0.test")
     add(workspace, made_up("large.test", "fake", 12), import_label="fake")
     retrain(workspace)
-    after = active_scorer(workspace.db).model.site_folds
+    after = load_scorer(workspace.db).model.site_folds
     assert before.items() - after.items() == {("fake0.test", before["fake0.test"])}
 
 
@@ -165,16 +167,16 @@ def test_going_back_pins_a_version_and_renews_later_scores(each_database, small,
 
 def test_old_versions_lose_their_arrays_but_the_active_one_never(workspace):
     for n in range(versions.KEPT_ARRAYS + 2):
-        versions.add_version(workspace.db, "sgd", b"arrays", {"refusal": "Worse."} if n else {}, {})
+        versions.add_version(workspace.db, "sgd", b"arrays", {}, {}, "Worse." if n else None)
     assert [version.id for version in versions.list_versions(workspace.db) if not version.usable] == [2]
     with pytest.raises(NewssiftError, match="Only the figures"):
         models.use_model(2)
 
 
 def test_each_days_last_active_version_is_kept_for_two_weeks(each_database, workspace):
-    def usable_after_many_more(figures):
+    def usable_after_many_more(**columns):
         for _ in range(versions.KEPT_ARRAYS):
-            versions.add_version(workspace.db, "sgd", b"arrays", figures, {})
+            versions.add_version(workspace.db, "sgd", b"arrays", {}, {}, **columns)
         return [each.id for each in versions.list_versions(workspace.db) if each.usable][
             versions.KEPT_ARRAYS :
         ]
@@ -185,8 +187,8 @@ def test_each_days_last_active_version_is_kept_for_two_weeks(each_database, work
         with workspace.db.write() as connection:
             connection.execute(dating.where(model_versions.c.id == model_id))
     # Model 2 was active until three days ago, and a warning advises going back to model 6.
-    assert usable_after_many_more({"fell_from": 6}) == [6, 5, 4, 2]
-    assert usable_after_many_more({"refusal": "Worse."}) == [17, 6, 5, 4, 2]
+    assert usable_after_many_more(fell_from=6) == [6, 5, 4, 2]
+    assert usable_after_many_more(refusal="Worse.") == [17, 6, 5, 4, 2]
 
 
 def test_a_promotion_scores_what_an_earlier_model_could_not_judge(small):

@@ -8,13 +8,14 @@ from statistics import mean
 import pytest
 from support import TRAINING_SITES, add, made_up
 
+from classifier.kinds import KINDS
 from classifier.scoring.scorer import Scorer
 from classifier.scoring.site_scores import site_scores
 from classifier.versions.candidate import train_candidate
-from classifier.versions.retrain import no_progress
-from corpus.blacklist.settings import MODELS, ListSettings
+from corpus.blacklist.settings import ListSettings
 from corpus.models.training_rows import Example
 from corpus.records import Article, Score
+from corpus.utils.progress import no_progress
 
 
 def arrays_of(kind):
@@ -42,7 +43,7 @@ def score_of(scorer, article, **changes):
     return scorer.score([replace(article, **changes)])[0].fake_probability
 
 
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_tells_the_styles_apart_on_an_unseen_site_and_says_why(kind):
     scorer = Scorer(7, arrays_of(kind))
     fake, reputable = (scorer.score(made_up("new.test", style, 10)) for style in ("fake", "reputable"))

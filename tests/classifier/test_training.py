@@ -12,15 +12,17 @@ from sklearn.naive_bayes import MultinomialNB
 from support import TRAINING_SITES, add, made_up
 
 from classifier.evaluation.metrics import auc, clearly_better, measure
-from classifier.features.hashing import FeatureGroup, TermCounts
+from classifier.features.groups import FeatureGroup
+from classifier.features.hashing import TermCounts
 from classifier.features.matrix import TermMatrix
 from classifier.scoring.model import probability
 from classifier.training.calibration import calibrate, thresholds
 from classifier.training.dataset import Dataset
 from classifier.training.fit import group_sums
+from classifier.training.folds import site_folds
 from classifier.training.learners import SMOOTHING, TrainingFold, naive_bayes
 from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
-from classifier.versions import candidate
+from classifier.versions import candidate, promotion
 from corpus.models.training_rows import Example, LabelledRow
 from corpus.records import Article, Score
 
@@ -44,7 +46,7 @@ def test_folds_share_no_site_and_no_story():
     for site in range(1, 4):
         found[10 * site].story_id = found[0].story_id
     data = Dataset(found)
-    folds = data.site_folds()
+    folds = site_folds(data)
     assert folds.split == "sites"
     for fold in range(folds.count):
         learned, held_out = folds.train_rows(fold), folds.test_rows(fold)
@@ -54,7 +56,7 @@ def test_folds_share_no_site_and_no_story():
 
 
 def test_a_label_with_one_site_is_held_out_by_article():
-    folds = Dataset(examples({**TRAINING_SITES, "fake": ["only.test"]}, 25)).site_folds()
+    folds = site_folds(Dataset(examples({**TRAINING_SITES, "fake": ["only.test"]}, 25)))
     assert folds.split == "random"
     assert folds.by_site.tolist() == [False] * 25 + [True] * 100
 
@@ -94,8 +96,8 @@ def test_new_sites_hide_no_harm_to_the_known_ones(old_error, new_errors, refused
         model=SimpleNamespace(site_folds={f"{site}.test": 0 for site in sites[known]}),
         score=lambda articles: [Score(theirs[id(article)], None, "", 1) for article in articles],
     )
-    shortfall = candidate.Candidate(b"", {}, data.site_folds(), scores(old_error, new_errors[0])).shortfall(
-        active
+    shortfall = promotion.shortfall(
+        candidate.Candidate(b"", {}, site_folds(data), scores(old_error, new_errors[0])), active
     )
     assert shortfall == ("AUC 0.920 against 1.000 on the sites that both know" if refused else None)
 

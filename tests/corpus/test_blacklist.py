@@ -135,7 +135,6 @@ def test_a_list_reads_the_same_however_it_was_saved(folder, encoding, newline):
         ("fake:\n  - {site: a.example, crawl: never}\n", 2, "true or false"),
         ("- a.example\n", 1, "key: value"),
         ("fake:\n  - é.example\n  - \x00\n", 3, "control character"),
-        ("settings:\n  model: bayes\n", 2, "one of naive-bayes"),
         ("settings:\n  reputable_called_fake: 5\n", 2, "such as 0.05 or 5%"),
         ("settings:\n  articles_per_site: 1.000\n", 2, "without separators"),
         ("settings:\n  run_minutes: 0\n", 2, "above 0"),

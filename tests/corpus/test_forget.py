@@ -9,6 +9,7 @@ import newssift
 from corpus.articles import delete
 from corpus.crawl_state.links import link_key
 from corpus.db import schema
+from corpus.utils.dates import now
 
 
 def size(workspace, table):
@@ -20,8 +21,8 @@ def test_articles_are_chosen_by_origin_site_and_age(each_database, workspace, mo
     monkeypatch.setattr(delete, "BATCH_ROWS", 2)
     old, recent, undated = made_up("a.test", count=3)
     old.published_at, recent.published_at, undated.published_at = (
-        schema.now() - timedelta(91),
-        schema.now(),
+        now() - timedelta(91),
+        now(),
         None,
     )
     add(workspace, [old, recent, undated])

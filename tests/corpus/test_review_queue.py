@@ -5,9 +5,11 @@ from support import add, made_up, write_list
 from web_support import add_scored
 
 from corpus.articles import review_queue
-from corpus.articles.search import rows_by_id
+from corpus.articles.search import copies, rows_by_id
 from corpus.articles.store import set_review
-from corpus.crawl_state.health import Health, Problem, save_health
+from corpus.crawl_state.health import Health, save_health
+from corpus.rejections import Problem
+from corpus.sites.overview import known_sites
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -43,14 +45,14 @@ def test_copies_are_the_same_story_on_other_sites(workspace):
     [copy] = add(workspace, [original])
     with workspace.db.read() as connection:
         [row] = rows_by_id(connection, [first])
-        assert [each["id"] for each in review_queue.copies(connection, row, 5)] == [copy]
+        assert [each["id"] for each in copies(connection, row, 5)] == [copy]
 
 
 def test_sites_with_a_problem_come_first_and_unlisted_ones_last(listed):
     add(listed, made_up("fake.test", count=2) + made_up("another.test"))
     with listed.db.write() as connection:
         save_health(connection, Health("paper.test", problem=Problem.PARKED))
-        found = review_queue.known_sites(connection, None, None, 10)
+        found = known_sites(connection, None, None, 10)
     assert [site[:3] for site in found] == [
         ("paper.test", "reputable", 0),
         ("fake.test", "fake", 2),
@@ -64,9 +66,7 @@ def test_sites_are_found_by_part_of_their_name_or_by_section(listed):
     with listed.db.read() as connection:
 
         def names(containing=None, section=None, offset=0):
-            return [
-                site.name for site in review_queue.known_sites(connection, containing, section, 2, offset)
-            ]
+            return [site.name for site in known_sites(connection, containing, section, 2, offset)]
 
         assert names("APE") == ["paper.test"]
         assert names("%") == []

@@ -157,6 +157,7 @@ def test_a_second_interrupt_blames_no_page_and_the_export_is_whole(web, workspac
     assert len((workspace.folder / "new.jsonl").read_text().splitlines()) == 5
 
 
+@pytest.mark.crawl
 def test_a_malformed_proxy_is_named_without_its_password(monkeypatch):
     monkeypatch.setenv("https_proxy", "http://me:secret@127.0.0.1:port")
     said = crawl(exit_code=1)
@@ -187,6 +188,7 @@ def test_init_makes_a_workspace_and_overwrites_nothing(cli, folder):
     assert list(newssift.Workspace(folder / "new").site_list.sites) == ["mine.test"]
 
 
+@pytest.mark.crawl
 def test_the_demo_shows_scored_articles_and_leaves_the_user_s_corpus_alone(cli, folder, monkeypatch):
     monkeypatch.setenv("NEWSSIFT_DATABASE_URL", "sqlite:///mine.db")
     output = cli("demo", "--keep", "demo").output

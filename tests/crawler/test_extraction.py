@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.records import Article, Rejection
+from corpus.records import Article
+from corpus.rejections import Rejection
 from corpus.utils.language import detect_language
 from crawler.extraction.extract import extract
 

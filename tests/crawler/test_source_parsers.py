@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.records import Rejection
-from crawler.discovery.listing import Link, Source
+from corpus.rejections import Rejection
 from crawler.discovery.parsers.detect import read_source
+from crawler.discovery.parsers.links import Link, Source
 from crawler.url_rules.page_kind import date_in_url, looks_like_article
 
 SITE = "https://paper.example"

@@ -67,6 +67,7 @@ class Scenarios:
     def __call__(self, function):
         self.functions.append(function)
 
+        @pytest.mark.crawl
         def test(tmp_path):
             if self.faults is None:
                 self.faults = self._play(tmp_path)

@@ -10,7 +10,7 @@ from newsletters import STORIES, TRACKED, google, html_newsletter, safe_link, te
 from support import TRAINING_LIST, add, made_up, rows, write_list
 
 import newssift
-from classifier.versions.retrain import active_scorer
+from classifier.versions.active import load_scorer
 from corpus.articles.store import set_review
 from newssift.api.check import check_text, check_urls
 from newssift.demo.articles import make_articles
@@ -65,7 +65,7 @@ def test_texts_are_scored_in_order_by_the_right_fold_and_neither_fetched_nor_sto
     results = check(cli, "rows.jsonl")
     assert column(results, "decision") == ["review", "review", "keep", "review", "drop", *["review"] * 3]
     assert column(results, "verdict")[:4] == ["fake", None, "reputable", None]
-    assert results[4]["fake_probability"] == active_scorer(trained.db).score([known])[0].fake_probability
+    assert results[4]["fake_probability"] == load_scorer(trained.db).score([known])[0].fake_probability
     assert "does not show that it is untrue" in results[0]["reason"]
     assert "Line 7" in results[6]["reason"]
     assert len(rows(trained)) == before and not web.asked

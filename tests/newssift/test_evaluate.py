@@ -6,7 +6,7 @@ import pandas
 import pytest
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows
 
-from corpus.blacklist.settings import MODELS
+from classifier.kinds import KINDS
 from corpus.models.versions import list_versions
 from newssift.api import models
 
@@ -21,10 +21,10 @@ def labelled(workspace):
 
 def test_every_model_and_variant_is_compared_and_nothing_is_stored(labelled, folder):
     frame = models.evaluate(splits="sites", variants=True, html="report.html").set_index("model")
-    assert {*MODELS, "naive-bayes, plain pipeline", "naive-bayes, lemmas", "grammar, by random forest"} < set(
+    assert {*KINDS, "naive-bayes, plain pipeline", "naive-bayes, lemmas", "grammar, by random forest"} < set(
         frame.index
     )
-    assert (frame.loc[list(MODELS), "auc"] > 0.8).all()
+    assert (frame.loc[list(KINDS), "auc"] > 0.8).all()
     assert (frame["fake_as_fake"] + frame["fake_as_reputable"] == 32).all()
     assert "embedding, title only" in (folder / "report.html").read_text()
     assert not list_versions(labelled.db)

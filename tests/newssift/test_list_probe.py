@@ -21,5 +21,5 @@ def test_a_probe_reports_each_crawled_site_and_fails_if_one_does(cli, web):
 
 def test_an_unlisted_site_is_not_probed(cli, web):
     done = cli("blacklist", "check", "--probe", "other.test")
-    assert done.exit_code == 1 and "other.test is not on the list" in done.output
+    assert done.exit_code == 1 and "'other.test' is not on the list" in done.output
     assert web.urls_asked() == []

@@ -9,8 +9,9 @@ from support import TRAINING_LIST, add, made_up, rows, wait_for, write_list
 from web_support import add_scored
 
 from classifier.versions.retrain import retrain
-from corpus.crawl_state.health import Health, Problem, save_health
+from corpus.crawl_state.health import Health, save_health
 from corpus.models import versions
+from corpus.rejections import Problem
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import publish
 from newssift.web.app import create_app

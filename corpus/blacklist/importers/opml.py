@@ -7,13 +7,11 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
-from corpus.blacklist.known_hosts import FEED_SERVICES, is_among
-from corpus.blacklist.sites import Address, with_parents
+from corpus.blacklist.known_hosts import HOSTS, is_among
+from corpus.blacklist.sites import Address
 from corpus.errors import NewssiftError
 from corpus.utils.urls import host_of
 
-# Outlets whose feeds are on a domain that holds no articles.
-_FEED_DOMAINS = {"bbci.co.uk": "bbc.com", "dj.com": "wsj.com", "skynews.com": "news.sky.com"}
 _FEED_HOST = re.compile(r"^(?:feeds?|rss(?:feeds?)?|xml|syndication)\d*\.(?=.*\.)")
 _FEED_SEGMENT = re.compile(
     r"(?:rss|atom)?(?:feeds?)?2?|posts|default|.*\.(?:xml|rss|atom|rdf|json|php|cms|aspx?)"
@@ -56,7 +54,7 @@ def read_subscriptions(text: str, file: str) -> Iterator[Subscription]:
 
 
 def _is_on_service(address: Address) -> bool:
-    return is_among(host_of(address.url), FEED_SERVICES)
+    return is_among(host_of(address.url), HOSTS["feed_services"])
 
 
 def _guess_home(feed: Address, words: str) -> str | None:
@@ -66,9 +64,9 @@ def _guess_home(feed: Address, words: str) -> str | None:
         named = (
             address.site_name() for word in words.split() if (address := Address.parse(word.strip(".,:()")))
         )
-        return next((n for n in named if n.split(".")[0] in path and not is_among(n, FEED_SERVICES)), None)
-    if outlet := next(filter(None, map(_FEED_DOMAINS.get, with_parents(host))), None):
-        return outlet
+        return next(
+            (n for n in named if n.split(".")[0] in path and not is_among(n, HOSTS["feed_services"])), None
+        )
     if _FEED_HOST.match(host):
         return _FEED_HOST.sub("", host)
     authority = urlsplit(feed.url).netloc.removeprefix("www.")

@@ -1,18 +1,15 @@
-"""What a table of sites says of each row, and which rows a filter picks."""
+"""What a table of sites says of each row."""
 
-import operator
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
 from typing import Literal
 from unicodedata import normalize
 
-from corpus.data_files.reader import normal_name
-from corpus.errors import NewssiftError
+from corpus.blacklist.sites import Address
 from corpus.records import Label
-from corpus.utils.text import did_you_mean
 
 Rating = Literal["satire", "reliable", "unreliable"]
 Cells = Mapping[str, str]
@@ -46,9 +43,6 @@ _RATING_NAME = re.compile(
 _NOT_A_RATING = re.compile(
     r"(?:^|_)(?:id|no|nr|index|rank|year|years|date|added|count|volume|visits|articles|http|source|country|language)(?:_|$)"
 )
-_CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==?|<|>)\s*(.*)", re.DOTALL)
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_TAG_BREAK = re.compile(r"[,;|/]")
 
 
 def ratings_in(text: str) -> set[Rating]:
@@ -62,7 +56,7 @@ def ratings_in(text: str) -> set[Rating]:
     return found
 
 
-def _folded(cell: str) -> str:
+def folded(cell: str) -> str:
     return normalize("NFKC", cell).lower().rstrip(".")
 
 
@@ -75,6 +69,8 @@ def number_in(cell: str) -> float | None:
 
 
 class Column:
+    """A column of a table of sites, and the rating that each of its values stands for."""
+
     def __init__(self, name: str, rows: Sequence[Cells]) -> None:
         self.name = name
         self._rows = len(rows)
@@ -105,7 +101,7 @@ class Column:
         return self._high_is_good or bool(_RATING_NAME.search(self.name))
 
     def cell(self, row: Cells) -> str:
-        return _folded(row.get(self.name, ""))
+        return folded(row.get(self.name, ""))
 
     def rate(self, row: Cells) -> set[Rating]:
         return self._ratings.get(self.cell(row), set())
@@ -151,59 +147,12 @@ class Column:
         return set() if re.search("name|title|description", self.name) else ratings_in(cell)
 
 
-@dataclass(frozen=True)
-class Condition:
-    """One filter, such as `type=fake,conspiracy`, `type!=satire` or `score<0.2`."""
-
-    column: Column
-    accepted: set[str]  # the cells that pass
-
-    @classmethod
-    def parse(cls, typed: str, columns: Mapping[str, Column]) -> "Condition":
-        if not (parts := _CONDITION.fullmatch(typed.strip())):
-            raise NewssiftError(f"{typed!r} is not a filter. Write one like 'type=fake,hoax' or 'score<0.2'.")
-        name, sign, value = normal_name(parts[1]), parts[2], _folded(parts[3].strip("\"'"))
-        if name not in columns:
-            raise NewssiftError(f"There is no column {parts[1]!r}. {did_you_mean(name, columns)}")
-        column = columns[name]
-        if sign in _ORDERINGS:
-            if (bound := number_in(value)) is None or not column.numbers:
-                raise NewssiftError(f"{typed!r} must compare numbers, and {column.describe()}.")
-            return cls(column, {cell for cell, n in column.numbers.items() if _ORDERINGS[sign](n, bound)})
-        wanted = {value, *(part.strip() for part in value.split(","))}
-        numbers = {number_in(part) for part in value.split(",")} - {None}
-        equal = {
-            cell
-            for cell in ("", *column.values)
-            if cell in wanted
-            or column.numbers.get(cell) in numbers
-            or (cell not in column.numbers and any(tag.strip() in wanted for tag in _TAG_BREAK.split(cell)))
-        }
-        if not equal:  # with != too, since a misspelt value would let every row through
-            raise NewssiftError(f"No row has {name}={value}: {column.describe()}.")
-        return cls(column, {"", *column.values} - equal if sign == "!=" else equal)
-
-    def passes(self, row: Cells) -> bool:
-        return self.column.cell(row) in self.accepted
-
-
-def deciding_column(
-    file: str, columns: Sequence[Column], conditions: Sequence[Condition], label: Label
-) -> Column | None:
-    """The column whose words must vouch for each row. None if the table rates nothing, or a filter decides.
-
-    A table that rates its rows in a way that only the user can read is refused.
-    """
-    unread = sorted((c for c in columns if c.may_rate), key=lambda column: not column.is_named_as_rating)
-    understood = [column for column in columns if column.is_understood]
-    # Where one column is named as the rating, a filter on some other category leaves it unread.
-    named = any(column.is_named_as_rating for column in unread)
-    deciding = [c for c in unread if c.is_named_as_rating or c.is_numeric or not named] + understood
-    if any(condition.column in deciding for condition in conditions):
-        return None
-    if understood or not unread:
-        return next(iter(understood), None)
-    raise NewssiftError(
-        f"{file} rates its sites, so they may not all be {label}: {unread[0].describe()}. "
-        f'Pick rows with a filter, such as --where "{unread[0].likely_filter(label)}", or give --all-rows.'
-    )
+@dataclass(slots=True)
+class SiteRow:
+    line: int
+    typed: str  # the site, as the file has it
+    ratings: set[Rating] = field(default_factory=set)
+    remark: str = ""  # the file's own words for it
+    feed: Address | None = None
+    whole_host: bool = False  # its path is only where discovery starts
+    problem: str | None = None

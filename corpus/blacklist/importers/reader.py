@@ -3,28 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from corpus.blacklist.editor import Change
+from corpus.blacklist.importers.filters import Condition, deciding_column
+from corpus.blacklist.importers.hosts_file import is_plain_list, line_rows
 from corpus.blacklist.importers.opml import read_subscriptions
-from corpus.blacklist.importers.ratings import (
-    OBJECTIONS,
-    Cells,
-    Column,
-    Condition,
-    Rating,
-    deciding_column,
-    ratings_in,
-)
+from corpus.blacklist.importers.ratings import OBJECTIONS, Cells, Column, Rating, SiteRow, ratings_in
 from corpus.blacklist.known_hosts import is_domain, is_shared
 from corpus.blacklist.sites import Address, Section, Site, without_password
 from corpus.data_files.reader import TableFile, is_packed, normal_name
 from corpus.errors import NewssiftError
-from corpus.utils.files import decode, read_bytes
+from corpus.utils.encoding import read_text
 from corpus.utils.text import did_you_mean, printable
 from corpus.utils.urls import host_of
 
@@ -33,24 +26,9 @@ MAX_ROWS = 100_000  # and some 12,000 rows
 SITE_COLUMNS = ("domain", "domains", "domain_name", "site", "sites", "host", "hostname", "website", "url")
 OTHER_COLUMNS = ("type", "category", "label", "rating", "score", "name", "note", "notes")
 
-_COMMENT = re.compile(r"(?:^|\s)(?:#|!|//\s)|^;(?!;*$)\s|#(?=\s)")
-_SINKHOLE = re.compile(r"^(?:(?:\d+\.){3}\d+|[0-9a-f]*::\S*|0) ")
-_OWN_MACHINE = re.compile(r"\S+\s+(?:local(?:host(?:\.localdomain)?)?|broadcasthost|ip6-[\w -]+|0\.0\.0\.0)")
-_DECORATION = re.compile(r"""^(?:[-*•]\s+|\d+[.)]\s+|\|\||["'])|(?:\^(?:\$\S*)?|["'][,;\s]*)$""")
 _HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
 
 T = TypeVar("T")
-
-
-@dataclass(slots=True)
-class SiteRow:
-    line: int
-    typed: str  # the site, as the file has it
-    ratings: set[Rating] = field(default_factory=set)
-    remark: str = ""  # the file's own words for it
-    feed: Address | None = None
-    whole_host: bool = False  # its path is only where discovery starts
-    problem: str | None = None
 
 
 def read_sites(
@@ -63,8 +41,8 @@ def read_sites(
     text = _text_of(path)
     if text is not None and re.search(r"<opml\b", text, re.IGNORECASE):
         rows = _within_limit(_opml_rows(text, path.name, section), path)
-    elif text is not None and not (where or column) and _is_plain(lines := text.splitlines()):
-        rows = _within_limit(_line_rows(lines), path)
+    elif text is not None and not (where or column) and is_plain_list(lines := text.splitlines()):
+        rows = _within_limit(line_rows(lines), path)
     else:
         rows, where, column = _table_rows(path, section, where, column, all_rows), (), None
     if where or column:
@@ -78,9 +56,7 @@ def read_sites(
 def _text_of(path: Path) -> str | None:
     """None for a packed file, which only a table can be."""
     with path.open("rb") as file:
-        return (
-            None if is_packed(file.peek()) else decode(read_bytes(file, path.name, MAX_MEGABYTES), path.name)
-        )
+        return None if is_packed(file.peek()) else read_text(file, path.name, MAX_MEGABYTES)
 
 
 def _within_limit(rows: Iterable[T], path: Path) -> list[T]:
@@ -138,48 +114,6 @@ def _opml_rows(text: str, file: str, section: Section) -> Iterator[SiteRow]:
         ratings = {rating for folder in feed.folders for rating in ratings_in(folder)}
         remark = "site told from its feed" if feed.guessed else ""
         yield SiteRow(feed.line, typed, ratings, remark, feed.address, whole_host, problem)
-
-
-def _split_line(line: str) -> tuple[list[str], str]:
-    """The words that should be sites, and the comment."""
-    content, *comment = _COMMENT.split(line.strip()[:4000], maxsplit=1)
-    if _OWN_MACHINE.fullmatch(content := " ".join(content.split())):
-        return [], ""
-    words = re.findall(r"[^\s,;|]+", _DECORATION.sub("", _SINKHOLE.sub("", content)))
-    return words, "".join(comment).strip("#! \t")
-
-
-def _is_plain(lines: list[str]) -> bool:
-    """Whether most lines with a site on them hold nothing but sites, and no header makes them a table."""
-    filled = [words for line in lines[:2000] if (words := _split_line(line)[0])]
-    sample = [words for words in filled if "." in "".join(words)]
-    plain = [words for words in sample if all(map(Address.parse, words))]
-    has_columns = any(
-        len(words) > 1 and (filled[0] not in plain or "/" in "".join(words)) for words in plain[:1]
-    )
-    is_hosts_file = any(_SINKHOLE.match(" ".join(line.split())) for line in lines[:2000])
-    return len(plain) > len(sample) / 2 and (is_hosts_file or not has_columns)
-
-
-def _line_rows(lines: list[str]) -> Iterator[SiteRow]:
-    heading: set[Rating] = set()
-    after_sites = after_gap = False
-    for number, line in enumerate(lines, 1):
-        words, comment = _split_line(line)
-        if any("." in word.strip(".") for word in words):
-            after_sites, after_gap = True, False
-            names = words if all(map(Address.parse, words)) else [" ".join(words)]
-            yield from (SiteRow(number, name, heading | ratings_in(comment), comment) for name in names)
-        elif not (title := " ".join([*words, comment]).strip()):
-            after_gap = after_gap or not comment
-        elif not any(map(Address.parse, _split_line(title)[0][:1])):  # which is a site, commented out
-            said = ratings_in(title)
-            # A heading holds until another names a kind of site, or opens a new paragraph of sites.
-            opens = (
-                (after_sites and (after_gap or said)) or (after_gap and said) or title.lower()[:4] == "end "
-            )
-            heading = said if opens else heading | said
-            after_sites, after_gap = after_sites and not opens, False
 
 
 def _table_rows(

@@ -7,15 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from corpus.blacklist.sites import SiteList
-from corpus.data_files.importer.columns import (
-    KNOWN_COLUMNS,
-    MAX_TEXT_CHARACTERS,
-    cell,
-    columns_of,
-    line_of,
-    text_of,
-    value_of,
-)
+from corpus.data_files.importer import columns as fields
 from corpus.data_files.importer.dates import DateColumn, DateOrder
 from corpus.data_files.importer.labels import LabelColumn
 from corpus.data_files.reader import TableRow
@@ -78,14 +70,14 @@ class LabelledRows:
             self.total += 1
             # JSON objects need not agree on their keys.
             if more := [
-                name for name in row.cells.keys() - columns if name.replace("_", "") in KNOWN_COLUMNS
+                name for name in row.cells.keys() - columns if name.replace("_", "") in fields.KNOWN_COLUMNS
             ]:
                 self._label_column = _label_column(columns := (*columns, *sorted(more)))
-            self._labels.note(cell(row, self._label_column), row.line)
-            self._dates.note(value_of(row, "published"), row.line)
+            self._labels.note(fields.cell(row, self._label_column), row.line)
+            self._dates.note(fields.value_of(row, "published"), row.line)
         if not self.total:
             raise NewssiftError(f"{self.name} has no rows.")
-        if not columns_of("text", columns):
+        if not fields.columns_of("text", columns):
             named = ", ".join(name[:30] for name in columns[:12] if not name.startswith("column_"))
             found = f"Its columns are {named}." if named else "No header was found."
             raise NewssiftError(f"{self.name} has no column called text, content or body. {found}")
@@ -100,36 +92,36 @@ class LabelledRows:
 
     def _read(self, row: TableRow) -> Labelled | str:
         """The row's article, or why it has none."""
-        text = text_of(row, "text")
+        text = fields.text_of(row, "text")
         if not text:
             return "no text"
-        if len(text) > MAX_TEXT_CHARACTERS:
-            return f"longer than {MAX_TEXT_CHARACTERS:,} characters"
+        if len(text) > fields.MAX_TEXT_CHARACTERS:
+            return f"longer than {fields.MAX_TEXT_CHARACTERS:,} characters"
         label = None if self._whole_label == "none" else self._whole_label
         if not self._whole_label:
-            given = cell(row, self._label_column)
+            given = fields.cell(row, self._label_column)
             label = self._labels.read(given)
             if not label and (given is not None or not self._is_export):
                 return "no label" if given is None else "unknown label"
-        published = value_of(row, "published")
+        published = fields.value_of(row, "published")
         published_at = None if published is None else self._dates.read(published)
         self.unreadable_dates += published is not None and not published_at
-        url = typed_url(text_of(row, "url"))
+        url = typed_url(fields.text_of(row, "url"))
         article = Article(
-            line_of(row, "title"),
+            fields.line_of(row, "title"),
             text,
             url if url and not _is_home_page(url) else None,
-            self._site_list.name_for(url, line_of(row, "site"), only=self._is_export),
-            authors=line_of(row, "authors") or None,
+            self._site_list.name_for(url, fields.line_of(row, "site"), only=self._is_export),
+            authors=fields.line_of(row, "authors") or None,
             published_at=published_at,
-            opted_out=line_of(row, "opted_out").lower() in ("true", "1"),
+            opted_out=fields.line_of(row, "opted_out").lower() in ("true", "1"),
         )
         return Labelled(article, label)
 
 
 def _label_column(columns: tuple[str, ...]) -> str | None:
     """Only the best, since a second may use the same numbers for the opposite."""
-    return next(iter(columns_of("label", columns)), None)
+    return next(iter(fields.columns_of("label", columns)), None)
 
 
 def _is_home_page(url: str) -> bool:

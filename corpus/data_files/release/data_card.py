@@ -5,14 +5,16 @@ from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from importlib.metadata import version
+from importlib.resources import files
 
 from corpus.articles.search import Filters, Row
 from corpus.data_files.release.splits import SHARES
-from corpus.db.schema import now
+from corpus.utils.dates import now
 
 UNSPLIT = "unsplit"
 MAX_NAMED = 20  # origins or languages; the card is short
 
+_TALLIED = {"label_source": "Labels from", "origin": "Origins", "language": "Languages"}
 _WHY_UNSPLIT = {
     "story in another split": "a near-copy is in another split",
     "no site": "their site is not known, so it could be any split's",
@@ -36,7 +38,7 @@ class Contents:
             self.unsplit[row["why_unsplit"]] += 1
         else:
             self.sites[part, row["label"]].add(row["site"])
-        for column in ("label_source", "origin", "language"):
+        for column in _TALLIED:
             self.tallies[column][row[column] or "none"] += 1
         if row["label"] and (published := row["published_at"]):
             first, last = self.periods.get(row["label"], (published, published))
@@ -70,14 +72,7 @@ def data_card(contents: Contents, filters: Filters, file_format: str, with_text:
     given = {name: value for name, value in asdict(filters).items() if value is not None}
     facts = [
         f"Filters: {_code(given) if given else 'none'}.",
-        *(
-            f"{heading}: {_most_common(contents.tallies[column])}."
-            for heading, column in {
-                "Labels from": "label_source",
-                "Origins": "origin",
-                "Languages": "language",
-            }.items()
-        ),
+        *(f"{heading}: {_most_common(contents.tallies[column])}." for column, heading in _TALLIED.items()),
         *(
             f"The {label} articles that have a date are from {first:%Y-%m-%d} to {last:%Y-%m-%d}."
             for label, (first, last) in sorted(contents.periods.items())
@@ -86,7 +81,8 @@ def data_card(contents: Contents, filters: Filters, file_format: str, with_text:
         "`text_sha256` is the hash of each text in UTF-8.",
     ]
     rows = (" | ".join(map(str, row.values())) for row in contents.splits())
-    return _CARD.format(
+    template = files(__package__).joinpath("data_card.md").read_text("utf-8")
+    return template.format(
         articles=contents.articles.total(),
         date=now(),
         version=version("newssift"),
@@ -106,37 +102,3 @@ def _code(value: object) -> str:
     """Markdown that shows a value from outside as it is."""
     text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
     return f"`{' '.join(text.replace('`', ' ').split())}`"
-
-
-_CARD = """\
-# News articles from fake-news sites and reputable outlets
-
-{articles:,} articles, frozen on {date:%Y-%m-%d at %H:%M} UTC by newssift {version}.
-Check the files with `sha256sum -c SHA256SUMS`. `blacklist.yaml` is the list of sites as it stood.
-
-## Splits
-
-No two splits share a site or a story (a group of near-copies). Articles in no split are in
-`unsplit.{format}`, with the reason; training on them can leak into the test.
-
-| split | fake | reputable | fake sites | reputable sites |
-|---|---|---|---|---|
-{table}
-
-{notes}
-
-## Contents
-
-{facts}
-
-## Limits
-
-- A label from the list is a judgement of a site, not a fact-check of the article. One from an import is
-  the work of whoever made that file, and one from a review is a person's.
-- The sites are those that somebody chose to list, not a sample of the news. Topic, period and house
-  style can give a label away.
-- `fake_probability` and `verdict` say whose writing an article resembles, not whether it is true. The
-  model may have learned from any split, so they are no baseline.
-- The articles belong to their publishers, and imported sets keep their own licences. This release
-  grants no rights to either.
-"""

@@ -35,7 +35,10 @@ def divide(articles: Iterable[tuple[int, str, str]]) -> Splits:
         if len(carriers) > 1:
             shared[story_id] = sorted(carriers)
     # Mirrors stay together, unless that leaves a split without a label that it could have.
-    choices = (_deal(_with_mirrors(sizes, shared.values()), sizes), _deal([[site] for site in sizes], sizes))
+    choices = (
+        _assign_splits(_with_mirrors(sizes, shared.values()), sizes),
+        _assign_splits([[site] for site in sizes], sizes),
+    )
     of_site = max(choices, key=lambda dealt: len({(dealt[s], label) for s in sizes for label in sizes[s]}))
     # A story goes to the smallest split that has it, which can least afford the loss.
     of_story = {
@@ -68,7 +71,7 @@ def _with_mirrors(sizes: Sizes, shared: Iterable[list[str]]) -> list[list[str]]:
     return groups
 
 
-def _deal(groups: list[list[str]], sizes: Sizes) -> dict[str, str]:
+def _assign_splits(groups: list[list[str]], sizes: Sizes) -> dict[str, str]:
     """Each label's groups, largest first, go to the split that is furthest below its share."""
     by_label: dict[str, list[tuple[int, list[str]]]] = defaultdict(list)
     for group in groups:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from corpus.db.connection import Database
 
 # Known here so that opening an up-to-date corpus does not import Alembic.
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 
 
 def upgrade(db: "Database") -> None:

@@ -4,12 +4,13 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 
-from corpus.records import Rejection
-from crawler.discovery.listing import MAX_SOURCE_BYTES, Link, Source
+from corpus.rejections import Rejection
+from corpus.utils.encoding import decode_page
 from crawler.discovery.parsers.feeds import read_json_feed, read_xml_feed
 from crawler.discovery.parsers.html_links import read_page
+from crawler.discovery.parsers.links import MAX_SOURCE_BYTES, Link, Source
 from crawler.discovery.parsers.sitemaps import index_links, may_list_articles, sitemap_links, text_links
-from crawler.extraction.page import decode, parse_page
+from crawler.extraction.page import parse_page
 from crawler.extraction.walls import is_challenge
 from crawler.url_rules.page_kind import is_plainly_no_article
 
@@ -31,7 +32,7 @@ def read_source(body: bytes, url: str, headers: Mapping[str, str]) -> Source:
             return Source("unknown")
     if len(body) > MAX_SOURCE_BYTES:
         return Source("unknown", rejection=Rejection.TOO_LARGE)
-    text = decode(body, url, headers).lstrip()
+    text = decode_page(body, url, headers).lstrip()
     if text.startswith("{"):
         return _tidied(read_json_feed(text, url) or Source("unknown"))
     if text.startswith(("http://", "https://")):

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from html import unescape
 from itertools import islice
+from typing import Any, NamedTuple
 
 from lxml import etree
 
 from corpus.utils.urls import clean_url
-from crawler.discovery.listing import MAX_LINKS, Link, Source
+from crawler.discovery.parsers.links import MAX_LINKS, Link, Source
 from crawler.discovery.parsers.xml import entries, make_link, name_of
 
 MAX_HEAD_LENGTH = 100_000  # Blogger lists every label before the first item
@@ -18,11 +20,17 @@ _FIRST_ITEM = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s>]")
 # RFC 5005, section 3
 _NEXT_LINK = re.compile(r"""<(?:\w{1,20}:)?link(?=[^<>]*\srel=["']next["'])[^<>]*\shref=["']([^"'<>]+)""")
 _WORDPRESS = re.compile(r"<generator[^<]{0,40}wordpress\.(?:org|com)")
+_TAG = re.compile(r"</?\w+[^<>]*>")
 _PAGED = re.compile(r"[?&]paged=(\d{1,4})$")
 
 
+class FeedEntry(NamedTuple):
+    link: Link | None
+    title: str
+
+
 def read_xml_feed(xml: str, url: str) -> Source:
-    return Source("feed", list(islice(_xml_links(xml, url), MAX_LINKS)), sections=_next_page(xml, url))
+    return _source(xml_entries(xml, url), _next_page(xml, url))
 
 
 def _next_page(xml: str, url: str) -> list[str]:
@@ -35,35 +43,42 @@ def _next_page(xml: str, url: str) -> list[str]:
     return []
 
 
-def _xml_links(xml: str, url: str) -> Iterator[Link]:
+def xml_entries(xml: str, url: str) -> Iterator[FeedEntry]:
     for entry in entries(xml, "item", "entry"):
         fields = _fields(entry)
         href = _first(fields, "origlink", "link") or _permalink(entry, fields)  # origLink skips FeedBurner
         published = _first(fields, "pubdate", "published", "issued", "date")
         base = (entry.base and clean_url(entry.base, url)) or url
-        if link := make_link(href, base, published, _first(fields, "updated", "modified")):
-            yield link
+        link = make_link(href, base, published, _first(fields, "updated", "modified"))
+        markup = unescape(_first(fields, "title").replace("&#38;", "&"))
+        yield FeedEntry(link, unescape(_TAG.sub("", markup)))
 
 
 def read_json_feed(text: str, url: str) -> Source | None:
-    """None if the text is not a JSON Feed."""
+    if not (feed := load_json_feed(text)):
+        return None
+    next_page = isinstance(named := feed.get("next_url"), str) and named and clean_url(named, url)
+    return _source((json_entry(item, url) for item in feed["items"]), [next_page] if next_page else [])
+
+
+def load_json_feed(text: str) -> dict[str, Any] | None:
+    """None if the text, which starts with a brace, is not a JSON Feed."""
     try:
-        feed = json.loads(text, strict=False)
+        feed: dict[str, Any] = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return None
-    items, next_url = feed.get("items"), feed.get("next_url")
-    if not isinstance(items, list):
-        return None
-    links = []
-    for item in items[:MAX_LINKS]:
-        if isinstance(item, dict):
-            fields = {name: value for name, value in item.items() if isinstance(value, str)}
-            href = fields.get("url") or clean_url(fields.get("id", "")) or ""
-            links.append(
-                make_link(href, url, _first(fields, "date_published"), _first(fields, "date_modified"))
-            )
-    next_page = isinstance(next_url, str) and next_url and clean_url(next_url, url)
-    return Source("feed", list(filter(None, links)), sections=[next_page] if next_page else [])
+    return feed if isinstance(feed.get("items"), list) else None
+
+
+def json_entry(item: Any, url: str, link_names: Sequence[str] = ("url",)) -> FeedEntry:
+    fields = {k: v for k, v in item.items() if v and isinstance(v, str)} if isinstance(item, dict) else {}
+    href = _first(fields, *link_names) or clean_url(_first(fields, "id")) or ""
+    link = make_link(href, url, _first(fields, "date_published"), _first(fields, "date_modified"))
+    return FeedEntry(link, _first(fields, "title"))
+
+
+def _source(found: Iterator[FeedEntry], next_page: list[str]) -> Source:
+    return Source("feed", [link for link, _ in islice(found, MAX_LINKS) if link], sections=next_page)
 
 
 def _fields(entry: etree._Element) -> dict[str, str]:
@@ -71,7 +86,8 @@ def _fields(entry: etree._Element) -> dict[str, str]:
     fields: dict[str, str] = {}
     children = [child for child in entry if name_of(child) != "source"]  # that describes another feed
     for element in (*children, *(below for child in children for below in child.iterdescendants())):
-        name, value = name_of(element).lower(), element.text
+        name = name_of(element).lower()
+        value = "".join(element.itertext()) if name == "title" else element.text
         if name == "link" and element.get("href"):
             value = (
                 element.get("href")

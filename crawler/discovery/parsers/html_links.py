@@ -4,19 +4,12 @@ import re
 from itertools import islice
 from urllib.parse import urlsplit
 
-from corpus.records import Rejection
+from corpus.rejections import Rejection
 from corpus.utils.urls import clean_url, host_of
-from crawler.discovery.listing import Link, Source
+from crawler.discovery.parsers.links import Link, Source
 from crawler.extraction.page import Page, text_of
 from crawler.extraction.walls import find_wall, titled_wall, visible_lines
-from crawler.url_rules.page_kind import (
-    is_file,
-    is_home,
-    is_index,
-    is_pagination,
-    is_service,
-    looks_like_article,
-)
+from crawler.url_rules import page_kind
 
 MAX_ANCHORS = 10_000  # the largest home pages have about 2,000
 MIN_STORIES = 3  # a wall links to its policies, whose addresses can look like stories
@@ -43,9 +36,11 @@ def read_page(page: Page) -> Source:
     for url, text in anchors.items():
         if url == page.url or _FEED_URL.search(url) or _ACTION_QUERY.search(urlsplit(url).query):
             continue
-        if looks_like_article(url, text):
+        if page_kind.looks_like_article(url, text):
             stories.append(Link(url))
-        elif is_pagination(url) or not (is_home(url) or is_file(url) or is_service(url)):
+        elif page_kind.is_pagination(url) or not (
+            page_kind.is_home(url) or page_kind.is_file(url) or page_kind.is_service(url)
+        ):
             sections.append(url)
     sections.sort(key=lambda url: _section_rank(url, url in following))
     feeds = [url for url in dict.fromkeys(feeds) if not _COMMENTS.search(url)]
@@ -110,9 +105,9 @@ def _section_rank(url: str, is_next: bool) -> tuple[bool, ...]:
     """Lower is better: news sections, then older pages, other sections, and last tags and authors."""
     parts = urlsplit(url)
     path = parts.path.lower().strip("/")
-    narrow = is_index(url) and not re.search("categor|kategor|sec[tc]ion|rubri", path)
+    narrow = page_kind.is_index(url) and not re.search("categor|kategor|sec[tc]ion|rubri", path)
     shallow = path.count("/") <= 1
-    older = is_next or is_pagination(url)
+    older = is_next or page_kind.is_pagination(url)
     return (
         narrow,
         not (shallow and not older and _NEWS_SECTION.search(path)),

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from urllib.parse import urlsplit
 
-from crawler.discovery.listing import MAX_LINKS, Link
+from crawler.discovery.parsers.links import MAX_LINKS, Link
 from crawler.discovery.parsers.xml import entries, make_link, name_of
 
 # More than these cannot all have changed in the same minute.
@@ -22,11 +22,11 @@ _ARTICLE_CONTENT = re.compile(r"news|articles?|posts|stor(?:y|ies)")
 
 
 def sitemap_links(xml: str, url: str) -> list[Link]:
-    return _unstamped(_links(_entries(xml, "url"), url), MOST_PAGES_AT_ONCE)
+    return _without_generation_time(_links(_entries(xml, "url"), url), MOST_PAGES_AT_ONCE)
 
 
 def index_links(xml: str, url: str) -> list[Link]:
-    return _unstamped(_links(_entries(xml, "sitemap"), url), MOST_SITEMAPS_AT_ONCE)
+    return _without_generation_time(_links(_entries(xml, "sitemap"), url), MOST_SITEMAPS_AT_ONCE)
 
 
 def text_links(text: str) -> list[Link]:
@@ -46,7 +46,7 @@ def _links(listed: Iterator[tuple[str, str, str]], base: str) -> list[Link]:
     return [link for href, *dates in ends if (link := make_link(href, base, *dates))]
 
 
-def _unstamped(links: list[Link], most: int) -> list[Link]:
+def _without_generation_time(links: list[Link], most: int) -> list[Link]:
     """Without lastmod, if that is only the time at which the file was made."""
     dates = [link.modified for link in links if link.modified]
     if len(dates) <= most or max(dates) - min(dates) > timedelta(minutes=1):

@@ -10,7 +10,7 @@ from lxml import etree
 
 from corpus.utils.dates import parse_date
 from corpus.utils.urls import clean_url
-from crawler.discovery.listing import Link
+from crawler.discovery.parsers.links import Link
 
 # Not html.unescape on the whole URL, which would read "&copy=1" as a copyright sign.
 _REFERENCE = re.compile(r"&(?:amp;)*(?:apos;|quot;|#[0-9]{1,7};|#x[0-9a-fA-F]{1,6};)?")

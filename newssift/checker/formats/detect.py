@@ -6,21 +6,19 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from corpus.blacklist.sites import Address
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.reader import HEAD_CHARACTERS, HEAD_LINES, is_packed, normal_name
 from corpus.errors import NewssiftError
 from corpus.records import Article
+from corpus.utils.encoding import SavedText
 from corpus.utils.files import read_bytes
-from corpus.utils.unwrap import unwrap
 from corpus.utils.urls import clean_url
 from crawler.extraction.extract import extract
 from crawler.extraction.page import parse_page
-from crawler.url_rules.action_links import is_action_link
 from newssift.checker import reasons
 from newssift.checker.formats.feed import read_json_feed, read_xml_feed
 from newssift.checker.formats.table import read_table
-from newssift.checker.formats.text_file import SavedText
+from newssift.checker.formats.url_list import read_url_list
 from newssift.checker.items import Item, ParsedInput
 from newssift.checker.newsletter.cleaner import Newsletter
 from newssift.checker.newsletter.html_parser import html_layout
@@ -37,7 +35,6 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
 _DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg")
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
-_URL_BREAK = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
 _MAIL_START = re.compile(
     rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
 )
@@ -91,7 +88,7 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Par
         return ParsedInput([Item(text=saved.text)])
     if _JSON_START.match(start) or suffix == ".json" or _has_header(start):
         return read_table(content, name)
-    if urls := _read_url_list(saved):
+    if urls := read_url_list(saved):
         return urls
     if _has_column_of_urls(saved.text):
         return read_table(content, name)
@@ -118,32 +115,6 @@ def _has_column_of_urls(text: str) -> bool:
         if len(set(map(len, rows))) == 1 and urls and 0 < min(urls) <= max(urls) < len(rows[0]):
             return True
     return False
-
-
-def _read_url_list(saved: SavedText) -> ParsedInput | None:
-    """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
-    lines = saved.text.splitlines(keepends=True)
-    typed = {n: re.split(r"\s#", line)[0].strip().strip("\"'<>,;") for n, line in enumerate(lines)}
-    typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
-    worded = [text for text in typed.values() if " " in text]
-    # A title or a mistyped URL may stand among them, but words beside a link make it a newsletter.
-    if (
-        len(worded) > 1
-        or any("://" in text for text in worded)
-        or any(map(_URL_BREAK.search, typed.values()))
-    ):
-        return None
-    urls = {n: url for n, url in typed.items() if "/" in url and Address.parse(unwrap(url))}
-    if len(urls) <= len(worded):
-        return None
-    urls |= {n: text for n, text in typed.items() if " " not in text and re.search(r"\w[./:]+\w", text)}
-    numbers = [number for number in sorted(urls) if not is_action_link(unwrap(urls[number]))]
-
-    def write(dropped: Collection[int], path: Path) -> None:
-        gone = {numbers[position] for position in dropped}
-        saved.write("".join(line for n, line in enumerate(lines) if n not in gone), path)
-
-    return ParsedInput([Item(urls[number]) for number in numbers], write)
 
 
 def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> ParsedInput:

@@ -7,11 +7,11 @@ from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 
+from corpus.utils.encoding import SavedText
 from corpus.utils.files import write_bytes
 from corpus.utils.unwrap import unwrap
 from crawler.discovery.parsers import feeds
 from crawler.url_rules.action_links import is_action_link
-from newssift.checker.formats.text_file import SavedText
 from newssift.checker.items import Item, ParsedInput
 from newssift.checker.newsletter.document import Span, cut
 
@@ -21,7 +21,6 @@ _ENTRY_TAG = re.compile(
     r"|<(?P<end>/?)(?:atom:|rss:)?(?:(?P<entry>item|entry)|(?<=/)(?:channel|feed))(?:\s[^<>]*)?(?<!/)>",
     re.DOTALL,
 )
-_TITLE = re.compile(r"<(?:atom:|dc:)?title\b[^<>]*>(.{0,4000}?)</(?:\w+:)?title>", re.DOTALL)
 # A saved feed has no address of its own, so relative links start from the first that its head gives.
 _BASE = re.compile(r"(?:xml:base=[\"']|<link\b[^<>]*?(?:href=[\"']|>))(https?://[^\s\"'<>]+)")
 _RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*/>")
@@ -30,7 +29,8 @@ _RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*
 def read_xml_feed(saved: SavedText) -> ParsedInput:
     spans = _entry_spans(saved.text)
     base = _BASE.search(saved.text, 0, spans[0][0] if spans else 0)
-    entries = [(span, _xml_item(saved.text[slice(*span)], base[1] if base else "")) for span in spans]
+    read = ((span, feeds.xml_entries(saved.text[slice(*span)], base[1] if base else "")) for span in spans)
+    entries = [(span, _item(next(found, feeds.FeedEntry(None, "")))) for span, found in read]
     entries = [(span, item) for span, item in entries if _is_story(item)]
 
     def write(dropped: Collection[int], path: Path) -> None:
@@ -46,14 +46,13 @@ def read_xml_feed(saved: SavedText) -> ParsedInput:
 
 def read_json_feed(saved: SavedText) -> ParsedInput | None:
     """None if the text, which starts with a brace, is not a JSON Feed."""
-    try:
-        feed = json.loads(saved.text, strict=False)
-    except (ValueError, RecursionError):
+    if not (feed := feeds.load_json_feed(saved.text)):
         return None
-    if not isinstance(feed.get("items"), list):
-        return None
+    names = ("external_url", "url")  # a link blog's own `url` is its comment on the story
     items = [
-        (number, _json_item(entry)) for number, entry in enumerate(feed["items"]) if isinstance(entry, dict)
+        (number, _item(feeds.json_entry(entry, "", names)))
+        for number, entry in enumerate(feed["items"])
+        if isinstance(entry, dict)
     ]
     items = [(number, item) for number, item in items if _is_story(item)]
 
@@ -78,17 +77,8 @@ def _entry_spans(xml: str) -> list[Span]:
     return spans
 
 
-def _xml_item(entry: str, base: str) -> Item:
-    link = next(iter(feeds.read_xml_feed(entry, base).articles), None)
-    title = _TITLE.search(entry)
-    markup = unescape(re.sub(r"<!\[CDATA\[|\]\]>", "", title[1])) if title else ""
-    return Item(link.url if link else None, unescape(re.sub(r"</?\w+[^<>]*>", "", markup)))
-
-
-def _json_item(entry: dict[str, object]) -> Item:
-    # A link blog's own `url` is its comment on the story.
-    url = entry.get("external_url") or entry.get("url") or entry.get("id")
-    return Item(url if isinstance(url, str) else None, str(entry.get("title") or ""))
+def _item(entry: feeds.FeedEntry) -> Item:
+    return Item(entry.link.url if entry.link else None, entry.title)
 
 
 def _is_story(item: Item) -> bool:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import cast
 
 from corpus.errors import NewssiftError
+from corpus.utils.encoding import SavedText
 from corpus.utils.files import write_bytes
 from corpus.utils.urls import url_key
-from newssift.checker.formats.text_file import SavedText
 from newssift.checker.items import ParsedInput
 from newssift.checker.newsletter.article_links import Entry
 from newssift.checker.newsletter.cleaner import Newsletter

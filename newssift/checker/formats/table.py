@@ -7,11 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from corpus.data_files.export import BATCH_ROWS, output_file
+from corpus.data_files.export import BATCH_ROWS
 from corpus.data_files.importer.columns import KNOWN_COLUMNS, cell, columns_of, line_of, text_of
 from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
+from corpus.data_files.writers import output_file
 from corpus.errors import NewssiftError
-from corpus.utils.files import BYTE_ORDER_MARK
+from corpus.utils.encoding import BYTE_ORDER_MARK
 from corpus.utils.unwrap import typed_url
 from newssift.checker.items import Item, ParsedInput
 

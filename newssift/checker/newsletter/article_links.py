@@ -6,18 +6,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from corpus.blacklist.known_hosts import APPS, SHORTENERS, SOCIAL_NETWORKS, is_among
+from corpus.blacklist.known_hosts import HOSTS, is_among
+from corpus.utils.text import count_words
 from corpus.utils.unwrap import story_url, unwrap
 from corpus.utils.urls import host_of, url_key
 from crawler.url_rules.action_links import is_action_link
-from crawler.url_rules.page_kind import (
-    count_words,
-    is_file,
-    is_home,
-    is_index,
-    is_service,
-    looks_like_article,
-)
+from crawler.url_rules.page_kind import is_file, is_home, is_index, is_service, looks_like_article
 from newssift.checker.newsletter.document import Anchor, Line
 
 HEADLINE_WORDS = 4  # fewer than on a front page, since a newsletter has few menus
@@ -38,7 +32,7 @@ _MENU = re.compile(
     r"|(?:see|view|browse) (?:more results|past issues|all \w+)|(?:\w+ ){0,2}logo"
     r"|facebook|twitter|x|linkedin|instagram|youtube|tiktok|home|about|contact|privacy|terms|advertise"
 )
-_NO_STORY_HOSTS = SOCIAL_NETWORKS | APPS
+_NO_STORY_HOSTS = HOSTS["social_networks"] | HOSTS["apps"]
 _LINKEDIN_PROFILE = re.compile(r"(?:.+\.)?linkedin\.com/(?!pulse|news)")
 _REDIRECT = re.compile(
     r"(?:clicks?|links?|lnk|track(?:ing)?|trk|e?mail|url\d+|[a-z])\d*\.[^/]+\.[^/]+/"
@@ -191,7 +185,7 @@ def _is_opaque(url: str) -> bool:
     path = urlsplit(url).path
     if re.search(r"(?:[a-z]{2,}[-_]){3}[a-z]{2,}", path):
         return False
-    if host_of(url) in SHORTENERS:
+    if host_of(url) in HOSTS["shorteners"]:
         return True
     return bool(_REDIRECT.match(_address(url)) or re.search(r"/(?=\w*[A-Z\d])(?=\w*[a-zA-Z])\w{5,}$", path))
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from urllib.parse import unquote
 
+from corpus.utils.text import count_words
 from corpus.utils.urls import url_key
 from crawler.url_rules.action_links import is_action_link
-from crawler.url_rules.page_kind import count_words
 from newssift.checker.newsletter.article_links import HEADLINE_WORDS, PROSE_WORDS, Entry, Role, is_small_print
 from newssift.checker.newsletter.document import Box, Line
 

@@ -16,6 +16,8 @@ _BLANK_ROW = re.compile(r"[ \t]*\r?\n")
 
 
 class Newsletter:
+    """A parsed newsletter, and the block of each of its stories."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout, self.lines = layout, layout.lines
         self.entries = find_entries(self.lines)

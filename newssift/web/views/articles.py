@@ -6,14 +6,22 @@ from itertools import pairwise
 
 from flask import Blueprint, abort, render_template
 
-from corpus.articles.review_queue import copies, earlier_texts, has_articles
-from corpus.articles.search import COLUMNS, Filters, Row, rows_by_id, search
+from corpus.articles.search import (
+    COLUMNS,
+    Filters,
+    Row,
+    copies,
+    earlier_texts,
+    has_articles,
+    rows_by_id,
+    search,
+)
 from corpus.db.connection import Connection
 from corpus.errors import NewssiftError
 from corpus.records import Article
 from newssift.api.filters import CHOICES
 from newssift.web import highlight, request_args
-from newssift.web.paging import current_page
+from newssift.web.request_args import current_page
 from newssift.web.state import app_state
 
 ARTICLE_ID = f"<int(max={2**63 - 1}):article_id>"  # a larger number would overflow the database's own

@@ -3,8 +3,8 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpus.articles.review_queue import has_articles, review_queue
-from corpus.articles.search import rows_by_id
+from corpus.articles.review_queue import review_queue
+from corpus.articles.search import has_articles, rows_by_id
 from corpus.articles.store import set_review
 from corpus.records import Label
 from newssift.web.request_args import choice, whole_number

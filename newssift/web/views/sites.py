@@ -4,11 +4,10 @@ from functools import partial
 
 from flask import Blueprint, render_template
 
-from corpus.articles.review_queue import MOST_COUNTED, known_sites
 from corpus.blacklist.sites import SECTIONS
 from corpus.crawl_state.runs import recent_runs
-from newssift.web.paging import current_page
-from newssift.web.request_args import choice, typed
+from corpus.sites.overview import MOST_COUNTED, known_sites
+from newssift.web.request_args import choice, current_page, typed
 from newssift.web.state import app_state
 
 PAGE_SIZE = 50

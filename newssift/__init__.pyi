@@ -1,0 +1,27 @@
+# What type checkers and editors see of the names that __init__.py loads on first use.
+from classifier.estimator import StyleClassifier as StyleClassifier
+from corpus.errors import NewssiftError as NewssiftError
+from corpus.workspace import Workspace as Workspace
+from newssift.api.blacklist import add_sites as add_sites
+from newssift.api.blacklist import import_sites as import_sites
+from newssift.api.blacklist import probe_list as probe_list
+from newssift.api.blacklist import read_list as read_list
+from newssift.api.blacklist import remove_sites as remove_sites
+from newssift.api.check import check as check
+from newssift.api.data import copy as copy
+from newssift.api.data import export as export
+from newssift.api.data import forget as forget
+from newssift.api.data import import_files as import_files
+from newssift.api.data import release as release
+from newssift.api.digest import digest as digest
+from newssift.api.models import evaluate as evaluate
+from newssift.api.models import models as models
+from newssift.api.models import release_pin as release_pin
+from newssift.api.models import rescore as rescore
+from newssift.api.models import train as train
+from newssift.api.models import use_model as use_model
+from newssift.api.search import review as review
+from newssift.api.search import search as search
+from newssift.api.suggest import suggest_sites as suggest_sites
+from newssift.api.workspace import init as init
+from newssift.api.workspace import status as status
