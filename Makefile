@@ -25,7 +25,7 @@ install: $(INSTALLED)
 
 # Rewrites the pinned versions from what is installed.
 pins: $(INSTALLED)-dev
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed "s/+cpu$$//" > constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -35,5 +35,5 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(INSTALLED)-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,workers]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,transformer,workers]"
 	@touch $(INSTALLED) $@

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, fun
 from corpus.articles.fingerprints import band_keys
 from corpus.blacklist.sites import site_name
 from corpus.crawl_state.links import link_key
+from corpus.crawl_state.tables import links
 from corpus.db.connection import Database
-from corpus.db.schema import articles, links, stories, story_keys
+from corpus.db.schema import articles, stories, story_keys
 from corpus.errors import NewssiftError
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress

@@ -7,8 +7,9 @@ from importlib.resources import files
 
 from sqlalchemy import Connection, select
 
+from corpus.crawl_state.tables import site_health
 from corpus.db.connection import upsert
-from corpus.db.schema import site_health, sites
+from corpus.db.schema import sites
 from corpus.rejections import Problem
 from corpus.utils.dates import now
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select, update
 
 from corpus.articles.fingerprints import hash64
+from corpus.crawl_state.tables import links
 from corpus.db.connection import upsert
-from corpus.db.schema import articles, links
+from corpus.db.schema import articles
 from corpus.rejections import Rejection
 from corpus.utils.dates import now
 from corpus.utils.urls import url_key

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.crawl_state.links import REFETCHES, link_key
-from corpus.db.schema import articles, links
+from corpus.crawl_state.tables import links
+from corpus.db.schema import articles
 from corpus.records import DiscoveredLink
 from corpus.utils.batches import batches
 from corpus.utils.dates import now

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text
 
-from corpus.db.schema import articles, runs, visits
+from corpus.crawl_state.tables import runs, visits
+from corpus.db.schema import articles
 
 _LIVE_WORKERS = text(
     "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :seconds * interval '1 second'"

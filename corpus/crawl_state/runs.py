@@ -7,7 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from corpus.db.schema import articles, runs, visits
+from corpus.crawl_state.tables import runs, visits
+from corpus.db.schema import articles
 from corpus.utils.dates import now
 
 KEPT_FOR = timedelta(days=30)  # hourly runs over 10,000 sites add a quarter of a million visits a day

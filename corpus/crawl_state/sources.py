@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from corpus.db.schema import sources
+from corpus.crawl_state.tables import sources
 
 _OF_SITE = sources.c.site == bindparam("name")
 _SELECT = (

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, column, delete, exists, func, insert, select, table
 
+from corpus.crawl_state import tables  # noqa: F401  (it adds its own to `metadata`)
 from corpus.db.connection import Database
 from corpus.db.schema import metadata, model_versions, sites, state
 from corpus.errors import NewssiftError

@@ -5,7 +5,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, Select, Text, case, func, literal, select
 
-from corpus.db.schema import articles, links, sites, state, texts
+from corpus.crawl_state.tables import links
+from corpus.db.schema import articles, sites, state, texts
 from corpus.records import Decision, Label, Verdict
 
 

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, func, select, text
 
 from corpus.blacklist.known_hosts import is_shared, may_be_news
 from corpus.blacklist.sites import SiteList, with_parents
-from corpus.db.schema import articles, linked_hosts, site_health, sites
+from corpus.crawl_state.tables import site_health
+from corpus.db.schema import articles, linked_hosts, sites
 from corpus.rejections import Problem
 
 RECENT_LINKS = 50_000  # those of some 15,000 articles; the work is then the same in a corpus of any size

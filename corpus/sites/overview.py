@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, case, func, select, union
 
 from corpus.crawl_state.health import Health
+from corpus.crawl_state.tables import site_health
 from corpus.db.connection import Database
-from corpus.db.schema import articles, site_health, sites
+from corpus.db.schema import articles, sites
 
 MOST_COUNTED = 10_000  # articles of one site
 

@@ -98,14 +98,14 @@ class SourceReader:
         """Queue a page's story links. True if it has any that no source before it had."""
         links = [found for found in page.articles if self.owns(found.url)]
         adds = any(link_key(found.url) not in self.listed for found in links)
-        self._queue(links)
+        self.queue_links(links)
         return adds
 
     def take_old_articles(self) -> None:
         """For a site with few recent articles, also queue the newest of its older ones."""
         if self._old:
             newest = sorted(self._old, key=lambda found: -found.priority)[:FEWEST_ARTICLES]
-            self._queue(newest, self._room_for_old())
+            self.queue_links(newest, self._room_for_old())
 
     async def _fetch(self, source: KnownSource, max_bytes: int) -> tuple[Download, Listing | None]:
         # A feed may be handed to a feed service, but a page that leaves the site has moved.
@@ -162,7 +162,7 @@ class SourceReader:
         self._old += own(old, FEWEST_ARTICLES)
         lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
         self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_articles)
-        return 0 < self._queue(recent + undated) == len(recent) + len(undated) and not old
+        return 0 < self.queue_links(recent + undated) == len(recent) + len(undated) and not old
 
     async def _feed_proxy_of(self, listing: Listing) -> str | None:
         """The feed service whose links count readers and redirect to the site, if that is what they are."""
@@ -177,7 +177,7 @@ class SourceReader:
             raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
         return None  # a part of a host may have nothing in the host's feed today
 
-    def _queue(self, links: list[DiscoveredLink], limit: int | None = None) -> int:
+    def queue_links(self, links: list[DiscoveredLink], limit: int | None = None) -> int:
         if not links:
             return 0
         self.listed.update(link_key(found.url) for found in links[:1000])

@@ -15,9 +15,9 @@ from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_pa
 from crawler.launcher import fetch_feed
 from crawler.url_rules.action_links import is_action_link
 from crawler.url_rules.page_kind import looks_like_article
-from newssift.checker.decide import check_items
+from newssift.checker.decide import COLUMNS, CheckResult, check_items
 from newssift.checker.formats.detect import ReadAs, read_path, read_stream
-from newssift.checker.items import COLUMNS, CheckResult, Item, ParsedInput
+from newssift.checker.items import Item, ParsedInput
 
 if TYPE_CHECKING:
     import pandas as pd

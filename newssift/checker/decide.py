@@ -1,7 +1,7 @@
 """Gives each item a score and a decision: from its own text, from the corpus, or by fetching it."""
 
 from collections.abc import Iterable, Iterator, Sized
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, get_args
@@ -19,7 +19,7 @@ from corpus.utils.unwrap import story_url, typed_url
 from corpus.workspace import Workspace
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker import reasons
-from newssift.checker.items import CheckResult, Item
+from newssift.checker.items import Item
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -29,6 +29,21 @@ BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one pr
 
 _STORED = ("id", "url", "site", "site_label", "label", "label_source", "title", "decision")
 _SCORE = ("fake_probability", "verdict", "reason", "model_id")
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    url: str | None
+    site: str | None
+    title: str
+    article_id: int | None  # if it is in the corpus, where it can be reviewed
+    fake_probability: float | None
+    verdict: Verdict | None
+    decision: Decision
+    reason: str
+
+
+COLUMNS = tuple(field.name for field in fields(CheckResult))
 
 
 def check_items(

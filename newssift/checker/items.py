@@ -1,10 +1,8 @@
-"""What a check takes and gives."""
+"""What a check takes."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-
-from corpus.records import Decision, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,21 +14,6 @@ class Item:
     text: str = ""
     site: str = ""  # as a row names it
     problem: str | None = None  # why it has no text and is not to be fetched
-
-
-@dataclass(frozen=True)
-class CheckResult:
-    url: str | None
-    site: str | None
-    title: str
-    article_id: int | None  # if it is in the corpus, where it can be reviewed
-    fake_probability: float | None
-    verdict: Verdict | None
-    decision: Decision
-    reason: str
-
-
-COLUMNS = tuple(field.name for field in fields(CheckResult))
 
 
 @dataclass(frozen=True, slots=True)

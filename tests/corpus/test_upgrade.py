@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import MetaData, create_engine, func, insert, make_url, select
+from sqlalchemy import BigInteger, Integer, MetaData, create_engine, func, insert, make_url, select
 from support import rows
 
 import newssift
@@ -33,6 +33,8 @@ def load_into_postgres(source, url):
             source, only=lambda name, _: not name.startswith(("text_", "alembic"))
         )
         for table in released.sorted_tables:
+            for column in table.c:  # SQLite's INTEGER has 64 bits
+                column.type = BigInteger() if isinstance(column.type, Integer) else column.type
             if found := source.execute(select(table)).mappings().all():
                 target.execute(insert(table), found)
                 if "id" in table.c:

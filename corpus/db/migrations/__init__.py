@@ -10,8 +10,8 @@ from corpus.errors import NewssiftError
 if TYPE_CHECKING:
     from corpus.db.connection import Database
 
-# Known here so that opening an up-to-date corpus does not import Alembic.
-REVISIONS = ("0001", "0002")
+# Read from the files' names, so that opening an up-to-date corpus does not import Alembic.
+REVISIONS = tuple(sorted(path.name[:4] for path in Path(__file__).with_name("versions").glob("0*.py")))
 
 
 def upgrade(db: "Database") -> None:
