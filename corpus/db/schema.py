@@ -146,3 +146,12 @@ model_versions = Table(
     Column("fell_from", Integer),
     sqlite_autoincrement=True,
 )
+
+# What each digest or alert has already sent.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("item", Text, primary_key=True),
+    Column("sent_at", UtcTime, nullable=False),
+)
