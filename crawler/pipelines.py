@@ -16,7 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from corpus.articles.search import Row, rows_by_id
-from corpus.articles.store import Stored, score_columns, store
+from corpus.articles.store import Stored, score_columns, store_all
 from corpus.crawl_state.links import mark_rejected
 from corpus.records import IncomingArticle
 from corpus.rejections import Rejection
@@ -135,8 +135,9 @@ class StorePipeline:
             for rejection in rejections:
                 mark_rejected(connection, *rejection)
             changed = {}
-            for submission in submissions:
-                submission.outcome = stored = store(connection, submission.incoming)
+            outcomes = store_all(connection, [submission.incoming for submission in submissions])
+            for submission, stored in zip(submissions, outcomes, strict=True):
+                submission.outcome = stored
                 if stored.outcome in ("new", "revised"):
                     changed[id(submission)] = stored.article_id
             return dict(zip(changed, rows_by_id(connection, list(changed.values())), strict=True))

@@ -24,8 +24,8 @@ class TooLittleData(NewssiftError):
     pass
 
 
-def training_examples(db: Database, kind: str = DEFAULT_KIND) -> list[Example]:
-    return learnable(examples(db, sample(labelled_rows(db), KINDS[kind].max_articles)))
+def training_examples(db: Database, kind: str = DEFAULT_KIND, with_opted_out: bool = False) -> list[Example]:
+    return learnable(examples(db, sample(labelled_rows(db, with_opted_out), KINDS[kind].max_articles)))
 
 
 def sample(newest_first: Iterable[LabelledRow], limit: int) -> list[int]:

@@ -62,7 +62,7 @@ def _is_due(db: Database, settings: ListSettings) -> bool:
     old, new = then["labels"], now["labels"]
     return bool(
         settings.model not in (None, active.kind)
-        or then["tolerances"] != now["tolerances"]
+        or any(then.get(name) != now[name] for name in ("tolerances", "with_opted_out"))
         or (old["listed"], old["reviews"]) != (new["listed"], new["reviews"])
         or any(new["counts"].get(name, 0) < count for name, count in old["counts"].items())
         or sum(new["counts"].values()) > GROWTH * sum(old["counts"].values())
@@ -73,6 +73,7 @@ def _trained_on(db: Database, settings: ListSettings) -> dict[str, Any]:
     return {
         "labels": label_counts(db),
         "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
+        "with_opted_out": settings.train_on_opted_out,
     }
 
 
@@ -82,7 +83,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     scorer, trained_on = load_scorer(db), _trained_on(db, settings)
     kind = kind or listed_kind(workspace.site_list) or (active.kind if active else DEFAULT_KIND)
     try:
-        examples = training_examples(db, kind)
+        examples = training_examples(db, kind, settings.train_on_opted_out)
         from classifier.versions.candidate import train_candidate
 
         earlier_folds = scorer.model.site_folds if scorer else None

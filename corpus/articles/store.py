@@ -1,5 +1,6 @@
 """Stores each article once, with its score, and keeps earlier texts as revisions."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
@@ -26,6 +27,10 @@ _INSERT_HOSTS = insert(linked_hosts)
 class Stored(NamedTuple):
     article_id: int
     outcome: Literal["new", "duplicate", "revised", "unchanged"]
+
+
+def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[Stored]:
+    return [store(connection, incoming) for incoming in batch]
 
 
 def store(connection: Connection, incoming: IncomingArticle) -> Stored:

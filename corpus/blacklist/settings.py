@@ -12,6 +12,7 @@ class ListSettings:
     reputable_called_fake: float = 0.05
     fake_called_reputable: float = 0.05
     model_may_drop: bool = False
+    train_on_opted_out: bool = False
     articles_per_site: int = 300
     backlog_days: int = 90
     run_minutes: float = 50  # an hourly run ends before the next begins
@@ -58,6 +59,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
     "reputable_called_fake": _share,
     "fake_called_reputable": _share,
     "model_may_drop": parse_switch,
+    "train_on_opted_out": parse_switch,
     "articles_per_site": _count,
     "backlog_days": _count,
     "run_minutes": _minutes,

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple, TypedDict
 from zlib import crc32
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 
 from corpus.db.connection import Database
 from corpus.db.schema import articles, sites, texts
@@ -68,11 +68,11 @@ def label_counts(db: Database) -> LabelCounts:
     return found
 
 
-def labelled_rows(db: Database) -> Iterator[LabelledRow]:
-    """Every labelled article whose publisher allows mining, newest first."""
+def labelled_rows(db: Database, with_opted_out: bool = False) -> Iterator[LabelledRow]:
+    """Every labelled article, newest first."""
     query = (
         select(*_scored["id", "site", "label", "language"], _scored.label_source == "review")
-        .where(_scored.label.is_not(None), ~_scored.opted_out)
+        .where(_scored.label.is_not(None), true() if with_opted_out else ~_scored.opted_out)
         .order_by(func.coalesce(_scored.published_at, _scored.fetched_at).desc(), _scored.id)
     )
     with db.read() as connection:

@@ -116,7 +116,7 @@ def _compare_models(
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
-    examples = training_examples(workspace.db)
+    examples = training_examples(workspace.db, with_opted_out=workspace.settings.train_on_opted_out)
     from classifier.evaluation.compare import compare
 
     return compare(examples, chosen, splits, variants, workspace.settings, progress or no_progress)
