@@ -147,6 +147,7 @@ settings:
   # reputable_called_fake: 5%     # the share of reputable articles that may get the verdict `fake`
   # fake_called_reputable: 5%     # and the reverse
   # model_may_drop: false         # whether the verdict `fake` alone drops an unlabelled site's article
+  # train_on_opted_out: false
   # articles_per_site: 300        # in one run
   # backlog_days: 90              # how far back to go
   # run_minutes: 50               # the longest a run may take
