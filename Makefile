@@ -23,9 +23,13 @@ lint: $(INSTALLED)-dev
 
 install: $(INSTALLED)
 
-# Rewrites the pinned versions from what is installed.
+# Rewrites the pinned versions from what is installed. Intel Macs keep the last cryptography with a wheel for them.
+INTEL_MAC := sys_platform == 'darwin' and platform_machine == 'x86_64'
+OTHERS := sys_platform != 'darwin' or platform_machine != 'x86_64'
 pins: $(INSTALLED)-dev
-	$(BIN)/pip freeze --exclude-editable | sed "s/+cpu$$//" > constraints.txt
+	$(BIN)/pip freeze --exclude-editable \
+		| sed -E "s/\+cpu$$//; s/^(cryptography|pyOpenSSL)==.*/&; $(OTHERS)/" > constraints.txt
+	printf "%s; $(INTEL_MAC)\n" cryptography==48.0.1 pyOpenSSL==26.2.0 >> constraints.txt
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -13,6 +13,8 @@ from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
 from corpus.utils.files import require_writable
 
+CORPUS_NAME = "corpus.db"
+
 
 class Workspace:
     """The list as it stood on opening, and the corpus that follows it."""
@@ -38,19 +40,18 @@ class Workspace:
             # A worker: it has no list but the one that the database remembers.
             self.folder = Path(folder or ".").expanduser().absolute()
         self.list_path = self.folder / FILE_NAME
-        self.db = Database(url or self.folder / "corpus.db")
+        self.db = Database(url or self.folder / CORPUS_NAME)
         self.list_text = stored_list_text(self.db)
         self.refresh()
 
     def refresh(self) -> None:
         """Take up any edit to the list."""
-        from_file = self._follow_file and self.list_path.exists()
-        text = read_list_text(self.list_path) if from_file else stored_list_text(self.db)
+        stored = stored_list_text(self.db)  # another process may have stored an edit that was since undone
+        text = read_list_text(self.list_path) if self._follow_file and self.list_path.exists() else stored
         if text != self.list_text:
-            site_list = parse_list(text)
-            if from_file:
-                apply_list(self.db, site_list, text)
-            self.site_list, self.list_text = site_list, text
+            self.site_list, self.list_text = parse_list(text), text
+        if text != stored:
+            apply_list(self.db, self.site_list, text)
 
     @cached_property
     def site_list(self) -> SiteList:

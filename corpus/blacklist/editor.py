@@ -1,4 +1,4 @@
-"""Adds, moves and removes the list's sites. An edit is whole or not at all, and needs no corpus."""
+"""Adds, amends, moves and removes the list's sites. An edit is whole or not at all, and needs no corpus."""
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ from corpus.utils.files import replacing, require_writable
 
 EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less
 
-Outcome = Literal["added", "moved", "removed", "unchanged", "conflict", "skipped"]
+Outcome = Literal["added", "amended", "moved", "removed", "unchanged", "conflict", "skipped"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +40,29 @@ class Edit:
         self._removed: set[str] = set()
         self._added: list[Site] = []
         self._carried: dict[str, Section] = {}
+        self._amended: dict[str, Site] = {}
 
-    def add(self, sites: Iterable[Site], move: bool = False) -> list[Change]:
-        """List sites of one section. One that is under another label is a conflict, unless `move`."""
+    def add(self, sites: Iterable[Site], move: bool = False, crawl: bool | None = None) -> list[Change]:
+        """List sites of one section. One that is under another label is a conflict, unless `move`.
+
+        A moved site keeps its `crawl: false`, unless `crawl` says otherwise.
+        """
         merged: dict[str, Site] = {}
         for site in sites:
             if merged.setdefault(site.name, site) is not site:
                 merged[site.name].absorb(site)
-        return [self._add(site, move) for site in merged.values()]
+        return [self._add(site, move, crawl) for site in merged.values()]
+
+    def amend(self, given: Site, crawl: bool | None) -> Change:
+        """Give a listed site further feeds and domains, a note, or another `crawl`. Its section stays."""
+        old = self._after[given.name]
+        if conflict := self._overlap(given):
+            return conflict
+        new = _merged(old, given, crawl)
+        if new == old:
+            return Change(old.name, "unchanged", f"already under {old.section} (line {old.line})")
+        self._after[new.name] = self._amended[new.name] = new
+        return Change(new.name, "amended", f"under {new.section}")
 
     def remove(self, typed: Iterable[str]) -> list[Change]:
         leaving = {site.name: site for site in map(self._entry_for, typed)}
@@ -61,12 +76,12 @@ class Edit:
 
     def result(self) -> str:
         """The edited text, once it has been read back and found to say what was meant."""
-        if not (self._removed or self._added or self._carried):
+        if not (self._removed or self._added or self._carried or self._amended):
             return self.text
         if sum(len(site.starts) for site in self._after.values()) > MAX_ENTRIES:
             raise NewssiftError(f"{FILE_NAME} would have more than the limit of {MAX_ENTRIES:,} entries.")
         with suppress(NewssiftError):
-            text = rewrite(self.text, self._removed, self._added, self._carried)
+            text = rewrite(self.text, self._removed, self._added, self._carried, self._amended)
             after = parse_list(text)
             if after.sites == self._after and after.settings == self.before.settings:
                 return text
@@ -84,13 +99,19 @@ class Edit:
         hint = f" It is covered by {site.name}, on line {site.line}." if site else ""
         raise NewssiftError(f"{name} has no entry in {FILE_NAME}.{hint}")
 
-    def _add(self, site: Site, move: bool) -> Change:
+    def _overlap(self, site: Site) -> Change | None:
+        """Why a site cannot have one of its names: it is another's."""
         for name in (site.name, *site.also):
             owner = self.before.scopes.get(name)
             if owner and owner.name != site.name:
                 agreed = name == site.name and owner.section == site.section
                 detail = f"{name} belongs to {owner.name}, under {owner.section} (line {owner.line})"
                 return Change(site.name, "unchanged" if agreed else "conflict", detail)
+        return None
+
+    def _add(self, site: Site, move: bool, crawl: bool | None) -> Change:
+        if overlap := self._overlap(site):
+            return overlap
         old = self.before.sites.get(site.name)
         if not old:
             self._added.append(site)
@@ -102,18 +123,25 @@ class Edit:
         if old.section == site.section or not move:
             outcome: Outcome = "unchanged" if old.section == site.section else "conflict"
             return Change(site.name, outcome, f"already under {old.section} (line {old.line})")
-        self._move(replace(old, section=site.section), site)
+        self._move(replace(old, section=site.section), site, crawl)
         return Change(site.name, "moved", f"from {old.section} to {site.section}")
 
-    def _move(self, old: Site, given: Site) -> None:
-        new = self._after[old.name] = deepcopy(old)
-        new.absorb(replace(given, starts=[]))
-        new.note = "; ".join(dict.fromkeys(filter(None, (old.note, given.note)))) or None
+    def _move(self, old: Site, given: Site, crawl: bool | None) -> None:
+        new = self._after[old.name] = _merged(old, given, crawl)
         if new == old:
             self._carried[new.name] = new.section
         else:
             self._removed.add(new.name)
             self._added.append(new)
+
+
+def _merged(old: Site, given: Site, crawl: bool | None) -> Site:
+    new = deepcopy(old)
+    new.absorb(replace(given, starts=[]))
+    new.crawl = new.crawl if crawl is None else crawl
+    if old.note and given.note and given.note not in old.note:
+        new.note = f"{old.note}; {given.note}"
+    return new
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 import tomllib
 from collections.abc import Collection
+from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from corpus.blacklist.sites import with_parents
 
@@ -28,7 +30,18 @@ def is_shared(host: str) -> bool:
     """Whether a label on this whole host would fall on many publishers."""
     doorway, _, rest = host.partition(".")
     platform = rest if doorway in ("m", "mobile", "web", "old", "sites", "groups", "open") else host
-    return platform in PLATFORMS or platform in HOSTS["blog_hosts"]
+    if platform in PLATFORMS or platform in HOSTS["blog_hosts"]:
+        return True
+    return "/" not in host and is_domain(host) and suffix_list().is_public(host)
+
+
+@cache
+def suffix_list() -> Any:
+    """The public suffix list, with its private section and the blog hosts that it lacks."""
+    from publicsuffixlist import PSLFILE, PublicSuffixList
+
+    with open(PSLFILE, encoding="utf-8") as rules:  # noqa: PTH123
+        return PublicSuffixList([*rules, *HOSTS["blog_hosts"]])
 
 
 def may_be_news(host: str) -> bool:

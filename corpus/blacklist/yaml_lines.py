@@ -23,22 +23,30 @@ Place = tuple[int, int]  # line and column, from 0
 
 
 def rewrite(
-    text: str, removed: Collection[str], added: Sequence[Site], carried: Mapping[str, Section]
+    text: str,
+    removed: Collection[str],
+    added: Sequence[Site],
+    carried: Mapping[str, Section],
+    amended: Mapping[str, Site],
 ) -> str:
     """A valid list without the `removed` sites, with the `added`, and the `carried` in other sections.
 
-    A carried entry takes its lines along. A removed one leaves its comments behind.
+    A carried entry takes its lines along. A removed one leaves its comments behind. An `amended` one is
+    written anew in its place, below its comments.
     """
     targets = {site.section for site in added} | set(carried.values())
     draft = _Draft(text)
-    leaving = draft.entries_of({*removed, *carried})
+    names, unwritten = {*removed, *carried, *amended}, dict(amended)
+    leaving = draft.entries_of(names)
     if draft.make_blocks(targets | {section for section, _, _ in leaving}):
         draft = _Draft(draft.text())
-        leaving = draft.entries_of({*removed, *carried})
+        leaving = draft.entries_of(names)
     arriving: dict[Section, list[str]] = defaultdict(list)
-    for _, name, node in leaving:
+    for section, name, node in leaving:
         lines = draft.cut(node, leave_comments=name not in carried)
-        if name in carried:
+        if name in unwritten:  # a site's repeated entries become one
+            draft.write_at(node, _entry_lines(unwritten.pop(name), draft.dash(section)))
+        elif name in carried:
             arriving[carried[name]] += _reindented(lines, draft.dash(carried[name]))
     for section in SECTIONS:
         dash = draft.dash(section)
@@ -115,6 +123,10 @@ class _Draft:
             left = [_indent(line) + comments[number]] if leave_comments and number in comments else []
             self.lines[number] = self._joined(left)
         return lines
+
+    def write_at(self, node: Node, lines: Iterable[str]) -> None:
+        """Put lines where an entry was cut."""
+        self.lines[self._span(node)[-1]] += self._joined(lines)
 
     def append(self, section: str, lines: list[str]) -> None:
         if section not in self.sections:

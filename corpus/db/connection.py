@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote_plus
 from zlib import crc32
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select, text
@@ -20,6 +21,8 @@ __all__ = ["URL_VARIABLE", "Connection", "Database", "upsert"]
 
 URL_VARIABLE = "NEWSSIFT_DATABASE_URL"
 WRITER_PATIENCE_SECONDS = 120
+LEAST_SQLITE = (3, 35)  # for RETURNING
+LEAST_POSTGRES = 13  # for normalize(), and for procrastinate
 URL_FORMS = "A database URL looks like sqlite:///corpus.db or postgresql://user:password@host/name"
 
 # Left to the system, either end takes two hours to notice that the other has vanished, and all that time
@@ -87,7 +90,7 @@ class Database:
             import filelock
 
             try:
-                held = filelock.FileLock(f"{self.name}.{name}.lock").acquire(blocking=False)
+                held = filelock.FileLock(f"{self.name}.{quote_plus(name)}.lock").acquire(blocking=False)
             except filelock.Timeout:
                 raise busy from None
             with held:
@@ -191,6 +194,12 @@ def _may_misplace_password(location: str, url: URL) -> bool:
 
 
 def _sqlite_engine(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < LEAST_SQLITE:
+        raise NewssiftError(
+            f"newssift needs SQLite {'.'.join(map(str, LEAST_SQLITE))} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Use a Python from python.org, uv or conda, or set {URL_VARIABLE} "
+            "to a PostgreSQL database."
+        )
     # The driver's own transactions begin too late: at the first write, and never for a read.
     engine = create_engine(url, connect_args={"timeout": WRITER_PATIENCE_SECONDS, "isolation_level": None})
 
@@ -239,6 +248,8 @@ def _postgres_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
+        if (version := connection.info.server_version // 10_000) < LEAST_POSTGRES:
+            raise NewssiftError(f"newssift needs PostgreSQL {LEAST_POSTGRES} or later, not {version}.")
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
             raise NewssiftError(
                 f"The database {url.database} is in {encoding}, which cannot hold every language. "

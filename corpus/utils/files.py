@@ -1,13 +1,21 @@
 """Reads files up to a limit, and writes files whole or not at all."""
 
+import fcntl
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
+from stat import S_IMODE
+from time import time
 from typing import IO
 
 from corpus.errors import NewssiftError
+
+DRAFT_SUFFIX = ".newssift-draft"
+SECONDS_TO_LOCK = 0.5  # a draft that is younger may be about to be locked
 
 
 def read_bytes(file: IO[bytes], name: str, max_megabytes: int) -> bytes:
@@ -32,17 +40,28 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 yield file
             return
         path = path.resolve()  # a symbolic link stays a link
-        draft = draft_of(path)
-        try:
-            with draft.open("wb") as file:
-                if path.exists():
-                    shutil.copymode(path, draft)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with _file_to_rename(path) as file:
+            if path.exists():
+                os.fchmod(file.fileno(), S_IMODE(path.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def _file_to_rename(path: Path) -> Iterator[IO[bytes]]:
+    """Where the system allows, it has no name until it is whole, so that not even a kill leaves a draft."""
+    try:
+        unnamed = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    except (AttributeError, OSError):  # it takes Linux, and a local file system
+        with drafting(path, Path.touch) as draft, draft.open("wb") as file:
+            yield file
+        return
+    with os.fdopen(unnamed, "wb") as file:
+        yield file
+        # Without a `dir_fd`, Python would link the symbolic link itself.
+        with drafting(path, partial(os.link, f"/proc/self/fd/{unnamed}", src_dir_fd=unnamed)):
+            pass
 
 
 def require_writable(path: Path) -> None:
@@ -58,8 +77,44 @@ def require_writable(path: Path) -> None:
         raise NewssiftError(f"Cannot write {path}: it is read-only.")
 
 
-def draft_of(path: Path) -> Path:
-    return path.with_name(f".{os.getpid()}.{path.name}")
+@contextmanager
+def drafting(path: Path, create: Callable[[Path], object]) -> Iterator[Path]:
+    """A file or folder that is renamed to `path` if the block succeeds.
+
+    Its writer holds a lock on it. A draft without one was left by a kill, and is removed.
+    """
+    for old in path.parent.glob(f"*{DRAFT_SUFFIX}"):
+        with suppress(OSError):
+            if old.lstat().st_mtime < time() - SECONDS_TO_LOCK:
+                with _locked(old):
+                    _remove(old)
+    draft = path.with_name(f"{path.name[:40]}.{token_hex(4)}{DRAFT_SUFFIX}")
+    try:
+        create(draft)
+        with ExitStack() as stack:
+            with suppress(OSError):  # some network file systems have no locks
+                stack.enter_context(_locked(draft))
+            yield draft
+            draft.replace(path)
+    finally:
+        _remove(draft)
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    else:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

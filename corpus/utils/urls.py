@@ -13,10 +13,15 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 _STRAY_BRACKET = re.compile(r".\[|\][^:]")  # urlsplit takes a[::1]b for ::1
 _WWW = re.compile(r"^(?:www\.)+(?=.+\.)")
+# Whole names, since a site's own `pk_id` or `at_no` may be all that tells its articles apart.
 _TRACKING = re.compile(
-    r"(?:utm|mc|pk|mtm|ns|at|hsa|itm|oly|vero)_\w+|wt[._]\w+|_hs\w+|__twitter_impression|_ga|_gl"
-    r"|(?:fb|g|d|ms|y|tw|tt)clid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|xtor|ito|ocid|ncid|icid"
-    r"|cmp|cmpid|smid|smtyp|sr_share|ref_src|guccounter|guce_referrer\w*|phpsessid|jsessionid",
+    r"(?:utm_\w+|(?:pk|mtm|ns|at|itm)_(?:campaign\w*|source|medium|content|term|keyword|kwd)|pk_(?:cpn|vid)"
+    r"|mtm_(?:cid|group|placement)|ns_(?:mchannel|linkname|fee)|at_(?:custom\d|(?:link|ptr|recipient)_\w+"
+    r"|bbc_team|creation|variant|format|send_date|emailtype)|hsa_(?:acc|cam|grp|ad|src|tgt|kw|mt|net|ver)"
+    r"|mc_[ce]id|oly_(?:anon|enc)_id|vero_(?:id|conv)|wt\.\w+|wt_(?:z?mc\w*|ref)|_hs\w+|__twitter_impression"
+    r"|_ga|_gl|(?:fb|g|d|ms|y|tw|tt)clid|[gw]braid|gad_source|srsltid|igshid|mkt_tok|xtor|ito|smtyp|sr_share"
+    r"|ref_src|guccounter|guce_referrer\w*|phpsessid|jsessionid)(?:=.*)?"
+    r"|(?:[oni]cid|pk_cid|cmp|cmpid|smid)=(?!\d+$).*",  # with a number, these too may name an article
     re.IGNORECASE,
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
@@ -60,7 +65,7 @@ def clean_url(url: str, base: str = "") -> str | None:
     authority = f"[{host}]" if ":" in host else host
     if port not in (None, DEFAULT_PORTS[parts.scheme]):
         authority += f":{port}"
-    query = "&".join(pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0]))
+    query = "&".join(pair for pair in pairs if not _TRACKING.fullmatch(pair))
     cleaned = urlunsplit((parts.scheme, authority, path, query, ""))
     return cleaned if len(cleaned) <= MAX_URL_LENGTH else None
 

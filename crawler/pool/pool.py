@@ -3,6 +3,7 @@
 The standard pools cannot do that: they have no time limit, and one death breaks every job.
 """
 
+import fcntl
 import gc
 import os
 import pickle
@@ -20,6 +21,8 @@ from corpus.errors import NewssiftError
 
 JOB_SECONDS = 20  # the largest real pages and sitemaps take two or three
 BATCH = 8  # jobs sent at once, so that a process seldom waits for the busy parent
+PIPE_BYTES = 2**20  # so that a batch of pages is written without a wait
+ALL_PIPES_BYTES = 16 * 2**20  # Linux allows all of a user's pipes 64 MB, and then refuses or shrinks them
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 
 P = ParamSpec("P")
@@ -114,9 +117,10 @@ class Pool:
         command, pipe = [sys.executable, "-P", "-m", "crawler.pool.process"], subprocess.PIPE
         try:
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, pipesize=2**20, process_group=0
+                command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, process_group=0
             )
             self._processes.add(process)
+            _enlarge_pipes(process, min(PIPE_BYTES, ALL_PIPES_BYTES // (2 * self._size)))
             _send(process, self._greeting)
             _receive(process)
         except (EOFError, OSError) as error:
@@ -129,6 +133,14 @@ class Pool:
                 process.kill()
             process.wait()
             self._processes.discard(process)
+
+
+def _enlarge_pipes(process: subprocess.Popen[bytes], size: int) -> None:
+    """It only saves time, so a refusal does not matter."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for pipe in filter(None, (process.stdin, process.stdout)):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, size)
 
 
 def _send(process: subprocess.Popen[bytes], message: object) -> None:

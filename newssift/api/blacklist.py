@@ -1,13 +1,13 @@
 """Keeps `blacklist.yaml`. Only a probe opens the corpus, which follows the list when it is next opened."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifier.kinds import listed_kind
 from corpus.blacklist.editor import Change, editing
 from corpus.blacklist.known_hosts import is_shared
-from corpus.blacklist.parser import parse_list, read_list_text
+from corpus.blacklist.parser import FILE_NAME, parse_list, read_list_text
 from corpus.blacklist.sites import SECTIONS, Section, Site, SiteList, named_sites, parse_address
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
@@ -20,21 +20,23 @@ if TYPE_CHECKING:
 
 def add_sites(
     sites: str | Sequence[str],
-    section: Section = "fake",
+    section: Section | None = None,
     *,
     note: str | None = None,
     only: bool = False,
-    crawl: bool = True,
+    crawl: bool | None = None,
     also: str | Sequence[str] = (),
     feeds: str | Sequence[str] = (),
     move: bool = False,
     workspace: WorkspaceLike = None,
 ) -> list[Change]:
-    """List domains or URLs under `fake`, `reputable` or `watch`.
+    """List domains or URLs under `fake`, `reputable` or `watch`, or amend the entries that they have.
 
+    The default section is `fake`, but `crawl`, `also` and `feeds` amend a site in whichever it is.
     If one is in another section, nothing is changed, unless `move` is set.
     """
-    _check_section(section)
+    amends_anywhere = section is None and not move and bool(crawl is not None or also or feeds)
+    _check_section(section := section or "fake")
     if (also or feeds) and len(_several(sites)) > 1:
         raise NewssiftError("Other domains and feeds belong to one site. Add the sites one at a time.")
     entries = []
@@ -42,13 +44,21 @@ def add_sites(
         scoped = only or is_shared(start.site_name())  # one page of a platform never stands for all of it
         if only and "/" not in start.site_name(only):
             raise NewssiftError(f"To list a part of {start.site_name()}, give its path, such as /sponsored.")
-        site = Site(start.site_name(scoped), section, [start], crawl=crawl)
+        site = Site(start.site_name(scoped), section, [start], crawl=crawl is not False)
         site.note = printable(note or "").strip() or None
         site.feeds = [parse_address(feed) for feed in _several(feeds)]
         site.also = [parse_address(other).site_name(scoped) for other in _several(also)]
         entries.append(site)
     with editing(_list_path(workspace)) as edit:
-        changes = edit.add(entries, move)
+        changes, others = [], []
+        for site in entries:
+            _refuse_platforms(name for name in (site.name, *site.also) if name not in edit.before.scopes)
+            listed = edit.before.sites.get(site.name)
+            if listed and (amends_anywhere or listed.section == section):
+                changes.append(edit.amend(site, crawl))
+            else:
+                others.append(site)
+        changes += edit.add(others, move, crawl)
         if conflicts := [f"{c.site}: {c.detail}." for c in changes if c.outcome == "conflict"]:
             advice = "" if move else " To change a site's label, give --move."
             raise NewssiftError(f"{' '.join(conflicts)} Nothing was changed.{advice}")
@@ -119,6 +129,14 @@ def probe_list(
 def _check_section(section: str) -> None:
     if section not in SECTIONS:
         raise NewssiftError(f"A section is one of {', '.join(SECTIONS)}, not {section!r}.")
+
+
+def _refuse_platforms(names: Iterable[str]) -> None:
+    for name in filter(is_shared, names):
+        raise NewssiftError(
+            f"{name} is shared by many publishers. Name one of them, such as blog.{name} or {name}/blog. "
+            f"To label them all, write {name} in {FILE_NAME} yourself."
+        )
 
 
 def _several(values: str | Sequence[str]) -> Sequence[str]:

@@ -1,5 +1,7 @@
 """Making a workspace, and asking how it is doing."""
 
+import os
+from contextlib import closing
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -7,11 +9,13 @@ from typing import Any
 
 from corpus.articles.store import article_count
 from corpus.blacklist.parser import FILE_NAME
+from corpus.blacklist.sync import stored_list_text
 from corpus.crawl_state.health import sites_with_problems
 from corpus.crawl_state.runs import recent_runs
+from corpus.db.connection import URL_VARIABLE, Database
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
 from corpus.utils.files import write_bytes
-from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from corpus.workspace import CORPUS_NAME, Workspace, WorkspaceLike, open_workspace
 
 RUNS_SHOWN = 5
 ATTENTION_COLUMNS = ("site", "problem", "cause", "since", "next_visit", "advice")
@@ -28,12 +32,18 @@ class Status:
 
 
 def init(folder: str | Path = ".") -> list[Path]:
-    """Make a workspace with the starter list. Files that exist are kept; returns those that were written."""
+    """Make a workspace. Files that exist are kept; returns those that were written.
+
+    The list is the one that the corpus already has, or else the starter list.
+    """
     Path(folder).mkdir(parents=True, exist_ok=True)
+    with closing(Database(os.environ.get(URL_VARIABLE) or Path(folder, CORPUS_NAME).absolute())) as db:
+        stored = {FILE_NAME: stored_list_text(db).encode()}
     written = [path for name in ("scrapy.cfg", FILE_NAME) if not (path := Path(folder, name)).exists()]
     for path in written:
-        write_bytes(path, files("newssift").joinpath("starter", path.name).read_bytes())
-    Workspace(folder).db.close()  # so that the tables can be queried before the first crawl
+        starter = files("newssift").joinpath("starter", path.name)
+        write_bytes(path, stored.get(path.name) or starter.read_bytes())
+    Workspace(folder).db.close()  # so that the list's sites can be queried before the first crawl
     return written
 
 

@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
 SECTION = one_of("fake", "reputable", "watch")
 
-crawl_option = click.option(
-    "--no-crawl", "crawl", flag_value=False, default=True, help="Label the sites without visiting them."
-)
 move_option = click.option("--move", is_flag=True, help="Move sites that are in another section.")
 
 
@@ -32,20 +29,21 @@ def blacklist() -> None:
 
 @blacklist.command()
 @click.argument("sites", nargs=-1, required=True)
-@click.option("--as", "section", type=SECTION, default="fake", help="The section; by default, fake.")
+@click.option("--as", "section", type=SECTION, help="The section; by default, fake.")
 @click.option("--note", help="Why it is listed, and by whom.")
 @click.option("--only", is_flag=True, help="List only the URL's path, not its whole site.")
 @click.option("--also", multiple=True, metavar="DOMAIN", help="Another domain of the same outlet.")
 @click.option("--feed", "feeds", multiple=True, metavar="URL", help="A feed or sitemap, on any host.")
-@crawl_option
+@click.option("--crawl/--no-crawl", default=None, help="Visit the sites, as by default, or only label them.")
 @move_option
 def add(**options: Any) -> None:
-    """Add sites, given as domains or URLs.
+    """Add sites, given as domains or URLs, or amend their entries.
 
     \b
     newssift blacklist add spam-daily.example --note "press releases only"
     newssift blacklist add paper.example --as reputable
     newssift blacklist add paper.example/sponsored --only
+    newssift blacklist add paper.example --no-crawl
     """
     _say_changes(newssift.add_sites(**options))
 
@@ -66,7 +64,9 @@ def remove(sites: tuple[str, ...]) -> None:
 @click.option("--column", help="The table's column of sites, if the one found is wrong.")
 @click.option("--all-rows", is_flag=True, help="Take rows whatever the file calls them, even satire.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-@crawl_option
+@click.option(
+    "--no-crawl", "crawl", flag_value=False, default=True, help="Label the sites without visiting them."
+)
 @move_option
 @format_option
 def import_(output_format: str, **options: Any) -> None:

@@ -25,7 +25,7 @@ SITES_SHOWN = 30
 @main.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 def init(folder: Path) -> None:
-    """Make a workspace in FOLDER, by default this one, with the starter list."""
+    """Make a workspace in FOLDER, by default this one, with the corpus's list or else the starter list."""
     written = " and ".join(path.name for path in newssift.init(folder))
     say(
         f"Wrote {written} in {folder.absolute()}."

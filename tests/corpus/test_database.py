@@ -151,6 +151,22 @@ def test_a_lock_excludes_others_until_it_is_released(db, url):
                 other.confirm_locks()
 
 
+def test_a_lock_s_name_makes_no_folder(workspace, folder):
+    with workspace.db.lock("crawl of shard 1/2"):
+        assert not [path for path in folder.iterdir() if path.is_dir()]
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_made(monkeypatch, cli, folder):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    assert "needs SQLite 3.35 or later" in cli("status").output and not (folder / "corpus.db").exists()
+
+
+def test_an_old_postgres_is_refused(postgres, monkeypatch):
+    monkeypatch.setattr("corpus.db.connection.LEAST_POSTGRES", 99)
+    with pytest.raises(NewssiftError, match="needs PostgreSQL 99 or later"):
+        Database(postgres.new_database())
+
+
 def test_a_lock_dies_with_its_process(db, url):
     def is_free():
         try:

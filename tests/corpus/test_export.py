@@ -64,7 +64,7 @@ def test_parquet_has_its_types_even_without_rows(stocked):
 def test_a_failed_export_leaves_the_old_file(stocked, cli, folder):
     Path("out.csv").write_text("old")
     assert cli("export", "out.csv", "--words", "***").exit_code == 1
-    assert Path("out.csv").read_text() == "old" and not list(folder.glob(".*out.csv"))
+    assert Path("out.csv").read_text() == "old" and not list(folder.glob("out.csv?*"))
     assert "part of the workspace" in cli("export", "corpus.db", "--format", "csv").output
     assert "--format" in cli("export", "out.xlsx").output
 
@@ -135,7 +135,7 @@ def test_a_release_says_what_it_lacks(research, cli, folder):
     assert "No fake article is in test or validation" in said
     assert len(pandas.read_parquet("v1/train.parquet")) == 5
     assert cli("export", "v2", "--release", "--site", "absent.test").exit_code == 1
-    assert not list(folder.glob("*v2"))
+    assert not list(folder.glob("v2*"))
 
 
 def test_a_mirror_goes_with_the_site_that_it_repeats():

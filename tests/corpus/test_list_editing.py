@@ -97,6 +97,12 @@ def test_adding_a_listed_site_changes_nothing(cli):
         (["add", "new.example", "not a site"], "not a domain"),
         (["add", "new.example", "--only"], "give its path"),
         (["add", "a.example", "b.example", "--feed", "f.example"], "one at a time"),
+        (["add", "netlify.app"], "shared by many publishers"),
+        (["add", "https://www.co.uk/"], "co.uk is shared"),
+        (["add", "paper.example", "--also", "substack.com"], "substack.com is shared"),
+        (["add", "paper.example", "--also", "spam.example"], "spam.example belongs to"),
+        (["add", "paper.example", "--note", "a hoax"], "already under reputable"),
+        (["add", "paper.example", "--as", "fake", "--no-crawl"], "already under reputable"),
         (["remove", "spam.example", "other.example"], "other.example has no entry"),
         (["remove", "paper.example/sport"], "covered by paper.example, on line 11"),
     ],
@@ -106,6 +112,47 @@ def test_a_refused_edit_changes_nothing(cli, arguments, cause):
     done = cli("blacklist", *arguments)
     assert (done.exit_code, saved()) == (1, KEPT)
     assert cause in done.output
+
+
+def test_an_entry_is_amended_where_it_stands(cli):
+    save(KEPT + "    - last.example\n")
+    done = cli("blacklist", "add", "paper.example", "--no-crawl", "--also", "sister.example")
+    assert done.output == "paper.example: amended under reputable.\n"
+    entry = "site: paper.example\n      crawl: false\n      also:\n        - sister.example"
+    assert saved() == KEPT.replace("paper.example", entry) + "    - last.example\n"
+    cli("blacklist", "add", "paper.example", "--feed", "f.example/rss")
+    assert not newssift.read_list().sites["paper.example"].crawl
+    cli("blacklist", "add", "paper.example", "--crawl")
+    assert newssift.read_list().sites["paper.example"] == site(
+        "paper.example", "reputable", also=["sister.example"], feeds=[Address.parse("f.example/rss")]
+    )
+
+
+def test_a_platform_that_was_listed_by_hand_keeps_its_meaning():
+    save("fake: [netlify.app]")
+    newssift.add_sites("netlify.app", crawl=False)
+    newssift.add_sites("honest.netlify.app", "reputable")
+    assert newssift.read_list().named("any.netlify.app") == site("netlify.app", "fake", crawl=False)
+
+
+def test_an_edit_that_another_command_read_can_be_undone(workspace):
+    save("reputable: [paper.test]")
+    workspace.refresh()
+    add(workspace, made_up("paper.test"))
+    save("fake: [paper.test]")
+    newssift.status()
+    save("reputable: [paper.test]")
+    workspace.refresh()
+    assert [row["decision"] for row in rows(workspace)] == ["keep"]
+
+
+def test_init_takes_the_list_that_the_corpus_has(each_database, workspace, cli, folder, monkeypatch):
+    save(KEPT)
+    workspace.refresh()
+    monkeypatch.setenv("NEWSSIFT_DATABASE_URL", workspace.db.url.render_as_string(hide_password=False))
+    cli("init", "second")
+    assert (folder / "second/blacklist.yaml").read_text() == KEPT
+    assert newssift.Workspace(follow_file=False).list_text == KEPT
 
 
 def test_a_moved_entry_takes_its_lines_along(cli):
@@ -232,13 +279,17 @@ def lists(draw):
 @given(lists(), st.sampled_from(SECTIONS), st.data())
 def test_any_edit_of_any_layout_changes_only_what_was_asked(text, section, data):
     before = parse_list(text).sites
-    fates = {name: data.draw(st.sampled_from(["stay", "move", "go"])) for name in before}
+    fates = {name: data.draw(st.sampled_from(["stay", "move", "go", "amend"])) for name in before}
     edit = Edit(text)
     edit.remove(name for name in before if fates[name] == "go")
     edit.add(
         [site(name, section) for name in [*before, "new.example"] if fates.get(name, "move") == "move"], True
     )
+    amended = {name for name in before if fates[name] == "amend"}
+    for name in amended:
+        edit.amend(site(name, section), crawl=False)
     result = edit.result()
+    assert {name for name, each in parse_list(result).sites.items() if not each.crawl} == amended
     expected = {
         n: section if fates[n] == "move" else s.section for n, s in before.items() if fates[n] != "go"
     }

@@ -42,6 +42,12 @@ def test_anything_else_is_no_url(typed):
     assert clean_url(typed) is None
 
 
+@pytest.mark.parametrize("name", ["pk_id", "ns_id", "at_no", "mc_id", "itm_no", "wt_id", "ncid", "smid"])
+def test_a_parameter_that_may_name_an_article_is_kept(name):
+    tracking = "pk_campaign=1&ns_mchannel=rss&at_medium=RSS&at_custom4=7&WT.mc_id=2&ocid=social&ito=1490"
+    assert clean_url(f"http://a.example/v?{name}=17&{tracking}") == f"http://a.example/v?{name}=17"
+
+
 def test_a_link_is_read_against_its_page():
     page = "https://paper.example/world/today"
     assert clean_url("../sport/a", page) == "https://paper.example/sport/a"

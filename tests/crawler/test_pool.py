@@ -1,5 +1,6 @@
 """A job that hangs, raises or kills its worker costs only that job."""
 
+import fcntl
 import os
 import re
 import sys
@@ -26,3 +27,12 @@ def test_the_other_jobs_are_done(bad_job):
 def test_a_worker_that_cannot_start_is_not_blamed_on_the_page():
     with Pool(partial(sys.exit, 1)) as pool, pytest.raises(NewssiftError, match="could not start"):
         pool.submit(abs, 1).result()
+
+
+def test_it_works_for_a_user_who_may_not_enlarge_any_more_pipes(monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(fcntl, "fcntl", refuse)
+    with Pool(os.getpid) as pool:
+        assert pool.submit(len, bytes(3_000_000)).result() == 3_000_000

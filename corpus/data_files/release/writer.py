@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -21,7 +21,7 @@ from corpus.db.schema import state
 from corpus.db.views import scored_articles
 from corpus.errors import NewssiftError
 from corpus.utils.batches import batches
-from corpus.utils.files import draft_of, naming_write_faults
+from corpus.utils.files import drafting, naming_write_faults
 from corpus.utils.progress import Progress
 
 # A decision follows one user's settings, and a reason quotes the text.
@@ -123,11 +123,6 @@ def _new_folder(folder: Path) -> Iterator[Path]:
     """A folder to fill, which appears under its name only when the block succeeds."""
     if os.path.lexists(folder):
         raise NewssiftError(f"{folder} exists, and a release is never overwritten. Name a new folder.")
-    draft = draft_of(folder)
-    try:
-        with naming_write_faults(folder):
-            draft.mkdir(parents=True)
-            yield draft
-            draft.rename(folder)  # fails if anything was put there meanwhile
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    # The rename fails if anything was put there meanwhile.
+    with naming_write_faults(folder), drafting(folder, partial(Path.mkdir, parents=True)) as draft:
+        yield draft
