@@ -28,6 +28,11 @@ class Health:
     problem_since: datetime | None = None
     failures: int = 0
     retry_at: datetime | None = None
+    followed_since: datetime | None = None
+    served_at: datetime | None = None
+    rejected_since: int = 0
+    missed: int = 0
+    missed_at: datetime | None = None
 
     @property
     def cause(self) -> str | None:

@@ -30,6 +30,7 @@ class KnownSource:
     modified_at: datetime | None = None
     read_at: datetime | None = None
     times_unchanged: int = 0
+    backlog_days: int | None = None
 
 
 def load_sources(connection: Connection, site: str) -> list[KnownSource]:

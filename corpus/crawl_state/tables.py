@@ -1,4 +1,4 @@
-"""The tables of what the crawl remembers between runs. A change here needs a migration."""
+"""The tables of what the crawl and releases remember between runs. A change here needs a migration."""
 
 from sqlalchemy import Column, ForeignKey, Integer, Table, Text
 
@@ -19,6 +19,7 @@ links = Table(
     Column("attempts", Integer, nullable=False, server_default="0"),
     Column("rejection", Text),
     Column("article_id", Int64),  # outlives a forgotten article, which is then not crawled again
+    Column("seen_at", UtcTime),  # about when a source last listed it, if it has no article
     partial_index("ix_links_due", "site", "priority", where="due_at IS NOT NULL"),
     partial_index("ix_links_rejected", "site", "rejection", where="rejection IS NOT NULL"),
 )
@@ -37,6 +38,7 @@ sources = Table(
     Column("modified_at", UtcTime),  # as its sitemap index gave it
     Column("read_at", UtcTime),  # in full; NULL while it waits to be read
     Column("times_unchanged", Integer, nullable=False),
+    Column("backlog_days", Integer),  # how far back its links were taken
 )
 site_health = Table(
     "site_health",
@@ -51,6 +53,19 @@ site_health = Table(
     Column("problem_since", UtcTime),
     Column("failures", Integer, nullable=False),
     Column("retry_at", UtcTime),
+    Column("followed_since", UtcTime),  # what was published later is news, and the rest is backlog
+    Column("served_at", UtcTime),  # the end of the last visit that got an article
+    Column("rejected_since", Integer, nullable=False, server_default="0"),  # new links, since `served_at`
+    Column("missed", Integer, nullable=False, server_default="0"),  # an estimate
+    Column("missed_at", UtcTime),
+)
+# The signals by which a whole origin reserves text and data mining, as last read.
+reservations = Table(
+    "reservations",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("robots_rules", Text, nullable=False),
+    Column("tdmrep", Text, nullable=False),
 )
 runs = Table(
     "runs",
@@ -71,4 +86,11 @@ visits = Table(
     Column("rejected", Integer, nullable=False),
     Column("failed", Integer, nullable=False),
     Column("problem", Text),
+)
+# The split that releases have given each outlet, and which it keeps.
+outlet_splits = Table(
+    "outlet_splits",
+    metadata,
+    Column("outlet", Text, primary_key=True),
+    Column("split", Text, nullable=False),
 )

@@ -132,23 +132,50 @@ def test_a_release_can_be_verified_and_repeated_but_not_overwritten(research):
 
 def test_a_release_says_what_it_lacks(research, cli, folder):
     said = cli("export", "v1", "--release", "--site", "fake1.test", "--format", "parquet").output
-    assert "No fake article is in test or validation" in said
-    assert len(pandas.read_parquet("v1/train.parquet")) == 5
+    (filled,) = [split for split in SHARES if len(pandas.read_parquet(f"v1/{split}.parquet")) == 5]
+    assert f"No fake article is in {' or '.join(split for split in SHARES if split != filled)}" in said
     assert cli("export", "v2", "--release", "--site", "absent.test").exit_code == 1
     assert not list(folder.glob("v2*"))
 
 
-def test_a_mirror_goes_with_the_site_that_it_repeats():
+def test_an_outlet_keeps_its_split_in_a_subset_and_as_the_corpus_grows(each_database, workspace):
+    def splits_of(name, **filters):
+        newssift.release(name, workspace=workspace, **filters)
+        return {row["site"]: split for split in SHARES for row in lines(f"{name}/{split}.jsonl")}
+
+    def grow(origin, counts):
+        for site, count in counts.items():
+            add(workspace, made_up(site, count=count, first=100 * int(origin)), origin, import_label="fake")
+
+    grow("1", {"a.example": 2})
+    first = splits_of("v1")
+    grow("2", {"b.example": 9, "c.example": 4})
+    second = splits_of("v2")
+    assert first.items() < second.items() and sorted(second.values()) == sorted(SHARES)
+    grow("3", {"money.b.example": 1, "c.example": 8} | {f"blog{n}.netlify.app": 9 for n in range(8)})
+    subset = splits_of("v3", origin="3")
+    newssift.forget(site="a.example", workspace=workspace)
+    whole = splits_of("v4") | first
+    assert second.items() < whole.items() and subset.items() < whole.items()
+    assert whole["money.b.example"] == whole["b.example"]
+    assert len({split for site, split in whole.items() if "netlify" in site}) > 1
+
+
+def test_a_mirror_goes_with_the_site_that_it_repeats(workspace):
     carried = {"big": range(12), "mirror": range(10), "b": range(20, 25), "c": range(30, 35)}
-    splits = divide(sorted((story, site, "fake") for site, stories in carried.items() for story in stories))
-    assert splits.of_site["mirror"] == splits.of_site["big"]
-    assert set(splits.of_site.values()) == set(SHARES)
+    articles = sorted((story, site, "fake") for site, stories in carried.items() for story in stories)
+    splits = divide(workspace.db, articles)
+    assert splits.of_site("mirror") == splits.of_site("big")
+    assert set(splits.of_outlet.values()) == set(SHARES)
 
 
-@given(
-    st.sets(st.tuples(st.integers(0, 15), st.sampled_from("abcdef"), st.sampled_from(["fake", "reputable"])))
-)
-def test_every_story_is_in_exactly_one_split(articles):
-    splits = divide(sorted(articles))
-    placed = {(story, splits.of_site[site]) for story, site, _ in articles if splits.holds(site, story)}
-    assert sorted(story for story, _ in placed) == sorted({story for story, *_ in articles})
+def test_every_story_is_in_exactly_one_split(workspace):
+    labels = st.sampled_from(["fake", "reputable"])
+
+    @given(st.sets(st.tuples(st.integers(0, 15), st.text("abcdef", min_size=1, max_size=2), labels)))
+    def holds(articles):
+        splits = divide(workspace.db, sorted(articles))
+        placed = {(story, splits.of_site(site)) for story, site, _ in articles if splits.holds(site, story)}
+        assert sorted(story for story, _ in placed) == sorted({story for story, *_ in articles})
+
+    holds()

@@ -63,7 +63,7 @@ class Contents:
             notes.append(f"Left out, since they were stored by `newssift check`: {self.checked:,}.")
         for label in ("fake", "reputable"):
             if lacking := [split for split in SHARES if not self.articles[split, label]]:
-                cause = "too few named sites with stories of their own have that label"
+                cause = "too few of this release's outlets have that label and stories of their own"
                 notes.append(f"No {label} article is in {' or '.join(lacking)}: {cause}.")
         return notes
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, select
 
-from corpus.articles.search import COLUMNS, Filters, Row, count, matching_ids, stream
+from corpus.articles.search import COLUMNS, Filters, Row, count, stream
 from corpus.blacklist.parser import FILE_NAME, parse_list
 from corpus.data_files.export import BATCH_ROWS, row_writer, withhold_opted_out
 from corpus.data_files.release.data_card import UNSPLIT, Contents, data_card
@@ -37,7 +37,8 @@ def write_release(
     progress: Progress | None = None,
 ) -> Contents:
     with _new_folder(folder) as draft, db.read() as connection:
-        contents = _write_articles(connection, draft, filters, file_format, with_text, progress)
+        splits = _divide(db, connection, filters)
+        contents = _write_articles(connection, draft, filters, splits, file_format, with_text, progress)
         list_text = connection.execute(select(state.c.list_text)).scalar_one()
         (draft / FILE_NAME).write_bytes(_without_contact(list_text).encode())
         (draft / "README.md").write_bytes(data_card(contents, filters, file_format, with_text).encode())
@@ -50,15 +51,13 @@ def _write_articles(
     connection: Connection,
     folder: Path,
     filters: Filters,
+    splits: Splits,
     file_format: str,
     with_text: bool,
     progress: Progress | None,
 ) -> Contents:
     contents, total = Contents(), count(connection, filters)
     columns = [*(name for name in _COLUMNS if with_text or name != "text"), "text_sha256"]
-    # What somebody checked shows what they read, so it goes out only on request.
-    with_checked = filters.origin == "check"
-    splits = _divide(connection, filters, with_checked)
     with ExitStack() as stack:
         writers = {}
         for part in (*SHARES, UNSPLIT):
@@ -68,13 +67,13 @@ def _write_articles(
         for rows in batches(stream(connection, filters, _COLUMNS), BATCH_ROWS):
             parts: dict[str, list[Row]] = defaultdict(list)
             for row in rows:
-                if row["origin"] == "check" and not with_checked:
+                if row["origin"] == "check" and not _with_checked(filters):
                     contents.checked += 1
                     continue
                 row["text_sha256"] = hashlib.sha256(row["text"].encode()).hexdigest()
                 withhold_opted_out(row)
                 row["why_unsplit"] = _why_unsplit(row, splits)
-                part = UNSPLIT if row["why_unsplit"] else splits.of_site[row["site"]]
+                part = UNSPLIT if row["why_unsplit"] else splits.of_site(row["site"])
                 parts[part].append(row)
                 contents.add(part, row)
             for part, some in parts.items():
@@ -86,13 +85,19 @@ def _write_articles(
     return contents
 
 
-def _divide(connection: Connection, filters: Filters, with_checked: bool) -> Splits:
+def _with_checked(filters: Filters) -> bool:
+    """What somebody checked shows what they read, so it goes out only on request."""
+    return filters.origin == "check"
+
+
+def _divide(db: Database, connection: Connection, filters: Filters) -> Splits:
+    """The whole corpus is divided, so that releases with other filters agree."""
     view = scored_articles.c
-    query = matching_ids(connection, filters).with_only_columns(view.story_id, view.site, view.label)
+    query = select(view.story_id, view.site, view.label).order_by(view.story_id)
     query = query.where(view.label.is_not(None), view.site.is_not(None), ~view.opted_out)
-    if not with_checked:
+    if not _with_checked(filters):
         query = query.where(view.origin != "check")
-    return divide(connection.execute(query.order_by(view.story_id).execution_options(yield_per=BATCH_ROWS)))
+    return divide(db, connection.execute(query.execution_options(yield_per=BATCH_ROWS)))
 
 
 def _why_unsplit(row: Row, splits: Splits) -> str | None:
