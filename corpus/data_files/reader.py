@@ -148,20 +148,36 @@ class TableFile:
         while True:
             try:
                 for cells in csv.reader(iter(take, ""), **_dialect(self.separator), strict=True):
+                    if self._are_rows(taken):
+                        raise csv.Error
                     yield number, len(taken), cells
                     number += len(taken)
                     taken.clear()
                 return
             except csv.Error:
-                yield number, 1, self._split_without_quoting(taken[0], number)
+                yield number, 1, self._split_without_quoting(taken, number)
                 put_back.extendleft(reversed(taken[1:]))
                 number += 1
                 taken.clear()
 
-    def _split_without_quoting(self, line: str, number: int) -> list[str]:
-        """The cells of a line whose quotation marks are part of its text, as is usual in TSV."""
-        cells = line.rstrip("\r\n").split(self.separator)
-        if len(cells) != len(self.columns) or (self.separator != "\t" and line.count('"') % 2):
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether the lines of one record are each a row, which stray quotation marks have joined."""
+        if len(lines) < 2 or lines[0].count(self.separator) != len(self.columns) - 1:
+            return False
+        rows = [line for line in lines if line.strip()]
+        # In a text, a space follows the comma, or it groups a number's digits.
+        between_cells = rf"{re.escape(self.separator)}(?! (?! *http)|(?<=\d,)\d{{3}}(?![\d-]))"
+        return len(rows) > 1 and all(
+            len(re.findall(between_cells, re.sub(r'"[^"]*"', "", row))) == len(self.columns) - 1
+            and re.search(r"\w{4}" if self.columns[1:] else r'^"?https?://\S+$', row.rstrip())
+            for row in rows
+        )
+
+    def _split_without_quoting(self, lines: list[str], number: int) -> list[str]:
+        """The cells of the first line, whose quotation marks are part of its text, as is usual in TSV."""
+        cells = lines[0].rstrip("\r\n").split(self.separator)
+        is_open = self.separator != "\t" and lines[0].count('"') % 2 and not self._are_rows(lines)
+        if len(cells) != len(self.columns) or is_open:
             raise NewssiftError(
                 f"{self.name}, line {number}: a quoted cell is not closed, or holds a quotation mark that is "
                 "not doubled. The file may be cut short."

@@ -99,6 +99,24 @@ def test_quotation_marks_in_unquoted_tsv_swallow_no_row():
     ]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [('"No he said', "first"), ("Second", "text"), ('Up by 5"', "third")],
+        [("First", '"It is open'), ("Second", "text"), ("Third", 'It is shut"')],
+        [('"Open', "first"), ("Second", "text"), ("Third", "text")],
+    ],
+)
+def test_a_stray_quotation_mark_in_csv_swallows_no_row(rows):
+    content = "title,text\n" + "".join(f"{title},{text}\n" for title, text in rows)
+    assert [tuple(row.values()) for row in cells(content)] == rows
+
+
+def test_a_quoted_text_with_a_comma_in_each_paragraph_is_one_cell():
+    text = "The first\nSecond, of many\nAbout 1,000 came"
+    assert cells(f'title,text\nNews,"{text}"\n') == [{"title": "News", "text": text}]
+
+
 def test_a_row_that_cannot_be_read_keeps_its_place():
     table = TableFile(b'{"text": "a"}\n{"text": \n[1]\n', KNOWN)
     assert [row.problem for row in table] == [None, "not a JSON object", "not a JSON object"]
