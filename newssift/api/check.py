@@ -1,11 +1,13 @@
 """Decides which items of a digest to keep, and writes the digest back without the others."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from corpus.errors import NewssiftError
@@ -22,11 +24,18 @@ from newssift.checker.items import Item, ParsedInput
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "check_urls"]
+__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "check_urls", "clean"]
 
 Source = str | Path | BinaryIO
 
 _FEED_NAME = re.compile(r"\b(?:feeds?|rss|atom)|\.(?:xml|rdf|json)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    results: list[CheckResult]
+    left_out: int
+    warnings: list[str]  # one for each item whose cut is not certain
 
 
 def check(
@@ -34,14 +43,16 @@ def check(
     text: str | None = None,
     title: str = "",
     output: str | Path | None = None,
+    strict: bool = False,
     read_as: ReadAs | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> "pd.DataFrame":
     """A row for each item of these URLs, files, folders and frames, or for one `text`, with its decision.
 
-    With `output`, a single digest is also written there without its dropped items. `read_as` says whether
-    HTML or text is one `"article"` or a `"digest"` of links, where its content would mislead.
+    With `output`, a single digest is also written there without its dropped items, or if `strict` without
+    those to review too. A warning names each item whose cut is not certain. `read_as` says whether HTML or
+    text is one `"article"` or a `"digest"` of links, where its content would mislead.
     """
     import pandas as pd
 
@@ -55,11 +66,16 @@ def check(
             flat.append(cast(Source, given))
         else:
             flat.extend(given)
-    results: Iterable[CheckResult] = (
-        check_sources(flat, output=output, read_as=read_as, progress=progress, workspace=workspace)
-        if text is None
-        else [check_text(text, title, workspace=workspace)]
-    )
+    results: Iterable[CheckResult]
+    if text is not None:
+        results = [check_text(text, title, workspace=workspace)]
+    elif output:
+        cleaning = clean(flat, output, strict=strict, read_as=read_as, progress=progress, workspace=workspace)
+        results = cleaning.results
+        for warning in cleaning.warnings:
+            warnings.warn(warning, stacklevel=2)
+    else:
+        results = check_sources(flat, read_as=read_as, progress=progress, workspace=workspace)
     frame = pd.DataFrame(map(astuple, results), columns=list(COLUMNS))
     return frame.astype({"article_id": "Int64", "fake_probability": float})
 
@@ -77,22 +93,46 @@ def check_urls(urls: Iterable[str], *, workspace: WorkspaceLike = None) -> list[
 def check_sources(
     sources: Sequence[Source],
     *,
-    output: str | Path | None = None,
     read_as: ReadAs | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> Iterator[CheckResult]:
-    """The results as they come. Bad input is refused at once; `output` is written after the last result."""
+    """The results as they come. Bad input is refused at once."""
     opened = open_workspace(workspace)
-    digests = [_read(source, read_as or ("digest" if output else None), opened) for source in sources]
-    if output and not (len(digests) == 1 and digests[0].write):
-        raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
-    path = output_path(output, opened) if output else None
+    digests = [_read(source, read_as, opened) for source in sources]
     items: Iterable[Item] = chain.from_iterable(digest.items for digest in digests)
     if all(isinstance(digest.items, list) for digest in digests):
         items = list(items)  # so that progress has a total
-    results = check_items(items, opened, progress)
-    return _then_write(results, digests[0], path) if path else results
+    return check_items(items, opened, progress)
+
+
+def clean(
+    sources: Sequence[Source],
+    output: str | Path,
+    *,
+    strict: bool = False,
+    read_as: ReadAs | None = None,
+    progress: Progress | None = None,
+    workspace: WorkspaceLike = None,
+) -> Cleaning:
+    """Check one digest, and write it to `output` without the items to leave out."""
+    opened = open_workspace(workspace)
+    digest = _read(sources[0], read_as or "digest", opened) if len(sources) == 1 else None
+    if not (digest and digest.write):
+        raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
+    path = output_path(output, opened)
+    results = list(check_items(digest.items, opened, progress))
+    left_out = {position for position, result in enumerate(results) if is_left_out(result.decision, strict)}
+    uncertain = [results[position] for position in sorted(digest.write(left_out, path) or ())]
+    advice = "Some of it may be left, or something else may have gone with it."
+    named = [
+        f"The cut of “{shorten(each.title, 100)}” ({each.url}) is not certain. {advice}" for each in uncertain
+    ]
+    return Cleaning(results, len(left_out), named)
+
+
+def is_left_out(decision: str, strict: bool) -> bool:
+    return decision == "drop" or (strict and decision == "review")
 
 
 def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> ParsedInput:
@@ -105,13 +145,3 @@ def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> Parse
     if isinstance(source, str | Path):
         return read_path(Path(source), read_as)
     return read_stream(source, "The input", read_as)
-
-
-def _then_write(results: Iterator[CheckResult], digest: ParsedInput, path: Path) -> Iterator[CheckResult]:
-    dropped = set()
-    for position, result in enumerate(results):
-        if result.decision == "drop":
-            dropped.add(position)
-        yield result
-    if digest.write:
-        digest.write(dropped, path)

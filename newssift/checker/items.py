@@ -18,7 +18,10 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class ParsedInput:
-    """An input's items, and how to write it to a path without those at some positions."""
+    """An input's items, and how to write it to a path without those at some positions.
+
+    Writing a newsletter gives the positions of the items whose cut is not certain.
+    """
 
     items: Iterable[Item]
-    write: Callable[[Collection[int], Path], object] | None = None
+    write: Callable[[Collection[int], Path], Collection[int] | None] | None = None

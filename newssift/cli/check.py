@@ -16,12 +16,20 @@ from newssift.cli.output import say, show_rows
 if TYPE_CHECKING:
     from newssift.api.check import CheckResult
 
+EXIT_LEFT_OUT, EXIT_UNCERTAIN = 3, 4  # click has 1 for faults, and 2 for wrong usage
+
 _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
 
 
 @main.command()
 @click.argument("sources", nargs=-1, metavar="[URL|FILE|FOLDER]...")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the digest here, without the dropped items.")
+@click.option("--strict", is_flag=True, help="Also leave out the items to review.")
+@click.option(
+    "--exit-code",
+    is_flag=True,
+    help=f"Exit with {EXIT_LEFT_OUT} if any item is left out, or {EXIT_UNCERTAIN} if a cut is uncertain.",
+)
 @click.option(
     "--as",
     "read_as",
@@ -32,13 +40,15 @@ _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
 def check(
     sources: tuple[str, ...],
     output: Path | None,
+    strict: bool,
+    exit_code: bool,
     read_as: Literal["article", "digest"] | None,
     output_format: str,
 ) -> None:
     """Decide whether to keep, review or drop each item of a digest.
 
     Takes URLs, a file of URLs, a table (CSV, TSV, JSON Lines, Parquet), a feed, a newsletter (HTML,
-    Markdown, text, .eml), saved pages, or any of these or one article's text on standard input.
+    Markdown, text, .eml, .mbox), saved pages, or any of these or one article's text on standard input.
     Articles fetched by URL are stored, so that they can be reviewed. Texts are not.
 
     \b
@@ -47,17 +57,18 @@ def check(
     newssift check texts.csv --format jsonl
     newssift check < article.txt
     """
-    from newssift.api.check import COLUMNS, check_sources
+    from newssift.api.check import COLUMNS, check_sources, clean, is_left_out
 
     if not sources and sys.stdin.isatty():
         raise click.UsageError("Name a URL or a file, or send a text to standard input.")
     given = [sys.stdin.buffer if source == "-" else source for source in sources or ["-"]]
     counts: Counter[str] = Counter()
     with progress_bar("Checking") as progress:
-        rows = _rows(check_sources(given, output=output, read_as=read_as, progress=progress), counts)
-        # Rows stream to a script. For a person they wait until the bar is gone, and for a file to
-        # write, so that a reader such as `head` cannot end the work early.
-        waiting = list(rows) if output or output_format == "table" or sys.stdout.isatty() else None
+        cleaning = clean(given, output, strict=strict, read_as=read_as, progress=progress) if output else None
+        results = cleaning.results if cleaning else check_sources(given, read_as=read_as, progress=progress)
+        rows = _rows(results, counts)
+        # Rows stream to a script. For a person they wait until the bar is gone.
+        waiting = list(rows) if output_format == "table" or sys.stdout.isatty() else None
         if waiting is None:
             show_rows(rows, COLUMNS, output_format)
     if waiting is not None:
@@ -68,8 +79,14 @@ def check(
         say(
             f"\n{counts['keep']} to keep, {counts['review']} to review, {counts['drop']} to drop.", aside=True
         )
-    if output:
-        say(f"Wrote {output}, leaving out {counts['drop']} of {counts.total()}.", aside=True)
+    if cleaning:
+        for line in (
+            f"Wrote {output}, leaving out {cleaning.left_out} of {counts.total()}.",
+            *cleaning.warnings,
+        ):
+            say(line, aside=True)
+    if exit_code and any(is_left_out(decision, strict) for decision in counts):
+        sys.exit(EXIT_UNCERTAIN if cleaning and cleaning.warnings else EXIT_LEFT_OUT)
 
 
 def _rows(results: Iterable["CheckResult"], counts: Counter[str]) -> Iterator[dict[str, Any]]:

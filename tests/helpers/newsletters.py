@@ -23,6 +23,7 @@ STORIES = [
     )
 ]
 
+CITED = "http://archive.test/2020/05/an-earlier-report-on-it-"
 TRACKED = "http://click.mailer.test/ls/click?upn="
 HTML_HEAD = f"""<!DOCTYPE html><html><head><title>Monday</title><style>p {{ margin: 0 }}</style></head><body>
 <!--[if mso]><table><tr><td><![endif]-->
@@ -116,6 +117,134 @@ HTML = {
         "</tr></table></div></td></tr>",
         '<tr><td><a href="https://www.google.com/alerts?s=1">See more results</a></td></tr></table>',
     ),
+    "bold, then breaks": (
+        "<div>",
+        '<b>{title}</b><br>{blurb} <a href="{url}">Paper {n}</a><br><br>',
+        "</div>",
+    ),
+    "bold run-in": ("", '<p><b>{title}.</b> {blurb} <a href="{url}">Paper {n}</a> has {cite}.</p>', ""),
+    "quotation": (
+        "",
+        '<h3>{title}</h3><p>As <a href="{url}">Paper {n} reports</a>, {blurb}</p>{quote}<div><hr></div>',
+        "",
+    ),
+    "uneven": ("", '<h3><a href="{url}">{title}</a></h3>{picture}<p>{blurb}</p>{more}{quote}', ""),
+    "some pictures": ("", '{picture}<h3><a href="{url}">{title}</a></h3><p>{blurb}</p>', ""),
+    "kicker": ("", '<p>Paper {n}</p><h3><a href="{url}">{title}</a></h3><p>{blurb}</p>', ""),
+    "kicker heading": (
+        "",
+        '<h5>Topic {n}</h5><img src="{n}"><h3><a href="{url}">{title}</a></h3>{blurb}',
+        "",
+    ),
+    "source last": ("", '<h3><a href="{url}">{title}</a></h3><p>{blurb}</p><p>Paper {n}</p>', ""),
+    "source and date": (
+        "",
+        '<p>Paper {n}</p><h3><a href="{url}">{title}</a></h3><p>{blurb}</p><p>May {n}</p>',
+        "",
+    ),
+    "standfirst": (
+        "",
+        '<h3><a href="{url}">{title}</a></h3><h4>What follows from number {n}</h4><p>{blurb} See {cite}.</p>',
+        "",
+    ),
+    "underlined": ("", '<h3>{title}</h3><hr><p>{blurb} <a href="{url}">More</a></p>', ""),
+    "long link under a heading": (
+        "",
+        '<h3>{title}</h3><p>{blurb}</p><p><a href="{url}">The whole report in Paper {n}</a></p>',
+        "",
+    ),
+    "plain title": ("", '<div>{title}</div><div>{blurb}</div><div><a href="{url}">{url}</a></div>', ""),
+    "gmail": (
+        '<div dir="ltr">',
+        '<div>{title}<br></div><div><a href="{url}">{url}</a></div><div>{blurb}</div><div><br></div>',
+        "</div>",
+    ),
+    "definitions": ("<dl>", '<dt><a href="{url}">{title}</a><dd>{blurb}<dd>Paper {n}', "</dl>"),
+    "head and body": (
+        "<div>",
+        '<div><h3><a href="{url}">{title}</a></h3><p>By a reporter at Paper {n}.</p></div>'
+        "<div><p>{blurb}</div>",
+        "</div>",
+    ),
+    "smart brevity": (
+        "",
+        '<h3>{title}</h3><img src="{n}"><p>{blurb} So says <a href="{url}">Paper {n}</a>.</p>'
+        "<p><b>Why it matters:</b> It follows {cite}, and more will come.</p>"
+        "<p><b>The details</b></p><ul><li>The first point of {n}.</li><li>And the second.</li></ul>",
+        "",
+    ),
+    "cards that cite": (
+        "",
+        '<table><tr><td><h5>Topic {n}</h5></td></tr><tr><td><h1>{title}</h1><p><a href="{url}">Paper {n}</a> '
+        "found this. {blurb}</p><p>It follows {cite}, which said the same.</p>{more}</td></tr></table>",
+        "",
+    ),
+    "media monitoring": (
+        "<table>",
+        '<tr><td><a href="http://site{n}.test/">Paper {n}</a> | 5 May</td></tr><tr><td><a href="{url}"><b>'
+        "{title}</b></a></td></tr><tr><td>{blurb}</td></tr><tr><td>Reach: {n}00</td></tr>"
+        "<tr><td><hr></td></tr>",
+        "</table>",
+    ),
+    "spacer rows": (
+        "<table>",
+        '<tr><td>Paper {n}</td></tr><tr><td style="font-weight:700"><a href="{url}">{title}</a></td></tr>'
+        '<tr><td>{blurb}</td></tr><tr><td height="20">&nbsp;</td></tr>',
+        "</table>",
+    ),
+    "tracked blocks": (
+        "<table><tr><td>",
+        '<table><tr><td><a href="{tracked}i"><img src="{n}.jpg"></a></td></tr></table>'
+        '<table><tr><td><h3><a href="{tracked}">{title}</a></h3>{blurb}</td></tr></table>'
+        '<!--[if mso]><v:roundrect href="{tracked}m">Zum Artikel</v:roundrect><![endif]-->'
+        '<table><tr><td><a href="{tracked}m"><b>Zum Artikel</b></a></td></tr></table>',
+        "</td></tr></table>",
+    ),
+    "blocks with a button": (
+        "<div>",
+        '<div><table><tr><td><img src="{n}.jpg"></td></tr></table></div><div><div><b>{title}</b></div></div>'
+        "<div><div><p>{blurb}</p>{more}</div></div>"
+        '<div><table><tr><td><a href="{url}">Read the story</a></td></tr></table></div>',
+        "</div>",
+    ),
+    "columns side by side": (
+        "<div>",
+        '<div style="display:inline-block"><img src="{n}"><h3><a href="{url}">{title}</a></h3>{blurb}</div>',
+        "</div>",
+    ),
+    "bookmark cards": (
+        "",
+        '<figure><a href="{url}"><div>Paper {n}</div><div>{title}</div><div>{blurb}</div></a></figure>',
+        "",
+    ),
+    "blocks between spacers": (
+        "<table><tr><td>",
+        '<table><tr><td><a href="{url}"><img src="{n}.jpg"></a></td></tr></table><table><tr><td>'
+        "<!--[if mso]><table><tr><td><![endif]--><h2>{title}</h2><p>{blurb}</p>"
+        '<!--[if mso]></td></tr></table><![endif]--></td></tr></table><table><tr><td><a href="{url}">'
+        "<b>Read More</b></a></td></tr></table>",
+        "</td></tr></table>",
+    ),
+    "captions": (
+        "",
+        '<figure><img src="{n}.jpg"><figcaption>Photo {n}</figcaption></figure>'
+        '<h3><a href="{url}">{title}</a></h3><p>{blurb}</p><p>© 2027 Paper {n}</p>',
+        "",
+    ),
+    "quotation first": ("", '<blockquote>{blurb}</blockquote><p>— <a href="{url}">{title}</a></p>', ""),
+    "linked picture": ("", '<a href="{url}"><img src="{n}.jpg"></a><h3>{title}</h3><p>{blurb}</p>', ""),
+    "further reading": (
+        "",
+        '<div><h3><a href="{url}">{title}</a></h3><p>{blurb}</p><ul><li>{cite}</li></ul>'
+        "<p>That makes it number {n} of many.</p></div>",
+        "",
+    ),
+    "hidden copies": (
+        "",
+        '<div><h3><a href="{url}">{title}</a></h3><p>{blurb}</p></div>'
+        '<div style="display:none"><h3><a href="{url}">{title}</a></h3><p>{blurb}</p></div>',
+        "",
+    ),
 }
 TEXT = {
     "list": ("", "- [{title}]({url}): {blurb}\n", ""),
@@ -130,6 +259,17 @@ TEXT = {
     "bare, last": ("", "{title}\nSite {n}\n{blurb}\n<{google}>\n\n", ""),
     "bare, packed": ("", "{title}\n{url}\n", ""),
     "bare, beside": ("", "{title} - {url}\n", ""),
+    "packed list": ("", "• {title}\n  {blurb}\n  {url}\n", ""),
+    "address first": ("", "{url}\n{title}\n{blurb}\n\n", ""),
+    "all apart": ("", "{title}\n\n{blurb}\n\n{text_more}Read more: {url}\n\n", ""),
+    "address between": ("", "{title}\n\n{url}\n\n{blurb}\n\n", ""),
+    "underlined": ("", "{title}\n-----\n\n{blurb}\n\nPaper {n} ({url})\n\n", ""),
+    "numbered": ("", "1. {title}\n\n{blurb}\n\n{url}\n\n", ""),
+    "fields": ("", "Source: Paper {n}\nTitle: {title}\nLink: {url}\n{blurb}\n\n", ""),
+    "quoted": ("", "> {title}\n> {blurb}\n> {url}\n>\n", ""),
+    "footnotes": ("", "{title} [{n}]\n\n{blurb}\n\n[{n}] {url}\n\n", ""),
+    "chat": ("", "*<{url}|{title}>*\n>{blurb}\n\n", ""),
+    "uneven": ("", "### [{title}]({url})\n\n{blurb}\n\n{text_more}", ""),
     "table": ("| Story | Note |\n|---|---|\n", "| [{title}]({url}) | {blurb} |\n", ""),
 }
 
@@ -153,6 +293,11 @@ def _body(layout, stories):
             tracked=f"{TRACKED}{story.number}",
             google=google(story.url),
             safe=safe_link(safe_link(story.url)),
+            cite=f'<a href="{CITED}{story.number}">an earlier report on it</a>',
+            picture=f'<img src="{story.number}.jpg">' * (story.number in (1, 3)),
+            quote=f"<blockquote>We have waited {story.number} years.</blockquote>" * (story.number == 1),
+            more=f"<p>There is more to say of number {story.number}.</p>" * (story.number % 3 == 1),
+            text_more=f"There is more to say of number {story.number}.\n\n" * (story.number % 3 == 1),
         )
         for story in stories
     )

@@ -1,5 +1,6 @@
 import gzip
 import json
+import mailbox
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
@@ -230,6 +231,76 @@ def test_a_message_loses_the_story_from_both_its_parts_and_keeps_the_rest(listed
     assert clean["Subject"] == "Café news" and next(clean.iter_attachments()).get_content() == b"\x00\x01"
 
 
+def mail(stories, plain=None, subject="News"):
+    message = EmailMessage()
+    message["Subject"], message["Message-ID"] = subject, f"<{stories[0].number}@list.test>"
+    message.set_content(plain or text_newsletter("bare", stories))
+    html = html_newsletter("flat, picture first", stories).replace('src="', 'src="cid:')
+    message.add_alternative(html, "html")
+    for story in stories:
+        message.get_body(["html"]).add_related(b"\0", "image", "jpeg", cid=f"<{story.number}.jpg>")
+    return message
+
+
+def test_every_message_of_a_mailbox_is_cleaned(listed, cli):
+    box = mailbox.mbox("week.mbox")
+    for stories in ([A, C], [C, B, D], [B, A]):
+        box.add(mail(stories, "From the desk\n\n" + text_newsletter("bare", stories)))
+    box.close()
+    assert len(check(cli, "week.mbox", "-o", "clean.mbox")) == 7
+    assert column(check(cli, "clean.mbox"), "url") == [story.url for story in (A, C, C, D, A)]
+    assert len(mailbox.mbox("clean.mbox")) == 3
+
+
+@pytest.mark.parametrize("each", ["{s.title}\n{s.blurb}\n\n", "{s.blurb}\n" + TRACKED + "p{s.number}\n\n"])
+def test_nothing_of_a_story_stays_in_the_subject_a_picture_or_a_plain_part_unlike_the_html(listed, cli, each):
+    subject = f"Monday: {B.title}, {A.title}"
+    Path("a.eml").write_bytes(mail(STORIES, lines("", each)(STORIES), subject).as_bytes())
+    assert len(check(cli, "a.eml", "-o", "clean.eml")) == 4
+    clean = message_from_bytes(Path("clean.eml").read_bytes(), policy=policy.default)
+    plain = clean.get_body(["plain"]).get_content()
+    assert [story for story in STORIES if story.blurb in plain or story.title in plain] == [A, C, D]
+    assert clean["Subject"] == f"Monday: {A.title}"
+    assert {part["Content-ID"] for part in clean.walk()} == {None, "<0.jpg>", "<2.jpg>", "<3.jpg>"}
+
+
+def test_google_news_items_are_decided_by_their_source_without_a_request(listed, cli, web):
+    each = "<item><link>https://news.google.com/rss/articles/C{s.number}</link>"
+    feed = lines("<rss><channel>", each + '<source url="https://www.site{s.number}.test">X</source></item>')
+    Path("news.xml").write_text(feed(STORIES))
+    assert column(check(cli, "news.xml", "-o", "news.xml"), "decision") == ["keep", "drop", "keep", "keep"]
+    assert Path("news.xml").read_text() == feed([A, C, D]) and not web.asked
+
+
+def test_strict_also_leaves_out_what_is_to_be_reviewed_and_the_exit_code_tells(listed, cli):
+    Path("a.txt").write_text(f"{A.url}\nhttp://a.test:99999/x\n")
+    assert cli("check", "a.txt", "-o", "clean.txt", "--exit-code").exit_code == 0
+    assert cli("check", "a.txt", "-o", "clean.txt", "--strict").exit_code == 0
+    assert Path("clean.txt").read_text() == f"{A.url}\n"
+    assert cli("check", "a.txt", "--strict", "--exit-code").exit_code == 3
+    assert cli("check", B.url, "--exit-code").exit_code == 3
+
+
+def test_an_uncertain_cut_names_its_item(listed, cli):
+    Path("a.html").write_text(html_newsletter("flat", [A, C, B]))
+    done = cli("check", "a.html", "-o", "clean.html", "--exit-code")
+    assert done.exit_code == 4 and f"“{B.title}” ({B.url}) is not certain" in done.stderr
+    with pytest.warns(UserWarning, match=B.title):
+        newssift.check("a.html", output="clean.html")
+
+
+@pytest.mark.parametrize("opening", ["Link", "Share, Link", "Text\nLink"])
+def test_an_article_whose_first_lines_name_a_column_is_no_table(trained, cli, opening):
+    (article,) = made_up("new.test", "fake")
+    assert column(check(cli, stdin=f"{article.title}\n{opening}\n{article.text}"), "verdict") == ["fake"]
+
+
+def test_a_stray_quotation_mark_hides_no_row(listed, cli):
+    Path("a.csv").write_text(f'title,url\n"Shut,{A.url}\nFake,{B.url}\nUp 5",{C.url}\n')
+    assert column(check(cli, "a.csv", "-o", "a.csv"), "decision") == ["keep", "drop", "keep"]
+    assert Path("a.csv").read_text() == f'title,url\n"Shut,{A.url}\nUp 5",{C.url}\n'
+
+
 def test_a_saved_page_is_one_item_and_its_links_are_not_followed(listed, cli, web):
     (article,) = make_articles("site1.test", "fake", 1)
     related = f'<aside><a href="http://other.test{article.path}">{A.title}</a></aside></body>'
@@ -256,6 +327,8 @@ def test_people_get_a_table_and_a_count(listed, cli):
         (["empty.csv"], "empty.csv is empty"),
         (["long.md"], "100,000 lines at most"),
         (["story.pdf"], "Save it as HTML, text or .eml"),
+        (["a.mjml", "-o", "clean.mjml"], "Export it as HTML"),
+        (["template.html", "-o", "clean.html"], "No links to stories"),
         (["long.html"], "more HTML tags than the limit"),
         (["picture.png"], "not a text file"),
         ([A.url, "-o", "clean.md"], "Only one digest"),
@@ -264,6 +337,8 @@ def test_people_get_a_table_and_a_count(listed, cli):
 )
 def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("notes.csv").write_text("name,size\na,1\n")
+    Path("a.mjml").write_text(f'<mjml><mj-button href="{B.url}">{B.title}</mj-button></mjml>')
+    Path("template.html").write_text('<p><a href="{{ url }}">{{ title }}</a></p>')
     Path("empty.csv").write_text("")
     Path("long.md").write_text(f"See [this]({A.url})" + "\n" * 100_001)
     Path("story.pdf").write_text("%PDF-1.4")
@@ -272,7 +347,9 @@ def test_bad_input_is_refused_before_any_request(cli, web, args, message):
     Path("picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     Path("urls.txt").write_text(A.url)
     done = cli("check", *args)
-    assert done.exit_code == 1 and message in done.output and not web.asked
+    assert (
+        done.exit_code == 1 and message in done.output and not web.asked and not list(Path().glob("clean*"))
+    )
 
 
 def test_a_frame_or_a_column_of_urls_can_be_checked(trained):

@@ -3,7 +3,20 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from newsletters import HTML, STORIES, TEXT, TRACKED, google, html_newsletter, safe_link, text_newsletter
+from newsletters import (
+    CITED,
+    HTML,
+    HTML_FOOT,
+    HTML_HEAD,
+    STORIES,
+    TEXT,
+    TRACKED,
+    Story,
+    google,
+    html_newsletter,
+    safe_link,
+    text_newsletter,
+)
 
 from corpus.utils.unwrap import unwrap
 from newssift.checker.newsletter.cleaner import Newsletter
@@ -23,12 +36,17 @@ def write(kind, layout, stories):
 
 
 def urls(source):
-    return [entry.main.url for entry in read(source).entries]
+    return [entry.item.url for entry in read(source).entries]
 
 
 def without(source, *positions):
+    return cleaned(source, *positions).text
+
+
+def cleaned(source, *positions):
     newsletter = read(source)
-    return newsletter.without([newsletter.entries[position] for position in positions])
+    stories = [entry for entry in newsletter.entries if CITED not in entry.item.url]
+    return newsletter.without([stories[position] for position in positions])
 
 
 def link(story, words=None):
@@ -38,36 +56,54 @@ def link(story, words=None):
 @pytest.mark.parametrize(("kind", "layout"), LAYOUTS)
 def test_each_story_is_one_item_and_nothing_else_is(kind, layout):
     newsletter = read(write(kind, layout, STORIES))
-    items = [newsletter.item_of(entry) for entry in newsletter.entries]
+    items = [entry.item for entry in newsletter.entries if CITED not in entry.item.url]
     assert [item.url for item in items] == [
         f"{TRACKED}{story.number}" if "tracked" in layout else story.url for story in STORIES
     ]
-    assert layout == "sentences" or [item.title for item in items] == [story.title for story in STORIES]
+    named = (story.title in item.title for story, item in zip(STORIES, items, strict=True))
+    assert layout == "sentences" or all(named)
 
 
 @pytest.mark.parametrize(("kind", "layout"), LAYOUTS)
 @pytest.mark.parametrize(("count", "dropped"), [(4, [0]), (4, [1, 2]), (4, [3]), (2, [0]), (2, [1])])
 def test_dropping_a_story_leaves_the_newsletter_as_if_it_had_never_been_there(kind, layout, count, dropped):
     kept = [story for story in STORIES[:count] if story.number not in dropped]
-    cleaned = without(write(kind, layout, STORIES[:count]), *dropped)
-    assert "".join(cleaned.split()) == "".join(write(kind, layout, kept).split())
+    text, uncertain, _ = cleaned(write(kind, layout, STORIES[:count]), *dropped)
+    expected = write(kind, layout, kept)
+    if (
+        layout == "uneven" and count - 1 in dropped
+    ):  # nothing tells the last story's paragraphs from a farewell
+        assert uncertain and STORIES[count - 1].blurb not in text and kept[-1].blurb in text
+    else:
+        assert "".join(text.split()) == "".join(expected.split())
 
 
 @pytest.mark.parametrize(("kind", "layout"), LAYOUTS)
-def test_a_lone_story_takes_nothing_of_the_newsletter_with_it(kind, layout):
-    cleaned = without(write(kind, layout, [A]), 0)
-    assert A.title not in cleaned and A.blurb not in cleaned
-    assert all(words in cleaned for words in ("Monday briefing", "weekend", "Top stories", "Tuesday", "=out"))
+def test_a_cut_between_regular_stories_is_certain(kind, layout):
+    ambiguous = ("smart brevity", "cards that cite", "bold run-in")
+    assert bool(cleaned(write(kind, layout, STORIES), 1).uncertain) == (layout in ambiguous)
+
+
+@pytest.mark.parametrize(("kind", "layout"), LAYOUTS)
+def test_a_lone_story_goes_and_the_newsletter_stays(kind, layout):
+    text, uncertain, _ = cleaned(write(kind, layout, [A]), 0)
+    assert all(words in text for words in ("Monday briefing", "weekend", "Top stories", "=out"))
+    if layout in ("cards that cite", "quotation first", "bare, packed", "bare, beside"):
+        assert uncertain  # with no second story, nothing shows the pattern
+    else:
+        assert A.title not in text and A.blurb not in text and "Tuesday" in text
 
 
 def test_sections_keep_their_names_and_introductions():
+    first = "".join(f"<p>{link(story)}</p><p>{story.blurb}</p>" for story in (A, C))
+
     def sections(second):
         return (
-            f"<div><h2>Transport news from the region</h2><p>{link(A)}</p><p>{A.blurb}</p></div>"
+            f"<div><h2>Transport news from the region</h2>{first}</div>"
             f"<div><h2>Markets</h2><p>It was a rough week for everyone who trades.</p>{second}</div>"
         )
 
-    assert without(sections(f"<p>{link(B)}</p><p>{B.blurb}</p>"), 1) == sections("")
+    assert without(sections(f"<p>{link(B)}</p><p>{B.blurb}</p>"), 2) == sections("")
 
 
 def test_a_story_that_is_also_in_the_contents_goes_from_both_places():
@@ -79,17 +115,155 @@ def test_a_story_that_is_also_in_the_contents_goes_from_both_places():
     assert without(issue([A, B, C]), 2) == issue([A, B])
 
 
-def test_a_line_that_a_kept_story_needs_loses_only_the_dropped_link():
-    sentence = "<p>Two papers wrote about it this week, {} and {}.</p>"
-    assert without(sentence.format(link(A, "one"), link(B, "the other")), 0) == sentence.format(
-        "one", link(B, "the other")
+def test_a_line_that_a_kept_story_needs_loses_the_dropped_one_s_sentence_or_link_with_a_warning():
+    first, second = (
+        f"In the U.S. today {link(story, 'a paper')} says this. {story.blurb} " for story in (A, B)
     )
-    assert without(f"<p>{link(A)} | {link(B)}</p>", 1) == f"<p>{link(A)} | </p>"
+    text, uncertain, _ = cleaned(f"<p>{first}{second}</p>", 1)
+    assert text == f"<p>{first}{B.blurb} </p>" and [entry.item.url for entry in uncertain] == [B.url]
+    sentence = "<p>Two papers wrote about it this week, {} and {}.</p>"
+    both = sentence.format(link(A, "one"), link(B, "the other"))
+    assert without(both, 0) == sentence.format("", link(B, "the other"))
+    assert without(f"<p>{link(A)} | {link(B)}</p>", 1) == f"<p>{link(A)} |</p>"
 
 
-def test_a_dropped_link_in_a_blurb_leaves_the_blurb():
-    story = f"<div><h3>{link(A)}</h3><p>{A.blurb} See {{}} too.</p></div>"
-    assert without(story.format(link(B, "this report")), 1) == story.format("this report")
+def test_a_kept_story_loses_the_sentence_that_cites_a_dropped_one():
+    story = f"<div><h3>{link(A)}</h3><p><i>{A.blurb} {{}}</i></p></div>"
+    text, uncertain, _ = cleaned(story.format(f"It is a plot, says {link(B, 'this report')}."), 1)
+    assert text == story.format("") and uncertain
+
+
+HIDDEN = {
+    "preview": '<div style="display:none">{s.title}&zwnj;&nbsp;&zwnj;</div>',
+    "shortened preview": '<span style="max-height:0">Today: {short}…</span>',
+    "contents": '<ol><li><a href="#s{s.number}">{s.title}</a></li></ol>',
+    "title": "<title>{s.title}</title>",
+    "description": '<meta property="og:description" content="{s.blurb}">',
+    "comment": "<!-- {s.title} -->",
+    "Outlook's button": '<!--[if mso]><v:roundrect href="{s.url}">Read</v:roundrect><![endif]-->',
+    "markup for Gmail": '<script type="application/json">{{"cards": [{{"url": "{escaped}"}}]}}</script>',
+}
+
+
+@pytest.mark.parametrize("part", HIDDEN)
+def test_what_repeats_a_dropped_story_goes_too(part):
+    def issue(shown, stories):
+        parts = (
+            HIDDEN[part].format(s=s, short=s.title[:22], escaped=s.url.replace("/", "\\/")) for s in shown
+        )
+        return html_newsletter("flat", stories).replace("<body>", "<body>" + "<br>".join(parts))
+
+    text = without(issue([A, B], STORIES), 1)
+    assert not any(words in text for words in ("Share prices", "Traders", "site1"))
+    assert text.replace("Today: ", "").count(A.title[:22]) == issue([A], [A]).count(A.title[:22])
+
+
+def test_an_unusual_paragraph_after_the_last_story_stays_with_a_warning():
+    text, uncertain, _ = cleaned(html_newsletter("flat", STORIES), 3)
+    assert "Tuesday" in text and [entry.item.title for entry in uncertain] == [STORIES[3].title]
+
+
+def story_in(layout, story):
+    return html_newsletter(layout, [story]).removeprefix(HTML_HEAD).removesuffix(HTML_FOOT)
+
+
+MIXED = {
+    "lead story, then a list": [
+        f'<div><img src="a"><h1>{link(A)}</h1><p>{A.blurb}</p><p>It goes on for a while.</p></div>',
+        "<h2>What else we are reading</h2><ul>",
+        *(f"<li>{link(story)} - {story.blurb}</li>" for story in STORIES[1:]),
+        "</ul>",
+    ],
+    "sections": [
+        "<h2>Transport news from the region</h2>",
+        story_in("read more", A),
+        story_in("read more", B),
+        "<h2>Markets and what moves them</h2><p>It was a rough week for everyone.</p>",
+        *(story_in("read more", story) for story in STORIES[2:]),
+    ],
+    "plain section names": [
+        "<p>TRANSPORT</p>",
+        story_in("flat", A),
+        story_in("flat", B),
+        "<p>MARKETS</p>",
+        *(story_in("flat", story) for story in STORIES[2:]),
+    ],
+    "bullets under long headings": [
+        "<h2>Transport news from the region</h2><ul>",
+        *(f"<li>{story.blurb} So says {link(story, 'a paper')}.</li>" for story in (A, B)),
+        "</ul><h2>Markets and what moves them</h2><ul>",
+        *(f"<li>{story.blurb} So says {link(story, 'a paper')}.</li>" for story in STORIES[2:]),
+        "</ul>",
+    ],
+    "an advertisement between cards": [
+        story_in("cards that cite", A),
+        story_in("cards that cite", B),
+        "<table><tr><td><p>Buy our widgets, which are the best.</p></td></tr></table>",
+        *(story_in("cards that cite", story) for story in STORIES[2:]),
+    ],
+    "a video among the stories": [
+        story_in("outlook", A),
+        story_in("outlook", B),
+        story_in("outlook", Story(9, "https://youtu.be/x", "Watch the launch of it", "It is a good film.")),
+        *(story_in("outlook", story) for story in STORIES[2:]),
+    ],
+    "a grid": [
+        "<table><tr><td>",
+        story_in("flat, picture first", A),
+        "</td><td>",
+        story_in("flat, picture first", B),
+        "</td></tr><tr><td>",
+        story_in("flat, picture first", C),
+        "</td><td>",
+        story_in("flat, picture first", STORIES[3]),
+        "</td></tr></table>",
+    ],
+}
+
+
+@pytest.mark.parametrize("layout", MIXED)
+@pytest.mark.parametrize("story", STORIES, ids=lambda story: story.number)
+def test_a_story_goes_and_all_around_it_stays(layout, story):
+    kept = "".join(part for part in MIXED[layout] if story.blurb not in part)
+    text = without(HTML_HEAD + "".join(MIXED[layout]) + HTML_FOOT, story.number)
+    assert "".join(text.split()) == "".join((HTML_HEAD + kept + HTML_FOOT).split())
+
+
+def test_a_story_spread_over_rows_that_it_shares_is_not_called_clean():
+    heads, blurbs = (
+        f"<tr><td>{a}</td><td>{b}</td></tr>" for a, b in ((link(A), link(B)), (A.blurb, B.blurb))
+    )
+    assert all(cleaned(f"<table>{heads}{blurbs}</table>", position).uncertain for position in (0, 1))
+
+
+def test_stories_in_one_paragraph_go_with_their_own_sentences():
+    def issue(stories):
+        return "<p>" + "".join(f"{link(story)}. {story.blurb} " for story in stories) + "</p>"
+
+    assert without(issue([A, B, C]), 1) == issue([A, C]) and without(issue([A, B]), 0) == issue([B])
+
+
+def test_a_story_that_only_the_contents_link_to_goes_too():
+    def issue(stories):
+        contents = "".join(f"<li>{link(story)}</li>" for story in stories)
+        return f"<ul>{contents}</ul>" + "".join(f"<h2>{s.title}</h2><p>{s.blurb}</p>" for s in stories)
+
+    assert without(issue([A, B, C]), 1) == issue([A, C])
+
+
+def test_a_one_word_title_goes_with_its_paragraph():
+    rest = f"{B.title}\n{B.blurb}\n{B.url}\n"
+    assert without(f"Strike\n{A.blurb}\n{A.url}\n\n{rest}", 0) == rest
+
+
+def test_footnotes_at_the_end_belong_to_the_stories_that_cite_them():
+    def issue(stories):
+        body = "".join(f"{story.title.upper()} [{story.number}]\n\n{story.blurb}\n\n" for story in stories)
+        notes = "".join(f"[{story.number}] {story.url}\n" for story in stories)
+        return f"Hello.\n\n{body}To unsubscribe, click [9].\n\nLinks:\n------\n{notes}[9] {TRACKED}out\n"
+
+    assert urls(issue([A, B, C])) == [A.url, B.url, C.url]
+    assert without(issue([A, B, C]), 1) == issue([A, C])
 
 
 def test_an_unsubscribe_link_in_the_header_does_not_hide_the_stories():
@@ -128,9 +302,7 @@ def test_short_headlines_and_terse_addresses_are_stories_but_menus_are_not():
 def test_a_storys_share_buttons_go_with_it_and_the_newsletters_stay():
     share = f'<p><a href="{TRACKED}s">Share on LinkedIn</a></p>'
     first, second = (f"<h3>{link(story)}</h3><p>{story.blurb}</p>" for story in (A, B))
-    assert (
-        without(f"<div>{first}</div><div>{second}{share}</div>", 1) == f"<div>{first}</div><div>{share}</div>"
-    )
+    assert without(f"{first}{second}{share}", 1) == f"{first}{share}"
     assert without(f"<div>{first}{share}</div><div>{second}{share}</div>", 1) == f"<div>{first}{share}</div>"
 
 
@@ -162,8 +334,31 @@ def test_wrappers_come_off_however_they_are_nested(wrappers):
     assert unwrap(url) == target
 
 
-def test_a_lookalike_host_is_no_wrapper():
-    url = f"https://www.google.com.spam.test/url?url={A.url}"
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "https://urldefense.proofpoint.com/v1/url?u=https://paper.test/a-b_c/caf%C3%A9?id%3D1%2B2&k=x&r=y",
+        "https://urldefense.proofpoint.com/v2/url?u=https-3A__paper.test_a-2Db-5Fc_caf-C3-A9-3Fid-3D1-2B2&d=x",
+        "https://urldefense.com/v3/__https://paper.test/a-b_c/caf**A?id=1*2__;w6kr!!x!y$",
+        "https://urldefense.us/v3/__https:/paper.test/a-b_c/caf**A?id=1*2__;w6kr!!x!y$",
+        "https://paper-test.cdn.ampproject.org/c/s/paper.test/a-b_c/café?id=1+2",
+        "https://paper-test.cdn.ampproject.org/v/s/paper.test/a-b_c/café?amp_js_v=0.1&id=1+2&usqp=x#aoh=1",
+        "https://www.google.co.uk/amp/s/paper.test/a-b_c/café?id=1+2",
+    ],
+)
+def test_proofpoint_and_amp_links_give_their_target(wrapped):
+    assert unwrap(wrapped) == unwrap(safe_link(wrapped)) == "https://paper.test/a-b_c/café?id=1+2"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        f"https://www.google.com.spam.test/url?url={A.url}",
+        "https://cdn.ampproject.org.spam.test/c/s/paper.test/a",
+        "https://urldefense.com/v3/__https://paper.test/a*b__;x!!",
+    ],
+)
+def test_a_lookalike_or_damaged_wrapper_stays(url):
     assert unwrap(url) == url
 
 
@@ -176,9 +371,9 @@ PIECES = re.findall(
     st.sampled_from(["<div>", "x"]),
     st.lists(st.sampled_from([*PIECES, "\n", "\n\n", link(A), link(B), f" {C.url} "])),
 )
-def test_however_broken_the_markup_a_kept_story_stays(start, pieces):
+def test_however_broken_the_markup_a_dropped_story_s_links_go(start, pieces):
     source = start + "".join(pieces)
     newsletter = read(source)
-    assert newsletter.without([]) == source
-    cleaned = newsletter.without(newsletter.entries[:1])
-    assert all(entry.main.anchor.url in cleaned for entry in newsletter.entries[1:])
+    assert newsletter.without([]).text == source
+    for entry in newsletter.entries:
+        assert entry.item.url not in urls(start + newsletter.without([entry]).text.removeprefix(start))

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection
+from itertools import pairwise, product
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -33,13 +34,17 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"}
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
-_DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg")
+_DOCUMENT_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".pst", ".pages")
 _JSON_START = re.compile(r'(?:\[\s*)?\{\s*["}]')
 _MAIL_START = re.compile(
     rb"(?:From .*\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?(?:MIME-Version|Message-ID):", re.IGNORECASE
 )
 _FEED_START = re.compile(r"\s*(?:<\?.*?\?>\s*|<!.*?>\s*){0,9}+<(?:\w+:)?(?:rss|feed|RDF)[\s>]", re.DOTALL)
 _HTML_START = re.compile(r"\s*<(?:[!?]|[a-z][a-z0-9]*[\s>/])", re.IGNORECASE)
+# Templates and other XML, in which links and stories do not stand as they do in HTML.
+_OTHER_MARKUP = re.compile(
+    r"<mj(?:ml|-\w+)[\s>]|\A(?:<[?!][^<>]*>\s*)*<(?:opml|urlset|\w+:\w+)[\s>]|href=3D", re.IGNORECASE
+)
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+)|Page saved with SingleFile\s+url: (\S+)")
 _SCRIPTED = re.compile(r"<script\b[^<>]*\bsrc=", re.IGNORECASE)  # mail has no scripts
 _MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGNORECASE)
@@ -70,7 +75,7 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Par
         )
     if is_packed(content):
         return read_table(content, name)
-    if suffix == ".eml" or _MAIL_START.match(content[:100_000]):
+    if suffix in (".eml", ".mbox") or _MAIL_START.match(content[:100_000]):
         from newssift.checker.formats.mail import read_mail
 
         return read_mail(content, name)
@@ -82,6 +87,10 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Par
         return read_xml_feed(saved)
     if start.startswith("{") and (feed := read_json_feed(saved)):
         return feed
+    if start.startswith("<") and _OTHER_MARKUP.search(start):
+        raise NewssiftError(
+            f"{name} is a template or other markup that cannot be read. Export it as HTML or .eml."
+        )
     if suffix in PAGE_SUFFIXES or (suffix not in _MARKDOWN_SUFFIXES and _HTML_START.match(start)):
         return _read_html(saved, content, name, read_as)
     if read_as == "article":
@@ -92,18 +101,19 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Par
         return urls
     if _has_column_of_urls(saved.text):
         return read_table(content, name)
-    return _read_prose(saved, suffix in _MARKDOWN_SUFFIXES, read_as)
+    return _read_prose(saved, name, suffix in _MARKDOWN_SUFFIXES, read_as)
 
 
 def _has_header(text: str) -> bool:
-    """Whether one of the first lines names the columns of a table."""
-    for line in text.splitlines()[:5]:
-        names = [normal_name(cell) for cell in re.split("[,;\t]", line)]
-        if {"url", "link", "text"}.intersection(names) and (
-            len(set(names) & KNOWN_COLUMNS) > 1 or len(line) < 40
-        ):
-            return ":" not in line
-    return False
+    """Whether one of the first lines names the columns of a table, and the next has as many."""
+    lines = [line for line in text.splitlines() if line.strip()][:6]
+    for (line, below), separator in product(pairwise([*lines, ""]), ",;\t"):
+        names = [normal_name(cell) for cell in line.split(separator)]
+        is_known = len(set(names) & KNOWN_COLUMNS) > 1
+        is_filled = below.count(separator) >= len(names) - 1 > 0 and ("text" in names or "://" in below)
+        if {"url", "link", "text"} & set(names) and ":" not in line and (is_known or is_filled):
+            return True
+    return lines[0] == "text"
 
 
 def _has_column_of_urls(text: str) -> bool:
@@ -117,11 +127,11 @@ def _has_column_of_urls(text: str) -> bool:
     return False
 
 
-def _read_prose(saved: SavedText, markdown: bool, read_as: ReadAs | None) -> ParsedInput:
+def _read_prose(saved: SavedText, name: str, markdown: bool, read_as: ReadAs | None) -> ParsedInput:
     if read_as or re.search(r"https?://|www\.", saved.text):
         newsletter = Newsletter(text_layout(saved.text, markdown))
         if read_as or _is_mostly_stories(newsletter) or (markdown and len(newsletter.entries) > 1):
-            return _digest_of(newsletter, saved)
+            return _digest_of(newsletter, saved, name)
     return ParsedInput([Item(text=saved.text)])
 
 
@@ -139,12 +149,12 @@ def _read_html(saved: SavedText, content: bytes, name: str, read_as: ReadAs | No
     elif not read_as and (url or is_declared or _SCRIPTED.search(saved.text)):
         read_as = "article"
     if read_as == "digest":
-        return _digest_of(Newsletter(html_layout(saved.text)), saved)
+        return _digest_of(Newsletter(html_layout(saved.text)), saved, name)
     article = extract(content, url or "", {})
     if not read_as:
         newsletter = Newsletter(html_layout(saved.text))
         if newsletter.entries and (_is_mostly_stories(newsletter) or not isinstance(article, Article)):
-            return _digest_of(newsletter, saved)
+            return _digest_of(newsletter, saved, name)
     if isinstance(article, Article):
         return ParsedInput([Item(url, article.title or name, article.text)])
     return ParsedInput([Item(url, (page and page.title) or name, problem=reasons.unread(article))])
@@ -155,8 +165,14 @@ def _is_mostly_stories(newsletter: Newsletter) -> bool:
     return words <= WORDS_PER_STORY * len(newsletter.entries)
 
 
-def _digest_of(newsletter: Newsletter, saved: SavedText) -> ParsedInput:
-    def write(dropped: Collection[int], path: Path) -> None:
-        saved.write(newsletter.without([newsletter.entries[n] for n in dropped]), path)
+def _digest_of(newsletter: Newsletter, saved: SavedText, name: str) -> ParsedInput:
+    entries = newsletter.entries
+    if not entries:
+        raise NewssiftError(f"No links to stories were found in {name}, so it cannot be checked as a digest.")
 
-    return ParsedInput([newsletter.item_of(entry) for entry in newsletter.entries], write)
+    def write(dropped: Collection[int], path: Path) -> set[int]:
+        cleaned = newsletter.without([entries[position] for position in dropped])
+        saved.write(cleaned.text, path)
+        return {position for position in dropped if entries[position] in cleaned.uncertain}
+
+    return ParsedInput([entry.item for entry in entries], write)

@@ -10,6 +10,7 @@ from pathlib import Path
 from corpus.utils.encoding import SavedText
 from corpus.utils.files import write_bytes
 from corpus.utils.unwrap import unwrap
+from corpus.utils.urls import clean_url, host_of
 from crawler.discovery.parsers import feeds
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker.items import Item, ParsedInput
@@ -23,6 +24,8 @@ _ENTRY_TAG = re.compile(
 )
 # A saved feed has no address of its own, so relative links start from the first that its head gives.
 _BASE = re.compile(r"(?:xml:base=[\"']|<link\b[^<>]*?(?:href=[\"']|>))(https?://[^\s\"'<>]+)")
+_SOURCE = re.compile(r"<source(?:\s[^<>]*?\burl|>.{0,2000}?<link\s[^<>]*?\bhref)=[\"']([^\"']+)", re.DOTALL)
+_HIDDEN = "Google News does not give the article's address, so only its source was judged."
 _RDF_REFERENCE = re.compile(r"<rdf:li\s+(?:rdf:)?resource=[\"']([^\"']*)[\"']\s*/>")
 
 
@@ -30,7 +33,10 @@ def read_xml_feed(saved: SavedText) -> ParsedInput:
     spans = _entry_spans(saved.text)
     base = _BASE.search(saved.text, 0, spans[0][0] if spans else 0)
     read = ((span, feeds.xml_entries(saved.text[slice(*span)], base[1] if base else "")) for span in spans)
-    entries = [(span, _item(next(found, feeds.FeedEntry(None, "")))) for span, found in read]
+    entries = [
+        (span, _item(next(found, feeds.FeedEntry(None, "")), saved.text[slice(*span)]))
+        for span, found in read
+    ]
     entries = [(span, item) for span, item in entries if _is_story(item)]
 
     def write(dropped: Collection[int], path: Path) -> None:
@@ -77,8 +83,12 @@ def _entry_spans(xml: str) -> list[Span]:
     return spans
 
 
-def _item(entry: feeds.FeedEntry) -> Item:
-    return Item(entry.link.url if entry.link else None, entry.title)
+def _item(entry: feeds.FeedEntry, xml: str = "") -> Item:
+    """An aggregator's link may hide the publisher, whom the entry's <source> names."""
+    url, source = entry.link.url if entry.link else None, _SOURCE.search(xml)
+    site = clean_url(unescape(source[1])) if source else None
+    is_hidden = url and site and host_of(unwrap(url)) == "news.google.com"
+    return Item(url, entry.title, site=site or "", problem=_HIDDEN if is_hidden else None)
 
 
 def _is_story(item: Item) -> bool:

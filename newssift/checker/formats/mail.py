@@ -1,5 +1,6 @@
-"""A newsletter saved as an e-mail message (.eml), whose HTML and plain parts tell the same stories."""
+"""Newsletters saved as a message (.eml) or a mailbox (.mbox). A message's parts tell the same stories."""
 
+import re
 from collections.abc import Collection
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -11,48 +12,107 @@ from corpus.utils.encoding import SavedText
 from corpus.utils.files import write_bytes
 from corpus.utils.urls import url_key
 from newssift.checker.items import ParsedInput
-from newssift.checker.newsletter.article_links import Entry
-from newssift.checker.newsletter.cleaner import Newsletter
+from newssift.checker.newsletter.cleaner import Cleaned, Entry, Newsletter
 from newssift.checker.newsletter.html_parser import html_layout
 from newssift.checker.newsletter.markdown_parser import text_layout
+from newssift.checker.newsletter.traces import CLAUSE, words_of
+
+_MESSAGE_START = re.compile(rb"^(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)", re.MULTILINE)  # RFC 4155
+_KINDS = ("text/html", "text/x-amp-html", "text/watch-html", "text/markdown", "text/plain")  # best first
 
 
 def read_mail(content: bytes, name: str) -> ParsedInput:
-    line_end = "\r\n" if b"\r\n" in content[:1000] else "\n"
-    message = message_from_bytes(content, policy=policy.default.clone(linesep=line_end, refold_source="none"))
-    kinds = ("text/html", "text/plain")  # the HTML comes first, since its links have words
-    parts = [p for kind in kinds for p in message.walk() if p.get_content_type() == kind]
-    if not parts:
-        raise NewssiftError(f"{name} is a message without any text.")
-    newsletters = [_read_part(part, name) for part in parts]
-    # Each item is a story with its entry in every part that has it.
-    stories: list[list[tuple[Newsletter, Entry]]] = []
-    known: dict[str, int] = {}
-    for part, newsletter in zip(parts, newsletters, strict=True):
-        only_repeats = bool(stories) and part.get_content_type() == "text/plain"
-        earlier = dict(known)
-        for entry in newsletter.entries:
-            names = [*(url_key(link.url) for link in entry.links), newsletter.item_of(entry).title.casefold()]
-            position = next((earlier[name] for name in names if name and name in earlier), None)
-            if position is not None:
-                stories[position].append((newsletter, entry))
-            elif not only_repeats:
-                known |= dict.fromkeys(names, len(stories))
-                stories.append([(newsletter, entry)])
+    messages = [_Message(each, name) for each in _MESSAGE_START.split(content) if each]
+    stories = [story for message in messages for story in message.stories]
 
-    def write(dropped: Collection[int], path: Path) -> None:
-        for part, newsletter in zip(parts, newsletters, strict=True):
-            if entries := [entry for n in dropped for owner, entry in stories[n] if owner is newsletter]:
-                _replace_text(part, newsletter.without(entries))
-        write_bytes(path, message.as_bytes())
+    def write(dropped: Collection[int], path: Path) -> set[int]:
+        entries = {entry for position in dropped for entry in stories[position]}
+        cleaned = [message.without(entries) for message in messages]
+        write_bytes(path, b"".join(content for content, _ in cleaned))
+        uncertain = {entry for _, some in cleaned for entry in some}
+        return {position for position in dropped if not uncertain.isdisjoint(stories[position])}
 
-    return ParsedInput([newsletter.item_of(entry) for (newsletter, entry), *_ in stories], write)
+    if not stories:
+        raise NewssiftError(f"No links to stories were found in {name}. Attached documents are not read.")
+    return ParsedInput([story[0].item for story in stories], write)
+
+
+class _Message:
+    def __init__(self, content: bytes, name: str) -> None:
+        self._content, self._line_end = content, "\r\n" if b"\r\n" in content[:1000] else "\n"
+        as_saved = policy.default.clone(linesep=self._line_end, refold_source="none")
+        self._message = message_from_bytes(content, policy=as_saved)
+        parts = (part for kind in _KINDS for part in self._message.walk() if part.get_content_type() == kind)
+        self._parts = {part: _read_part(part, name) for part in parts}
+        self._originals = {  # the HTML that each plain part stands in for
+            cast(EmailMessage, plain): cast(EmailMessage, html)
+            for whole in self._message.walk()
+            if whole.get_content_subtype() == "alternative"
+            and (plain := whole.get_body(["plain"]))
+            and (html := whole.get_body(["html"]))
+        }
+        self.stories: list[list[Entry]] = []  # each with its entry in every part that has it
+        known: dict[str, list[Entry]] = {}
+        for part, newsletter in self._parts.items():
+            earlier = dict(known)
+            for entry in newsletter.entries:
+                keys = [url_key(link.story) for link in entry.links]
+                # A tracker gives the plain part addresses of its own, without words to tell what they do.
+                only_repeats = part in self._originals and bool(earlier) and entry.links[0].is_opaque
+                names = [*keys, entry.item.title.casefold()] if only_repeats else keys
+                if story := next((earlier[name] for name in names if name and name in earlier), None):
+                    story.append(entry)
+                elif not only_repeats:
+                    self.stories.append([entry])
+                    known |= dict.fromkeys([*keys, entry.item.title.casefold()], self.stories[-1])
+
+    def without(self, entries: set[Entry]) -> tuple[bytes, set[Entry]]:
+        """The message, and the entries whose cut is not certain."""
+        if not (own := {entry for story in self.stories for entry in story} & entries):
+            return self._content, set()
+        cleaned = {part: each.without(own.intersection(each.entries)) for part, each in self._parts.items()}
+        for plain, html in self._originals.items():
+            before, after = (words_of(text) for text in (self._parts[html].layout.source, cleaned[html].text))
+            if cleaned[plain].uncertain or words_of(cleaned[plain].text) & (before - after):
+                cleaned[plain] = Cleaned(_as_text(cleaned[html].text), set(), cleaned[plain].traces)
+        for part, each in cleaned.items():
+            if each.text != self._parts[part].layout.source:
+                _replace_text(part, each.text)
+        for part in list(self._message.walk()):
+            self._clean_around(part, cleaned)
+        content = self._message.as_bytes()
+        if self._content.startswith(b"From "):
+            start = self._content[: self._content.index(b"\n") + 1]
+            content = (
+                start + re.sub(rb"(?m)^From ", b">From ", content).rstrip() + 2 * self._line_end.encode()
+            )
+        return content, {entry for each in cleaned.values() for entry in each.uncertain}
+
+    def _clean_around(self, part: EmailMessage, cleaned: dict[EmailMessage, Cleaned]) -> None:
+        """Take dropped headlines out of the subject, and the pictures that only they showed."""
+        for header in filter(part.__contains__, ("Subject", "Thread-Topic")):
+            subject = str(part[header])
+            for traces in (each.traces for each in cleaned.values() if each.traces.owners(subject)):
+                subject = "".join(clause for clause in CLAUSE.findall(subject) if not traces.is_in(clause))
+                part.replace_header(header, subject.strip(" ,;:|•·+-–—") or "Newsletter")
+        for inner in list(part.iter_parts()):
+            address = f"cid:{str(inner['Content-ID']).strip('<>')}"
+            was_shown = any(address in newsletter.layout.source for newsletter in self._parts.values())
+            if was_shown and not any(address in each.text for each in cleaned.values()):
+                cast(list[object], part.get_payload()).remove(inner)
 
 
 def _read_part(part: EmailMessage, name: str) -> Newsletter:
     text = SavedText(cast(bytes, part.get_payload(decode=True)), name, str(part["Content-Type"] or "")).text
-    is_html = part.get_content_subtype() == "html"
-    return Newsletter(html_layout(text) if is_html else text_layout(text, markdown=False))
+    subtype = part.get_content_subtype()
+    return Newsletter(html_layout(text) if "html" in subtype else text_layout(text, subtype == "markdown"))
+
+
+def _as_text(html: str) -> str:
+    lines = (line for line in html_layout(html).lines if line.text)
+    return "".join(
+        "\n".join([x.text, *(a.url for a in x.anchors if a.url not in x.text), "\n"]) for x in lines
+    )
 
 
 def _replace_text(part: EmailMessage, text: str) -> None:

@@ -42,6 +42,7 @@ def read_table(source: Path | bytes, name: str) -> ParsedInput:
         if row.problem:
             return Item(problem=f"Line {row.line} of {name} could not be read: {row.problem}.")
         url = str(cell(row, url_column) or "") or text_of(row, "url")
+        url = url.strip('"')  # a stray mark
         title, text = line_of(row, "title"), text_of(row, "text")
         if url and may_hold_headlines and len(text) <= HEADLINE_CHARACTERS:
             title, text = title or text, ""

@@ -4,7 +4,7 @@ import re
 from html.parser import HTMLParser
 
 from corpus.errors import NewssiftError
-from newssift.checker.newsletter.document import Anchor, Box, Layout, Line
+from newssift.checker.newsletter.document import BOLD, PLAIN, Anchor, Box, Layout, Line
 
 MAX_DEPTH = 500  # Chromium flattens whatever is deeper than 512
 
@@ -24,9 +24,7 @@ _IMPLIED_ENDS = {
     "tr": ({"tr"}, {"table"}),
     "a": ({"a"}, {"table"}),
 }
-_FOOTER_NAME = re.compile(
-    r"(?:(?:template|e?mail|page|site|newsletter)[_-]?)?footer(?:[_-]?(?:content|text))?"
-)
+_FOOTER_NAME = re.compile(r"(?:^| )(?:template|e?mail|page|site|newsletter)?[_-]?footer(?: |$)", re.I)
 _BOLD_STYLE = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 _BARE_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 
@@ -48,7 +46,7 @@ class _Parser(HTMLParser):
         self.layout = Layout(source)
         self.row_starts = [0, *(newline.end() for newline in re.finditer("\n", source))]
         self.boxes = [Box("", 0, len(source))]
-        self.bold: list[Box] = []
+        self.ranks, self.after_blank = [PLAIN], False  # a rank for each open box
         self.anchor: Anchor | None = None
         self.line: Line | None = None
 
@@ -62,20 +60,24 @@ class _Parser(HTMLParser):
         start = self.position
         end = start + len(self.get_starttag_text() or "")
         if tag in _BLOCKS:
-            self.end_open({"p"}, _BLOCKS, start)
+            self.end_boxes(self.depth_of({"p"}, _BLOCKS), start)
             self.end_line(start)
         if tag in _IMPLIED_ENDS:
-            self.end_open(*_IMPLIED_ENDS[tag], start)
+            self.end_boxes(self.depth_of(*_IMPLIED_ENDS[tag]), start)
         if tag == "br" and not self.line:
-            self.layout.spacers[start] = end
+            self.layout.spacers[start], self.after_blank = end, True
         elif tag == "br":
             self.end_line(end)
         elif tag == "hr":
             self.layout.add(Line(self.boxes[-1], (start, end), is_rule=True))
         elif tag == "img" and given.get("height") not in ("0", "1") and given.get("width") not in ("0", "1"):
-            self.current_line().has_image = True
+            self.current_line()
             if self.anchor:
                 self.anchor.alt = given.get("alt", "")
+        elif tag == "img":  # a tracking pixel goes with what it follows
+            self.layout.spacers[start] = end
+        elif tag == "meta":
+            self.layout.hidden.append((start, end))
         if tag not in _EMPTY:
             self.start_box(Box(tag, start, end, self.boxes[-1]), given)
 
@@ -84,8 +86,7 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         # A stray end tag cannot close anything outside its table.
-        depth = self.depth_of({tag}, {"table"})
-        if depth is not None:
+        if depth := self.depth_of({tag}, {"table"}):
             end = self.layout.source.find(">", self.position) + 1
             self.end_boxes(depth + 1, self.position)
             self.end_boxes(depth, self.position, end)
@@ -95,32 +96,36 @@ class _Parser(HTMLParser):
             return
         line = self.current_line()
         if any(map(str.isalnum, data)):
-            line.is_heading = bool(self.bold) and (line.is_heading or not any(map(str.isalnum, line.text)))
+            if not any(map(str.isalnum, line.text)):
+                line.rank, line.opens_bold = self.ranks[-1], self.ranks[-1] < PLAIN
+            line.rank = max(line.rank, self.ranks[-1])
         line.text += data
         if self.anchor:
             self.anchor.text += data
             return
         line.unlinked += _BARE_URL.sub(" ", data)
         for url in _BARE_URL.findall(data):
-            if found := _BARE_URL.search(self.layout.source, self.after_anchors(line)):
-                line.anchors.append(Anchor(url, found.span(), [found.span()], url))
+            start = max([self.position, *(anchor.span[1] for anchor in line.anchors[-1:])])
+            if found := _BARE_URL.search(self.layout.source, start):
+                line.anchors.append(Anchor(url, found.span(), url))
+
+    def handle_comment(self, data: str) -> None:
+        end = self.layout.source.find(">", self.position + len(data)) + 1
+        self.layout.hidden.append((self.position, end))
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         return self.parse_bogus_comment(i)  # as browsers read Outlook's <![if ...]>
-
-    def after_anchors(self, line: Line) -> int:
-        return max(self.position, line.anchors[-1].span[1] if line.anchors else 0)
 
     def start_box(self, box: Box, given: dict[str, str]) -> None:
         if len(self.boxes) > MAX_DEPTH:
             raise NewssiftError(f"This HTML is nested more than {MAX_DEPTH} elements deep.")
         self.boxes.append(box)
-        names = f"{given.get('id', '')} {given.get('class', '')}".lower().split()
-        box.is_footer = box.name == "footer" or any(map(_FOOTER_NAME.fullmatch, names))
-        if box.name in _HEADINGS or box.name in ("b", "strong") or _BOLD_STYLE.search(given.get("style", "")):
-            self.bold.append(box)
+        box.is_footer = bool(_FOOTER_NAME.search(f"{box.name} {given.get('id')} {given.get('class')}"))
+        is_bold = box.name in ("b", "strong") or _BOLD_STYLE.search(given.get("style", ""))
+        rank = int(box.name[1]) if box.name in _HEADINGS else BOLD if is_bold else PLAIN
+        self.ranks.append(min(rank, self.ranks[-1]))
         if box.name == "a" and given.get("href"):
-            self.anchor = Anchor(given["href"], (box.start, box.end), [(box.start, box.end)])
+            self.anchor = Anchor(given["href"], (box.start, box.end))
 
     def current_line(self) -> Line:
         if not self.line:
@@ -132,39 +137,33 @@ class _Parser(HTMLParser):
     def end_line(self, end: int) -> None:
         if self.line:
             self.line.span = self.line.span[0], end
-            self.layout.add(self.line)
-            self.line = None
+            self.layout.add(self.line, self.after_blank)
+            self.line, self.after_blank = None, False
             if self.anchor and (self.anchor.text or self.anchor.alt):  # a link around several lines
-                self.anchor = Anchor(self.anchor.url, self.anchor.span, self.anchor.markup)
+                self.anchor = Anchor(self.anchor.url, self.anchor.span)
 
-    def depth_of(self, names: set[str], limits: set[str]) -> int | None:
-        for depth in range(len(self.boxes) - 1, 0, -1):
-            if self.boxes[depth].name in names:
-                return depth
-            if self.boxes[depth].name in limits:
-                break
-        return None
-
-    def end_open(self, names: set[str], limits: set[str], position: int) -> None:
-        if depth := self.depth_of(names, limits):
-            self.end_boxes(depth, position)
+    def depth_of(self, names: set[str], limits: set[str]) -> int:
+        """Of the innermost open element with one of the names, or 0 if one of the limits is nearer."""
+        depths = reversed(range(len(self.boxes)))
+        depth = next((d for d in depths if self.boxes[d].name in names or self.boxes[d].name in limits), 0)
+        return depth if self.boxes[depth].name in names else 0
 
     def end_boxes(self, depth: int, content_end: int, end: int = 0) -> None:
-        """Close the open elements from this depth inwards."""
-        while len(self.boxes) > depth:
+        """Close the open elements from this depth inwards. At depth 0 there is none to close."""
+        while len(self.boxes) > depth > 0:
             box = self.boxes[-1]
             box.end = end or content_end
             if box.name in _BLOCKS:
                 self.end_line(content_end)
                 if box.first < 0 and box.name in ("p", "div", "tr"):
-                    self.layout.spacers[box.start] = box.end
+                    self.layout.spacers[box.start], self.after_blank = box.end, True
+            elif box.name in _UNSEEN - {"style"}:
+                self.layout.hidden.append((box.start, box.end))
             elif self.line and self.line.box is box and box.parent:
                 # The line goes on outside the inline element that it began in.
                 self.line.box, self.line.span = box.parent, (box.start, box.end)
             if box.name == "a" and self.anchor:
                 self.anchor.span = box.start, box.end
-                self.anchor.markup.append((content_end, box.end))
                 self.anchor = None
-            if box in self.bold[-1:]:
-                self.bold.pop()
+            self.ranks.pop()
             self.boxes.pop()

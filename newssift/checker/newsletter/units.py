@@ -1,0 +1,156 @@
+"""Finds the unit that repeats: a story's lines are those that the stories in the same style have too.
+
+Where a frame, a rule or a blank line separates such stories, it shows where each begins and ends. Otherwise
+the first and the last story show which lines stand above a headline, and which below.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+from statistics import median_low
+
+from newssift.checker.newsletter.document import PLAIN, Line
+
+_QUOTED = {"blockquote", "li"}  # these go on with a story, and are no farewell
+
+
+@dataclass(eq=False, slots=True)
+class Unit:
+    head: int  # the position of its headline, or else of its link
+    last: int  # of the lines that are surely its own
+    has_title: bool = True
+    lines: list[int] = field(default_factory=list)
+    is_certain: bool = True
+
+
+def complete_units(lines: list[Line], units: list[Unit]) -> list[Unit]:
+    units = sorted(units, key=lambda unit: unit.head)
+    styles: dict[object, list[Unit]] = defaultdict(list)
+    for unit in units:
+        unit.lines, unit.is_certain = list(range(unit.head, unit.last + 1)), len(units) > 1
+        styles[lines[unit.head].style].append(unit)
+    owners = {position: unit for unit in units for position in unit.lines}
+    groups = [_Peers(lines, peers, units, owners) for peers in styles.values()]
+    for group in groups:
+        group.add_lines_above()
+    for group in sorted(groups, key=lambda group: -group.head.rank):  # a story may enclose lesser ones
+        group.add_lines_below()
+    return units
+
+
+class _Peers:
+    """The stories whose heads have one style, and the least that separates them."""
+
+    def __init__(self, lines: list[Line], peers: list[Unit], units: list[Unit], owners: dict[int, Unit]):
+        self.lines, self.peers, self.units, self.owners = lines, peers, units, owners
+        self.head, place = lines[peers[0].head], units.index(peers[0])
+        pairs = pairwise(peers if peers[1:] else units[max(place - 1, 0) : place + 2])
+        between = [max(line.separation for line in lines[a.head + 1 : b.head + 1]) for a, b in pairs]
+        # A newsletter's only story is taken to fill the boxes that start near it.
+        outer = sum(peers[0].head - box.first > 3 for box in self.head.box.outwards())
+        self.border = min(between, default=(-outer, False, False))
+
+    def add_lines_above(self) -> None:
+        runs = [self._run(unit, -1) for unit in self.peers]
+        usual = self._usual([inside for _, inside in runs[1:]]) or self._leading([run for run, _ in runs])
+        for unit, (run, inside) in zip(self.peers, runs, strict=True):
+            is_paragraph = self.head.path[:1] == ("p",) and self.head.box.first == min(inside, default=-1)
+            if unit is self.peers[0] and not is_paragraph:  # its frame may hold the introduction too
+                inside = [] if self.border[1] else inside
+                inside = self._while(inside, lambda line: line.kind != "prose" and line.rank == PLAIN)
+            self._take(unit, own := self._matching(run, usual, inside))
+            is_under_title = any(self.lines[p].kind == "title" for p in run[len(own) :][:1])
+            unit.is_certain &= unit.has_title or not is_under_title
+
+    def _leading(self, runs: list[list[int]]) -> Counter[object]:
+        """Of the lines between unframed stories, those that the first has above it and the last not below."""
+        (below, inside), first = self._run(self.peers[-1], 1), self.peers[0]
+        if self.head.kind == "label" and not (first.has_title or inside):  # "Read more" ends a story
+            return self._usual(runs[1:]) or self._shapes(runs[0][:1])
+        short = [self._while(run, lambda x: x.kind != "prose" or "blockquote" in x.path) for run in runs]
+        between, above = self._usual(short[1:]), self._shapes(short[0])
+        after = self._shapes(below[len(runs[-1]) - len(short[-1]) : len(runs[-1])])
+        for unit in self.peers:
+            unit.is_certain &= above & between <= between - after
+        nearest = [p for run in short[1:] or short for p in run[:1] if p]  # the very first is a logo
+        pictures = self._shapes(p for p in nearest if self.lines[p].kind == "picture")
+        return above & (between - after) | Counter(pictures.keys() - after.keys())
+
+    def add_lines_below(self) -> None:
+        lines, runs = self.lines, [self._run(unit, 1) for unit in self.peers]
+        usual = self._usual([run for run, _ in runs])
+        seen = Counter(shape for run, _ in runs for shape in self._shapes(run))
+        is_uneven = len({sum(lines[p].kind == "prose" for p in run) for run, _ in runs[:-1]}) > 1
+        for unit, (run, inside) in zip(self.peers, runs, strict=True):
+            # A rule or a blank line frames the last story only if one follows it too.
+            after = lines[min(max([unit.last, *inside]) + 1, len(lines) - 1)].separation
+            is_ended = after[1] >= self.border[1] and after[2] >= self.border[2]
+            inside, is_last = inside if is_ended else [], unit is self.units[-1]
+            is_framed = (is_ended and self.border[1]) or self._is_card(unit, inside)
+            if not runs[1:]:  # a story without peers has one paragraph at least
+                prose = next((p for p in (*unit.lines, *run) if lines[p].kind == "prose"), 0)
+                usual = self._shapes(p for p in run if p <= prose)
+            own = self._matching(run, usual, inside)
+            rest = [] if is_framed else self._while(run[len(own) :], lambda line: not line.is_boilerplate)
+            known = self._while(rest, lambda x: bool(_QUOTED & {*x.path}) or is_uneven * seen[x.shape] > 1)
+            more = known if is_last else rest  # a farewell may follow the last story
+            end = max((p for p in more if lines[p].kind == "prose"), default=0)  # a label leads in
+            self._take(unit, own + [p for p in more if p <= end])
+            doubts = [p for p in rest if is_last or p not in known]
+            is_column = self.head.path[self.border[0] :][:1] == ("tr",) and not own  # it goes on a row below
+            has_words = any(lines[p].kind in ("title", "prose") for p in unit.lines) or unit.has_title
+            unit.is_certain &= has_words and not is_column and all(lines[p].kind != "prose" for p in doubts)
+
+    def _run(self, unit: Unit, step: int) -> tuple[list[int], list[int]]:
+        """The free lines above or below a story, and those of them that are in its frame."""
+        found, inside, is_inside, head = list[int](), list[int](), True, self.lines[unit.head]
+        for position in range(unit.last + 1, len(self.lines)) if step > 0 else reversed(range(unit.head)):
+            line, owner = self.lines[position], self.owners.get(position)
+            separation = self.lines[position + (step < 0)].separation
+            is_inside &= separation < self.border
+            is_lesser = owner and self.lines[owner.head].rank > head.rank and self.peers[1:] and step > 0
+            is_peer = line.shape == head.shape and head.kind == "title" and line.anchors  # such as a video
+            is_section = line.rank <= min(head.rank, PLAIN - 1) and line.kind != "prose" and not line.anchors
+            is_section &= bool(found) or head.kind != "picture"
+            if separation[0] > self.border[0] or (owner and not is_lesser):
+                break
+            if not owner:
+                if not is_inside and (line.is_rule or (step > 0 and (is_peer or is_section))):
+                    break
+                found.append(position)
+                inside += [position] * is_inside
+        return found, inside
+
+    def _is_card(self, unit: Unit, inside: list[int]) -> bool:
+        """Whether a list item or a card holds the story, and not merely a paragraph."""
+        own = [self.lines[position] for position in (*unit.lines, *inside)]
+        is_card = inside and len({line.box for line in own}) > 1 and any(x.kind == "prose" for x in own)
+        return bool(is_card or (all("li" in line.path for line in own) and own[0].anchors))
+
+    def _matching(self, run: list[int], usual: Counter[object], inside: list[int]) -> list[int]:
+        """The start of a run that is in the story's frame, or that its peers have too."""
+        expected, end = usual.copy(), 0
+        for count, line in enumerate((self.lines[position] for position in run), 1):
+            expected[line.shape] -= 1
+            if expected[line.shape] >= 0 or (count <= len(inside) and not line.is_boilerplate):
+                end = count
+            elif line.kind == "prose" or line.is_boilerplate:
+                break
+        return run[:end]
+
+    def _take(self, unit: Unit, positions: list[int]) -> None:
+        self.owners.update(dict.fromkeys(positions, unit))
+        unit.lines += positions
+
+    def _while(self, run: list[int], holds: Callable[[Line], bool]) -> list[int]:
+        return list(takewhile(lambda position: holds(self.lines[position]), run))
+
+    def _shapes(self, positions: Iterable[int]) -> Counter[object]:
+        return Counter(self.lines[position].shape for position in positions)
+
+    def _usual(self, runs: list[list[int]]) -> Counter[object]:
+        """How many lines of each shape most of the runs have."""
+        counts = [self._shapes(run) for run in runs]
+        common = (s for s, n in Counter(s for each in counts for s in each).items() if 2 * n > len(runs))
+        return Counter({shape: median_low(each[shape] for each in counts) for shape in common})
