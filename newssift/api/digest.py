@@ -1,48 +1,36 @@
-"""Writes the recent articles worth keeping as Markdown, HTML or Atom."""
+"""Writes or sends the recent stories that are worth keeping."""
 
-import re
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
-from textwrap import shorten
-from typing import Literal, get_args
-from urllib.parse import quote
-from uuid import NAMESPACE_URL, uuid5
+from typing import Unpack, get_args
 
-from jinja2 import Environment, PackageLoader
-
-from corpus.articles.digest_query import digest_rows
-from corpus.articles.search import Row
+from corpus.articles.digest_query import digest_rows, still_matching
+from corpus.articles.search import Filters, Row
+from corpus.db.connection import Database
+from corpus.deliveries import record, recorded
 from corpus.errors import NewssiftError
 from corpus.utils.dates import now
 from corpus.utils.files import write_bytes
 from corpus.utils.text import one_line
-from corpus.utils.urls import clean_url
 from corpus.workspace import WorkspaceLike, open_workspace, output_path
-
-Format = Literal["markdown", "html", "atom"]
+from newssift.api.filters import FilterArguments, make_filters
+from newssift.digests.render import Format, render
+from newssift.digests.send import Destination, Send, deliver_to_each, destinations, record_name
 
 MAX_DAYS = 36_500
 MAX_STORIES = 10_000  # far more than anyone reads; `export` has no limit
-BLURB_CHARACTERS = 280  # enough to choose by, and no more than may be quoted
+PER_SITE = 5
 
-_SUFFIXES: dict[str, Format] = {".html": "html", ".htm": "html", ".atom": "atom", ".xml": "atom"}
-# Marks that act anywhere, those that act at the start of a line, and what would make a bare URL a link.
-_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|~&$@{]|^[#+=-]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\.|#$")
-
-
-@dataclass(frozen=True)
-class _Item:
-    url: str
-    title: str
-    site: str
-    authors: str
-    published: datetime
-    blurb: str
-
-    @property
-    def byline(self) -> str:
-        return f"{self.site}, {self.published.day} {self.published:%B %Y}"
+_SUFFIXES: dict[str, Format] = {
+    ".html": "html",
+    ".htm": "html",
+    ".atom": "atom",
+    ".xml": "atom",
+    ".eml": "eml",
+}
 
 
 def digest(
@@ -50,56 +38,94 @@ def digest(
     *,
     days: float = 7,
     limit: int = 50,
+    per_site: int | None = None,
     format: Format | None = None,
     title: str | None = None,
     output: str | Path | None = None,
+    new: bool = False,
+    send: Send = False,
     workspace: WorkspaceLike = None,
+    **filters: Unpack[FilterArguments],
 ) -> str:
-    """The articles of the last `days` whose decision is `keep`, one for each story, newest first.
+    """The best stories of the last `days` whose decision is `keep`, at most `per_site` from each site.
 
-    `topic` is a search. The text is also written to `output`, whose ending gives the default `format`.
+    `topic` is a search, and the filters are those of `search`. The text is also written to `output`, whose
+    ending gives the default `format`. `new` leaves out what this digest has given before, and gives "" if
+    nothing is left. `send` delivers it instead: to Apprise URLs, or if True to those in NEWSSIFT_SEND_TO.
     """
-    format = format or _SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
-    if format not in get_args(Format):
-        raise NewssiftError(f"A digest's format is markdown, html or atom, not {format!r}.")
-    if not 0 < days <= MAX_DAYS or not 0 < limit <= MAX_STORIES:
-        raise NewssiftError(f"A digest covers up to {MAX_DAYS:,} days, and 1 to {MAX_STORIES:,} stories.")
+    named = format or _SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
+    if named not in get_args(Format):
+        raise NewssiftError(f"A digest's format is one of {', '.join(get_args(Format))}, not {format!r}.")
+    if send and (output or format in ("atom", "eml")):
+        raise NewssiftError("A digest is either written to a file, or sent as markdown, html or text.")
+    if not 0 < days <= MAX_DAYS or not 0 < limit <= MAX_STORIES or (per_site is not None and per_site < 1):
+        raise NewssiftError(
+            f"A digest covers up to {MAX_DAYS:,} days, and 1 to {MAX_STORIES:,} stories, 1 or more a site."
+        )
+    given = make_filters(topic, filters)
     # A date further ahead than any time zone is a mistake, and would head every digest until then.
-    since, until = now() - timedelta(days), now() + timedelta(days=1)
+    until = given.until or now() + timedelta(days=1)
+    since = given.since or (given.until or now()) - timedelta(days)
+    wanted = replace(given, decision=given.decision or "keep", since=since, until=until)
     opened = open_workspace(workspace)
+    stories = _Stories(opened.db, wanted, limit, per_site or (limit if given.site else PER_SITE), new)
+    heading = one_line(title or (f"News digest: {topic}" if topic else "News digest"))
+    path = output_path(output, opened) if output else None
+
+    def deliver(target: Destination) -> None:
+        with stories.delivering(target.key) as rows:
+            if rows:
+                target.send(heading, render(rows, heading, format or target.format), format or target.format)
+
+    def write(rows: list[Row]) -> str:
+        text = render(rows, heading, named)
+        if path:
+            write_bytes(path, text.encode())
+        return text if rows or not new else ""
+
+    if send:
+        deliver_to_each(destinations(send), deliver)
+        return ""
+    if new:
+        with stories.delivering("") as rows:
+            return write(rows)
     with opened.db.read() as connection:
-        items = list(filter(None, map(_item, digest_rows(connection, topic, since, until, limit))))
-    title = one_line(title or (f"News digest: {topic}" if topic else "News digest"))
-    templates = Environment(
-        loader=PackageLoader("newssift"),
-        autoescape=format != "markdown",
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters.update(plain=_markdown_text, target=_markdown_url)
-    feed_id = uuid5(NAMESPACE_URL, title).urn
-    text = templates.get_template(f"digest.{format}").render(
-        title=title, items=items, feed_id=feed_id, now=now()
-    )
-    if output:
-        write_bytes(output_path(output, opened), text.encode())
-    return text
+        return write(digest_rows(connection, wanted, limit, stories.per_site))
 
 
-def _item(row: Row) -> _Item | None:
-    if not (url := clean_url(row["url"])):
-        return None
-    opening = one_line(row["text"][: 4 * BLURB_CHARACTERS].removeprefix(f"{row['title']}\n"))
-    blurb = shorten(opening, BLURB_CHARACTERS, placeholder="…", break_on_hyphens=False)
-    if blurb == "…":  # a script without spaces
-        blurb = opening[:BLURB_CHARACTERS] + blurb
-    site, authors = one_line(row["site"] or ""), one_line(row["authors"] or "")
-    return _Item(url, one_line(row["title"]) or url, site, authors, row["published_at"], blurb)
+@dataclass(frozen=True)
+class _Stories:
+    db: Database
+    filters: Filters
+    limit: int
+    per_site: int
+    new: bool
+
+    @contextmanager
+    def delivering(self, destination: str) -> Iterator[list[Row]]:
+        """The stories for a destination. They count as sent if the block succeeds, and are owed if not."""
+        # Neither the period nor the title tells digests apart, since either may hold today's date.
+        named = {k: v for k, v in vars(self.filters).items() if v is not None and k not in ("since", "until")}
+        name = record_name(sorted(named.items()), destination)
+        with self.db.lock(f"digest-{name}"):
+            with self.db.read() as connection:
+                sent, owed = (
+                    recorded(connection, each) if self.new else set() for each in (name, f"{name} owed")
+                )
+                rows = still_matching(connection, self.filters, [_ids(item)[1] for item in owed])
+                room = min(self.limit, MAX_STORIES - len(rows))
+                rows += digest_rows(
+                    connection, self.filters, room, self.per_site, list(map(_ids, sent | owed))
+                )
+            items = [f"{row['story_id']} {row['id']}" for row in rows]
+            with self.db.write() as connection:
+                record(connection, f"{name} owed", items)
+            yield rows
+            with self.db.write() as connection:
+                record(connection, name, items)
+                record(connection, f"{name} owed", [], only=True)
 
 
-def _markdown_text(text: str) -> str:
-    return _MARKDOWN_MARK.sub(r"\\\g<0>", text)
-
-
-def _markdown_url(url: str) -> str:
-    return re.sub(r"&(?=#?\w+;)", r"\\&", quote(url, safe="%/?:@!$&'*+,;=[]"))
+def _ids(item: str) -> tuple[int, int]:
+    story_id, article_id = map(int, item.split())
+    return story_id, article_id
