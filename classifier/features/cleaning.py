@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import filterfalse
 
+from corpus.blacklist.outlets import outlet_of
 from corpus.blacklist.sites import host_part
 from corpus.records import Article
 
@@ -33,7 +35,11 @@ _PICTURE_CREDIT = re.compile(
     r"|^\W{0,3}(?:Featured |Buy )?(?:Photo(?:graph)?s?|PHOTOS?|Images?|IMAGES?|Credit)"
     r"(?i: credits?| illustration| source)?(?: ?[:/|]| (?:by|via|courtesy)\b|[.)]?$)"
 )
+# Quoted speech shows who was interviewed, not how the outlet writes. A few quoted words are its own irony.
+# A quotation that runs on into the next paragraph is left open.
+QUOTATION = re.compile(r'["“„«](?<![^\s(\[—].)(?=\S|(?<=«) )[^"“”„«»\n]{20,}(?:["”“»]|$)', re.MULTILINE)
 _SENTENCE_OR_BRACKET = re.compile(r"(?<=[a-z\d][.!?] )|(?=\()|(?<=\))")
+_BROADCASTER = re.compile(r"([a-z]{3,4})\d*(?:news|tv|radio|online)")
 CREDIT_CHARACTERS = 200  # a longer sentence is prose that mentions an agency
 
 
@@ -72,7 +78,7 @@ def without_site_boilerplate(articles: Sequence[Article]) -> list[Article]:
         texts = [articles[row].text.split("\n") for row in rows]
         seen = Counter(line for lines in texts for line in {lines[n] for n in _edges(lines)})
         repeated = {line for line, count in seen.items() if count >= max(3, REPEATED_SHARE * len(rows))}
-        name = _name_pattern(site)
+        name = name_pattern(site)
         for row, lines in zip(rows, texts, strict=True):
             title, text = name.sub("", articles[row].title), name.sub("", _strip(lines, repeated))
             cleaned[row] = reworded(articles[row], title, text)
@@ -102,15 +108,17 @@ def _strip(lines: list[str], repeated: set[str]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _name_pattern(site: str) -> re.Pattern[str]:
-    """Matches `Daily Planet` and `DailyPlanet.com` for dailyplanet.com, and `CBS` for cbsnews.com.
+@lru_cache(maxsize=1024)
+def name_pattern(site: str) -> re.Pattern[str]:
+    """Matches `Daily Planet` and `DailyPlanet.com` for dailyplanet.com, and `CBS` for edition.cbsnews.com.
 
-    It spares `time` for time.com.
+    It spares `time` for time.com, and `USA` for usatoday.com.
     """
     host = host_part(site)
-    name = re.sub(r"\W", "", max(host.split(".")[:-1] or [host], key=len)) or "_"
+    name = re.sub(r"\W", "", outlet_of(host).partition(".")[0]) or "_"
     rest = "".join(f"[ -]?{letter}" for letter in name[1:])
-    initials = "".join(f"|{name[1:end].upper()}" for end in (3, 4) if len(name) > end and name[:3] != "the")
+    short = _BROADCASTER.fullmatch(name)
+    initials = f"|{short[1][1:].upper()}" if short and short[1] not in ("the", "usa") else ""
     return re.compile(
         rf"{name[0].upper()}(?<!\w.)(?:(?i:{rest}){initials})(?:\.[a-z]{{2,3}})?\b|{re.escape(host)}"
     )

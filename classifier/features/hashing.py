@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.features.cleaning import TITLE_CHARACTERS
+from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS
 from classifier.features.groups import FeatureGroup
 from classifier.features.tokens import TOKEN_TRANSFORMS, tokenize
 
@@ -16,6 +16,7 @@ Array = NDArray[Any]
 
 HASH_BITS = 27  # a term's key is its group's number followed by this many bits of hash
 END_TOKENS = 50  # about a paragraph
+END_CHARACTERS = 16 * END_TOKENS  # more than those tokens take
 _MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
 _COLUMNS = {view: column for column, view in enumerate(TOKEN_TRANSFORMS)}
 _TITLE_EDGE = "\n"
@@ -27,13 +28,7 @@ class TermCounts:
     def __init__(self, title: str, text: str, groups: Sequence[FeatureGroup]) -> None:
         self.groups = groups
         self._strings = {"text": text, "title": title[:TITLE_CHARACTERS]}
-        body, head = map(tokenize, self._strings.values())
-        self._tokens = {
-            "text": body,
-            "title": head and [_TITLE_EDGE, *head, _TITLE_EDGE],
-            "opening": body[:END_TOKENS],
-            "ending": body[-END_TOKENS:],
-        }
+        self._tokens = {part: self._tokenize(part) for part in {group.part for group in groups}}
         self._hashes: dict[str, Array] = {}
         self._spelled: dict[int, list[str]] = {}
         self._runs: list[list[Array]] = []  # for each group and size, the keys in the text's order
@@ -51,6 +46,16 @@ class TermCounts:
             if len(places := (run == key).nonzero()[0]):
                 return self._spelled.get(number, self._tokens[group.part])[places[0] : places[0] + size]
         raise KeyError(key)
+
+    def _tokenize(self, part: str) -> list[str]:
+        text = self._strings["text"]
+        if part == "title":
+            return (tokens := tokenize(self._strings["title"])) and [_TITLE_EDGE, *tokens, _TITLE_EDGE]
+        if part == "opening":
+            return tokenize(text[:END_CHARACTERS])[:END_TOKENS]
+        if part == "ending":
+            return tokenize(text[-END_CHARACTERS:])[-END_TOKENS:]
+        return tokenize(QUOTATION.sub("“”", text) if part == "narration" else text)
 
     def _view(self, number: int) -> Array:
         part, view = self.groups[number][:2]

@@ -21,6 +21,7 @@ _HABITS = {
     ("title", "shape"): "the headline's capitals and punctuation",
     ("text", "suffix"): "its sentence patterns",
     ("text", "masked"): "its turns of phrase",
+    ("narration", "masked"): "its turns of phrase",
     ("opening", "masked"): "the way it opens",
     ("ending", "masked"): "the way it ends",
 }

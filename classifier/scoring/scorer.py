@@ -7,7 +7,7 @@ from classifier.features.cleaning import clip, without_credits
 from classifier.limits import MIN_CHARACTERS
 from classifier.scoring.explanation import reason, top_terms
 from classifier.scoring.model import Model, Prediction, probability, text_key
-from corpus.blacklist.sites import ancestors
+from corpus.blacklist.outlets import outlet_of
 from corpus.records import Article, Score, Verdict
 from corpus.utils.language import detect_language
 
@@ -21,8 +21,7 @@ class Scorer:
     def __init__(self, model_id: int, arrays: bytes) -> None:
         self.model_id = model_id
         self.model = Model.from_bytes(arrays)
-        sites = self.model.site_folds
-        self._parent_folds = {parent: fold for site, fold in sites.items() for parent in ancestors(site)}
+        self._outlet_folds = {outlet_of(site): fold for site, fold in self.model.site_folds.items()}
 
     def score(self, articles: Sequence[Article]) -> list[Score]:
         return [self._score(article) for article in articles]
@@ -65,12 +64,12 @@ class Scorer:
         return self.model.predict(article.title, without_credits(clip(article.text)), self._fold(article))
 
     def _fold(self, article: Article) -> int:
-        """The fold that has not learned from the article or its site."""
+        """The fold that has not learned from the article or its outlet."""
         if article.site:
-            for name in (article.site, *ancestors(article.site)):
-                if name in self.model.site_folds:
-                    return self.model.site_folds[name]
-        return self.model.text_folds.get(text_key(article), self._parent_folds.get(article.site or "", -1))
+            fold = self.model.site_folds.get(article.site, self._outlet_folds.get(outlet_of(article.site)))
+            if fold is not None:
+                return fold
+        return self.model.text_folds.get(text_key(article), -1)
 
     def _verdict(self, score: float) -> Verdict:
         if score > self.model.fake_from:

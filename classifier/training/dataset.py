@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.features.hashing import Array
 from classifier.limits import ENOUGH_SITE_ARTICLES, ENOUGH_SITES
-from corpus.blacklist.sites import families
+from corpus.blacklist.outlets import outlet_of
 from corpus.models.training_rows import Example
 
 HALF_LIFE_DAYS = 730  # house styles drift over years, not weeks
@@ -25,9 +25,10 @@ class Dataset:
         self.stories = _numbered(example.story_id for example in examples)
         self.languages = _numbered(article.language for article in articles)
         self.named = np.array([article.site is not None for article in articles])
-        family = families(article.site for article in articles if article.site)
         # A story that names no site stands for a site of its own.
-        self.sites = _numbered(family.get(each.article.site or "", each.story_id) for each in examples)
+        self.sites = _numbered(
+            outlet_of(each.article.site) if each.article.site else each.story_id for each in examples
+        )
         if self.has_enough_sites(np.flatnonzero(self.named)):
             # Then all such stories are one site, since nothing shows that they come from more.
             self.sites[~self.named] = self.sites.max() + 1

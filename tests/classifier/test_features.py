@@ -10,6 +10,7 @@ from classifier.features.cleaning import (
     HEAD_CHARACTERS,
     TAIL_CHARACTERS,
     clip,
+    name_pattern,
     without_credits,
     without_site_boilerplate,
 )
@@ -53,8 +54,45 @@ def test_ngrams_are_counted_in_order_and_without_regard_to_case():
 
 
 def test_keys_never_change_since_stored_models_depend_on_them():
-    keys = TermCounts("A Title!", "They don’t say 12 THINGS, Ann said.", KINDS["ensemble"].groups).keys
+    released = """text token 1, text word 2, text masked 3, text suffix 2, title word 1, title shape 123,
+        opening masked 12, ending masked 12, text masked 2, text skeleton 12, text characters 4"""
+    groups = [
+        FeatureGroup(part, view, tuple(map(int, sizes)))
+        for part, view, sizes in map(str.split, released.split(","))
+    ]
+    keys = TermCounts("A Title!", "They don’t say 12 THINGS, Ann said.", groups).keys
     assert (len(keys), int(keys.sum())) == (136, 122807021093)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ('"This is a total disgrace, folks," she said.', "she said"),
+        (
+            "He said: “It was all planned from the start.\n“And nobody will ever admit to it.” Few agree.",
+            "He said Few agree",
+        ),
+        ("Sie sagte: „Das war von Anfang an geplant“, und ging.", "Sie sagte und ging"),
+        (
+            'The "experts" sold a 12" pipe and called it a "fix" again.',
+            "The experts sold a 12 pipe and called it fix again",
+        ),
+    ],
+)
+def test_narration_leaves_out_quoted_speech_but_not_scare_quotes(text, kept):
+    assert set(filter(str.isalnum, counted(text, FeatureGroup("narration", "token")))) == set(kept.split())
+
+
+@pytest.mark.parametrize(
+    ("site", "left"),
+    [
+        ("edition.cnn.com", "Edition: , CBS, USA Today in the USA"),
+        ("cbsnews.com", "Edition: CNN, , USA Today in the USA"),
+        ("usatoday.com", "Edition: CNN, CBS,  in the USA"),
+    ],
+)
+def test_an_outlet_s_name_comes_from_its_registered_domain(site, left):
+    assert name_pattern(site).sub("", "Edition: CNN, CBS, USA Today in the USA") == left
 
 
 def test_names_and_numbers_are_masked_but_capitalised_stop_words_are_not():
