@@ -22,7 +22,7 @@ import newssift
 from classifier.versions.retrain import retrain
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
-from corpus.articles.store import store
+from corpus.articles.store import store_all
 from corpus.records import Article, IncomingArticle, Score
 
 SITES = 10_000  # at a million; smaller corpora use a site for each hundred articles
@@ -83,16 +83,13 @@ def build(labelled: Path, folder: Path, sizes: list[int]) -> None:
     stored = 0
     for size in sizes:
         while stored < size:
+            batch = []
+            for article, label in islice(articles, 1000):
+                score = random.choice(scores[label]) if scores else None
+                url, at, prints = article.url, article.published_at, fingerprint(article.text)
+                batch.append(IncomingArticle(article, prints, "crawl", score, None, url, url, at))
             with workspace.db.write() as connection:
-                for article, label in islice(articles, 1000):
-                    score = random.choice(scores[label]) if scores else None
-                    url, at = article.url, article.published_at
-                    store(
-                        connection,
-                        IncomingArticle(
-                            article, fingerprint(article.text), "crawl", score, None, url, url, at
-                        ),
-                    )
+                store_all(connection, batch)
             stored += 1000
             scores = scores or first_scores(workspace)
         workspace.db.close()

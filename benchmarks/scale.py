@@ -22,7 +22,7 @@ import newssift
 from classifier.versions.active import load_scorer
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
-from corpus.articles.store import store
+from corpus.articles.store import store_all
 from corpus.records import Article, IncomingArticle
 from corpus.utils.batches import batches
 from newssift.web.app import create_app
@@ -101,13 +101,14 @@ def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
     for thousand in batches(articles, 1000):
         started = time.perf_counter()
         for some in batches(thousand, together):
+            batch = [
+                IncomingArticle(
+                    each, fingerprint(each.text), "crawl", *scorer.score([each]), None, each.url, each.url
+                )
+                for each in some
+            ]
             with workspace.db.write() as connection:
-                for article in some:
-                    (score,), url = scorer.score([article]), article.url
-                    store(
-                        connection,
-                        IncomingArticle(article, fingerprint(article.text), "crawl", score, None, url, url),
-                    )
+                store_all(connection, batch)
         times.append(f"{time.perf_counter() - started:.2f}")
     print(f"  storing and scoring one article, in each thousand: {', '.join(times)} ms", flush=True)
 

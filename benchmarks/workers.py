@@ -29,7 +29,7 @@ import newssift
 from classifier.versions.active import load_scorer
 from classifier.versions.retrain import retrain
 from corpus.articles.fingerprints import fingerprint
-from corpus.articles.store import article_count, store
+from corpus.articles.store import article_count, store_all
 from corpus.db.connection import URL_VARIABLE
 from corpus.records import Article, IncomingArticle
 from corpus.workspace import Workspace
@@ -119,8 +119,7 @@ def storing_costs(workspace: Workspace, labelled: Path, scorer_from: Workspace) 
     for first in range(0, len(incoming_articles), BATCH):
         with workspace.db.write() as connection:
             started = time.perf_counter()
-            for incoming in incoming_articles[first : first + BATCH]:
-                store(connection, incoming)
+            store_all(connection, incoming_articles[first : first + BATCH])
         times.append(time.perf_counter() - started)
     with workspace.db.read() as connection:
         count = article_count(connection)

@@ -50,6 +50,7 @@ class IncomingArticle:
     requested_url: str | None = None  # for a fetched page
     final_url: str | None = None  # after redirects; the article's own URL is the canonical one
     fetched_at: datetime | None = None  # by default, now
+    identifiers: tuple[str, ...] | None = None  # of its site's owner, if the page was searched for them
 
 
 class DiscoveredLink(NamedTuple):

@@ -71,6 +71,14 @@ def probe_sites(workspace: Workspace, sites: Sequence[Site], progress: Progress 
     return [Probe(site.name, **results[site.name]) for site in sites]
 
 
+def sample_sites(
+    workspace: Workspace, addresses: Sequence[str], progress: Progress | None = None
+) -> dict[str, str | None]:
+    """Store some recent articles of each site, all sites at once. Gives what stood in the way, by address."""
+    results = _run_jobs(workspace, "sample", list(addresses), progress)
+    return {address: result["obstacle"] for address, result in results.items()}
+
+
 def start_spider(
     workspace: Workspace,
     name: str,

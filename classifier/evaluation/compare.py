@@ -18,9 +18,11 @@ from classifier.training.dataset import Dataset
 from classifier.training.fit import cross_validate, group_sums, train
 from classifier.training.folds import Folds, random_folds, site_folds
 from classifier.training.sampling import LABELS, MIN_STORIES, TooLittleData
+from classifier.training.thresholds import Thresholds
 from corpus.blacklist.settings import ListSettings
 from corpus.errors import NewssiftError
 from corpus.models.training_rows import Example
+from corpus.sites.risk import RiskScale
 
 LATER_SHARE = 0.2  # of the dated articles
 
@@ -43,25 +45,28 @@ class Periods:
 
 
 def compare(
-    examples: Sequence[Example],
+    examples_for: Callable[[str], Sequence[Example]],
     kinds: Sequence[str],
     splits: Collection[Split],
     variants: bool,
     settings: ListSettings,
     progress: Callable[[int, int | None], None],
 ) -> Evaluation:
-    data = Dataset(examples)
-    divisions, notes = _divisions(data, splits)
-    entries = [entry for kind in kinds for entry in _entries(kind, variants, settings)]
+    """Each kind learns from its own sample, as it would in `train`."""
     results: list[Result] = []
-    for done, (name, spec, figures_of) in enumerate(entries):
-        progress(done, len(entries))
-        table = TermMatrix(data, spec.groups, spec.clean)
-        try:
-            results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
-        except TooLittleData as lack:
-            notes.append(f"{name} is left out. {lack}")
-    return {"results": results, "notes": notes}
+    notes: list[str] = []
+    for done, kind in enumerate(kinds):
+        progress(done, len(kinds))
+        data = Dataset(examples_for(kind))
+        divisions, remarks = _divisions(data, splits)
+        notes += remarks
+        for name, spec, figures_of in _entries(kind, variants, settings):
+            table = TermMatrix(data, spec.groups, spec.clean)
+            try:
+                results += [{"model": name, "figures": figures_of(table, each)} for each in divisions]
+            except TooLittleData as lack:
+                notes.append(f"{name} is left out. {lack}")
+    return {"results": results, "notes": list(dict.fromkeys(notes))}
 
 
 def judge(
@@ -75,7 +80,12 @@ def judge(
             f"A test needs both labels. The model can judge {counts['fake']} fake "
             f"and {counts['reputable']} reputable articles of these."
         )
-    held_out = measure(np.array([score for _, score in judged]), Dataset([example for example, _ in judged]))
+    thresholds = Thresholds(
+        trained["fake_from"], trained["reputable_to"], RiskScale(*trained.get("risk_scale", ()))
+    )
+    held_out = measure(
+        np.array([score for _, score in judged]), Dataset([each for each, _ in judged]), thresholds
+    )
     figures: Figures = {**trained, "split": "file", "held_out": held_out, "notes": []}
     unjudged = len(examples) - len(judged)
     notes = [f"{unjudged:,} articles got no score (too short, or in another language)."] if unjudged else []
@@ -124,9 +134,10 @@ def _model_figures(
     data = table.data
     if isinstance(division, Periods):
         earlier = table.subset(division.earlier)
-        members, calibration = train(earlier, site_folds(earlier.data), spec, ListSettings()).model.folds[-1]
+        trained = train(earlier, site_folds(earlier.data), spec, settings or ListSettings())
+        members, calibration = trained.model.folds[-1]
         scores = probability(calibration.log_odds(group_sums(members, table, division.later)))
-        return bare_figures("dates", earlier.data, scores, data.subset(division.later))
+        return bare_figures("dates", earlier.data, scores, data.subset(division.later), trained.thresholds)
     if not settings:
         return fold_figures(division, cross_validate(table, division, spec).scores)
     figures = describe(train(table, division, spec, settings), table, division)

@@ -1,6 +1,6 @@
 """What is known about a model, as plain JSON: stored with each version, and returned by `evaluate`."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 Split = Literal["sites", "random", "dates", "file"]
 
@@ -13,12 +13,23 @@ SPLIT_NAMES: dict[Split, str] = {
 
 
 class Confusion(TypedDict):
-    """Articles by label, and by the side of 0.5 on which their score falls."""
+    """Articles by label and by verdict."""
 
     fake_as_fake: int
+    fake_as_unsure: int
     fake_as_reputable: int
     reputable_as_fake: int
+    reputable_as_unsure: int
     reputable_as_reputable: int
+
+
+class RiskFigures(TypedDict):
+    """How `risk` does, from the scores of the article and its site. Copies and ties are left out."""
+
+    balanced_accuracy: float
+    auc: float
+    reputable_kept: float  # the share whose decision is `keep`
+    fake_kept: float
 
 
 class CalibrationPoint(TypedDict):
@@ -49,7 +60,7 @@ class HeldOut(TypedDict):
     balanced_accuracy_interval: list[float]  # 95%, [low, high], resampling sites
     auc: float
     auc_interval: list[float]
-    precision: float
+    precision: float  # of the verdict `fake`, as is the recall
     precision_when_rare: float  # if only 3% of articles were fake
     recall: float
     calibration_error: float
@@ -57,6 +68,7 @@ class HeldOut(TypedDict):
     calibration: list[CalibrationPoint]
     roc: list[RocPoint]
     misjudged_sites: list[MisjudgedSite]  # most errors first
+    risk: NotRequired[RiskFigures]  # version 0.1 had none, and counted its confusion at a score of 0.5
 
 
 class Word(TypedDict):
@@ -94,6 +106,7 @@ class Figures(TypedDict):
     languages: list[str]
     fake_from: float  # the verdict is `fake` above this score,
     reputable_to: float  # `reputable` below this one, and `unsure` between them
+    risk_scale: NotRequired[list[float]]
     fake_words: list[Word]  # weightiest first
     reputable_words: list[Word]
     notes: list[str]  # whole sentences

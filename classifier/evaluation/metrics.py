@@ -8,6 +8,7 @@ import numpy as np
 from classifier.evaluation.figures import CalibrationPoint, HeldOut, MisjudgedSite, RocPoint
 from classifier.features.hashing import Array
 from classifier.training.dataset import Dataset
+from classifier.training.thresholds import Thresholds, risks
 
 RARE = 0.03  # about the share of fake items in a news digest
 RESAMPLES = 200
@@ -16,9 +17,13 @@ ROC_POINTS = 40
 MISJUDGED_SITES = 8
 
 
-def measure(scores: Array, data: Dataset) -> HeldOut:
+def measure(scores: Array, data: Dataset, thresholds: Thresholds) -> HeldOut:
     fake, flagged = data.fake, scores > 0.5
-    recall, false_alarms = float(flagged[fake].mean()), float(flagged[~fake].mean())
+    called_fake, called_reputable = scores > thresholds.fake_from, scores < thresholds.reputable_to
+    unsure = ~(called_fake | called_reputable)
+    recall, false_alarms = float(called_fake[fake].mean()), float(called_fake[~fake].mean())
+    risk = risks(scores, data, thresholds.risk)
+    kept = np.where(data.named, risk < thresholds.risk.keep_below, called_reputable)
     resampled = [
         (_balanced_accuracy(flagged, fake, each), auc(scores, fake, each)) for each in _resamples(data)
     ]
@@ -28,7 +33,7 @@ def measure(scores: Array, data: Dataset) -> HeldOut:
         "articles": len(data),
         "sites": len({each.article.site for each in data.examples} - {None}),
         "base_rate": float(fake.mean()),
-        "balanced_accuracy": (recall + 1 - false_alarms) / 2,
+        "balanced_accuracy": _balanced_accuracy(flagged, fake, np.ones(len(data))),
         "balanced_accuracy_interval": accuracy_interval,
         "auc": auc(scores, fake),
         "auc_interval": auc_interval,
@@ -37,14 +42,22 @@ def measure(scores: Array, data: Dataset) -> HeldOut:
         "recall": recall,
         "calibration_error": calibration_error,
         "confusion": {
-            "fake_as_fake": int((fake & flagged).sum()),
-            "fake_as_reputable": int((fake & ~flagged).sum()),
-            "reputable_as_fake": int((~fake & flagged).sum()),
-            "reputable_as_reputable": int((~fake & ~flagged).sum()),
+            "fake_as_fake": int((fake & called_fake).sum()),
+            "fake_as_unsure": int((fake & unsure).sum()),
+            "fake_as_reputable": int((fake & called_reputable).sum()),
+            "reputable_as_fake": int((~fake & called_fake).sum()),
+            "reputable_as_unsure": int((~fake & unsure).sum()),
+            "reputable_as_reputable": int((~fake & called_reputable).sum()),
         },
         "calibration": calibration,
         "roc": _roc(scores, fake),
         "misjudged_sites": _misjudged(flagged, data),
+        "risk": {
+            "balanced_accuracy": _balanced_accuracy(risk > 0.5, fake, np.ones(len(data))),
+            "auc": auc(risk, fake),
+            "reputable_kept": float(kept[~fake].mean()),
+            "fake_kept": float(kept[fake].mean()),
+        },
     }
 
 

@@ -19,6 +19,8 @@ from classifier.training.dataset import Dataset
 from classifier.training.fit import Trained, group_sums
 from classifier.training.folds import Folds
 from classifier.training.learners import TrainingFold, network_epochs
+from classifier.training.thresholds import Thresholds, fit_thresholds
+from corpus.blacklist.settings import ListSettings
 
 READ_ARTICLES = 300  # whose weightiest terms are pooled
 TERMS_AN_ARTICLE = 10
@@ -30,8 +32,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def describe(trained: Trained, table: TermMatrix, folds: Folds) -> Figures:
     model = trained.model
-    figures = fold_figures(folds, trained.scores)
-    figures["fake_from"], figures["reputable_to"] = model.fake_from, model.reputable_to
+    figures = fold_figures(folds, trained.scores, trained.thresholds)
     figures["notes"] = _period_notes(table.data)
     words = _pooled_words(model, table)
     figures["fake_words"] = [word for word in words if word["weight"] > 0][:WORDS]
@@ -42,21 +43,25 @@ def describe(trained: Trained, table: TermMatrix, folds: Folds) -> Figures:
     return figures
 
 
-def fold_figures(folds: Folds, scores: Array) -> Figures:
+def fold_figures(folds: Folds, scores: Array, thresholds: Thresholds | None = None) -> Figures:
     rows = np.flatnonzero(folds.evaluated)
-    return bare_figures(folds.split, folds.data, scores[rows], folds.data.subset(rows))
+    return bare_figures(folds.split, folds.data, scores[rows], folds.data.subset(rows), thresholds)
 
 
-def bare_figures(split: Split, learned: Dataset, scores: Array, held_out: Dataset) -> Figures:
+def bare_figures(
+    split: Split, learned: Dataset, scores: Array, held_out: Dataset, thresholds: Thresholds | None = None
+) -> Figures:
     """The figures that need no look inside the model."""
+    thresholds = thresholds or fit_thresholds(scores, held_out, ListSettings())
     return {
         "split": split,
-        "held_out": measure(scores, held_out),
+        "held_out": measure(scores, held_out, thresholds),
         "fake": _label_data(learned, learned.fake),
         "reputable": _label_data(learned, ~learned.fake),
         "languages": sorted({str(each.article.language) for each in learned.examples}),
-        "fake_from": 0.5,
-        "reputable_to": 0.5,
+        "fake_from": thresholds.fake_from,
+        "reputable_to": thresholds.reputable_to,
+        "risk_scale": list(thresholds.risk),
         "fake_words": [],
         "reputable_words": [],
         "notes": [],

@@ -26,6 +26,9 @@ class Scorer:
     def score(self, articles: Sequence[Article]) -> list[Score]:
         return [self._score(article) for article in articles]
 
+    def probabilities(self, articles: Sequence[Article]) -> list[float | None]:
+        return [score.fake_probability for score in self.score(articles)]
+
     def rate_paragraphs(self, article: Article) -> list[int]:
         """For each line of the text, its tenth among held-out paragraphs: 1 is most like fake sites."""
         fold = self._fold(article)

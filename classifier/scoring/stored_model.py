@@ -1,6 +1,8 @@
 """A version's bytes. The crawl passes them to its pool processes, and so never imports NumPy itself."""
 
+from io import BytesIO
 from typing import TYPE_CHECKING, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -9,6 +11,20 @@ if TYPE_CHECKING:
 class StoredModel(NamedTuple):
     id: int
     arrays: bytes
+
+    def is_whole(self) -> bool:
+        """By the checksums of the .npz file, which is a zip file."""
+        try:
+            with ZipFile(BytesIO(self.arrays)) as packed:
+                return "facts.npy" in packed.namelist() and packed.testzip() is None
+        except (
+            BadZipFile,
+            EOFError,
+            NotImplementedError,
+            RuntimeError,
+            ValueError,
+        ):  # by where the damage is
+            return False
 
     def load(self) -> "Scorer":
         from classifier.scoring.scorer import Scorer

@@ -1,4 +1,4 @@
-"""Platt scaling on held-out articles, with a slope for each feature group, and the verdicts' thresholds."""
+"""Platt scaling on held-out articles, with a slope for each feature group."""
 
 from collections.abc import Sequence
 
@@ -53,15 +53,6 @@ def calibrate(
     bounds = [(None, None)] + [(LEAST_SLOPE, None)] * len(scales)
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
     return Calibration(centres, (sharing @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
-
-
-def thresholds(
-    scores: Array, fake: Array, reputable_called_fake: float, fake_called_reputable: float
-) -> tuple[float, float]:
-    """Where `fake` begins and `reputable` ends. Neither verdict crosses one half."""
-    fake_from = np.quantile(scores[~fake], 1 - reputable_called_fake, method="higher")
-    reputable_to = np.quantile(scores[fake], fake_called_reputable, method="lower")
-    return max(float(fake_from), 0.5), min(float(reputable_to), 0.5)
 
 
 def _slope_sharing(width: int, slope_per_group: Sequence[bool]) -> Array:

@@ -11,10 +11,11 @@ from classifier.features.matrix import TermMatrix
 from classifier.kinds import ModelSpec
 from classifier.scoring.model import Calibration, Fold, Model, Weights, probability, text_key
 from classifier.training import learners
-from classifier.training.calibration import calibrate, thresholds
+from classifier.training.calibration import calibrate
 from classifier.training.folds import Folds
 from classifier.training.learners import TrainingFold
 from classifier.training.sampling import TooLittleData
+from classifier.training.thresholds import Thresholds, fit_thresholds
 from corpus.blacklist.settings import ListSettings
 
 RATED_ARTICLES = 200  # whose paragraphs set the scale of ratings
@@ -24,6 +25,7 @@ RATED_PARAGRAPHS = 5  # of each
 class Trained(NamedTuple):
     model: Model
     scores: Array  # of each article, by the fold that held it out
+    thresholds: Thresholds
 
 
 def train(
@@ -38,10 +40,8 @@ def train(
     everything = np.arange(len(data))
     full = Fold(_learn(table, everything, spec), _calibrate(held_out.sums, folds, everything, spec))
     step()
-    tolerances = settings.reputable_called_fake, settings.fake_called_reputable
-    fake_from, reputable_to = thresholds(
-        held_out.scores[folds.evaluated], data.fake[folds.evaluated], *tolerances
-    )
+    evaluated = np.flatnonzero(folds.evaluated)
+    fitted = fit_thresholds(held_out.scores[evaluated], data.subset(evaluated), settings)
     placed = list(
         zip((each.article for each in data.examples), folds.of_row.tolist(), folds.by_site, strict=True)
     )
@@ -52,12 +52,12 @@ def train(
         site_folds={str(article.site): fold for article, fold, by_site in placed if by_site},
         text_folds={text_key(article): fold for article, fold, _ in placed},
         languages=sorted({str(article.language) for article, _, _ in placed}),
-        fake_from=fake_from,
-        reputable_to=reputable_to,
+        fake_from=fitted.fake_from,
+        reputable_to=fitted.reputable_to,
         paragraph_deciles=[],
     )
     model.paragraph_deciles = _paragraph_deciles(model, table, folds)
-    return Trained(model, held_out.scores)
+    return Trained(model, held_out.scores, fitted)
 
 
 class CrossValidated(NamedTuple):

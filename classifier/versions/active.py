@@ -1,10 +1,13 @@
 """The active model: loading it, choosing another version, and renewing the stored scores."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Collection, Sequence
+from math import inf
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from classifier.scoring.stored_model import StoredModel
-from corpus.articles.scores import all_ids, renew_scores, waiting_ids
+from corpus.articles import scores
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
 from corpus.models import versions
@@ -16,14 +19,26 @@ from corpus.workspace import Workspace
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
 
+logger = logging.getLogger(__name__)
+
+OLDER_SCORES_SECONDS = 60  # of each run
 BATCH = 250  # articles scored between two writes
 LOCK = "training"
 
 
 def stored_model(db: Database, model_id: int | None = None) -> StoredModel | None:
-    """That version, or by default the active one, if there is one."""
-    model_id = model_id or (version.id if (version := versions.active_version(db)) else None)
-    return StoredModel(model_id, versions.load_arrays(db, model_id)) if model_id else None
+    """That version, or by default the active one. A damaged one stops being active, so a retrain is due."""
+    active = versions.active_version(db) if model_id is None else None
+    if (wanted := active.id if active else model_id) is None:
+        return None
+    if (stored := StoredModel(wanted, versions.load_arrays(db, wanted))).is_whole():
+        return stored
+    damage = f"Model {wanted} is damaged. The next crawl, or `newssift train`, makes a new one."
+    versions.deactivate(db, wanted, damage)
+    if model_id:
+        raise NewssiftError(damage)
+    logger.warning(damage)
+    return None
 
 
 def load_scorer(db: Database, model_id: int | None = None) -> "Scorer | None":
@@ -42,29 +57,50 @@ def rescore(workspace: Workspace, progress: Progress | None = None) -> int:
     """Renew every score with the active model, and return how many articles it saw."""
     db = workspace.db
     with db.lock(LOCK):
-        require_version(db)
-        return _score(db, all_ids(db), progress)
+        return _score(db, require_version(db).id, scores.all_ids(db), progress)
 
 
 def use_version(workspace: Workspace, model_id: int, progress: Progress | None = None) -> int:
     """Make a version active and pin it. Returns how many scores were renewed."""
     with workspace.db.lock(LOCK):
+        stored_model(workspace.db, model_id)  # refuses a damaged one
         versions.pin_version(workspace.db, model_id)
-        return score_waiting(workspace.db, progress)
+        return renew_due(workspace.db, progress)
 
 
-def score_waiting(db: Database, progress: Progress | None) -> int:
-    """Score the articles that have no score, or have one from a version that was gone back from."""
-    active = versions.active_version(db)
-    return _score(db, waiting_ids(db, active.id), progress) if active else 0
-
-
-def _score(db: Database, ids: Sequence[int], progress: Progress | None) -> int:
-    if not ids or not (scorer := load_scorer(db)):
+def renew_due(db: Database, progress: Progress | None) -> int:
+    """Give the active model's score to what has none or is recent, and to older articles for a while."""
+    if not (active := versions.active_version(db)):
         return 0
-    done = 0
+    done = _score(db, active.id, scores.urgent_ids(db, active.id), progress)
+    return done + _score(db, active.id, scores.outdated_ids(db, active.id), progress, OLDER_SCORES_SECONDS)
+
+
+def renew_for(db: Database, article_ids: Collection[int], site_names: Collection[str]) -> None:
+    """Renew what another model scored of these articles, and of those that give these sites their risk."""
+    if active := versions.active_version(db):
+        _score(db, active.id, scores.outdated_among(db, active.id, article_ids, site_names), None)
+
+
+def outdated_note(db: Database) -> str:
+    """A sentence on the scores that are left to renew, with a space before it; or nothing."""
+    active = versions.active_version(db)
+    if not (left := scores.count_outdated(db, active.id) if active else 0):
+        return ""
+    advice = "Each crawl renews some, and `newssift rescore` all."
+    return f" Older articles with an earlier model's score: {left:,}. {advice}"
+
+
+def _score(
+    db: Database, model_id: int, ids: Sequence[int], progress: Progress | None, seconds: float = inf
+) -> int:
+    if not ids or not (scorer := load_scorer(db, model_id)):
+        return 0
+    done, deadline = 0, monotonic() + seconds
     for some in batches(ids, BATCH):
-        done += renew_scores(db, some, scorer.score)
+        if monotonic() > deadline:
+            break
+        done += scores.renew_scores(db, some, scorer.score)
         if progress:
             progress(done, len(ids))
     return done

@@ -1,6 +1,9 @@
-"""Whether a candidate replaces the active model, and whether the user should look at the list if it does."""
+"""Whether a candidate replaces the active model, and whether the user should look at the list if it does.
 
-from typing import NamedTuple
+The rule: both models score the same held-out articles, with today's labels. The candidate is refused if its
+AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the ones that the list or
+a person labelled, since an imported file may be wrong throughout.
+"""
 
 import numpy as np
 
@@ -9,32 +12,36 @@ from classifier.evaluation.metrics import auc, clearly_better
 from classifier.features.hashing import Array
 from classifier.scoring.scorer import Scorer
 from classifier.training.dataset import Dataset
+from classifier.training.sampling import MIN_STORIES
 from classifier.versions.candidate import Candidate
 from corpus.db.connection import Database
 from corpus.models import versions
-from corpus.models.training_rows import LabelCounts
 from corpus.models.versions import Version
 
-ALARMING_FALL = 0.1  # of AUC; new sites and articles alone move it by several points
-WITHDRAWN_SHARE = 0.1  # of a model's articles; past that, the user has given up its training data
 COMPARED_ARTICLES = 1500  # enough to show a clear gap, and few enough to add only seconds
-REFUSED_GAP = 0.02  # of AUC; a model that knows newer articles is worth a smaller loss
-ADVISED_GAP = 0.01  # a smaller gain is not worth a slower model
+REFUSED_GAP = 0.03  # of AUC; a model that knows newer articles is worth a smaller loss
+REFUSED_GAP_OF_ANOTHER_KIND = 0.15  # the user chose it, perhaps for its speed or its reasons
+ALARMING_FALL = 0.1  # new sites and articles alone move AUC by several points
 
 
-def refusal(
-    db: Database, candidate: Candidate, kind: str, labels: LabelCounts, active: Version, scorer: Scorer
-) -> str | None:
-    """Why the candidate, trained on those labels, must not replace the active version, if it must not."""
+def refusal(candidate: Candidate, kind: str, active: Version, scorer: Scorer) -> str | None:
+    """Why the candidate must not replace the active version, if it must not."""
     if active.pinned:
         return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
-    # Another kind is the user's choice, and a model that has seen every site cannot be fairly compared.
-    if kind != active.kind or (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
+    if (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
+        return None  # the active model has seen these sites, so it would win unfairly
+    name, rows = _yardstick(candidate.folds.data, scorer)
+    rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
+    data, ours = candidate.folds.data.subset(rows), candidate.scores[rows]
+    theirs = np.array(
+        [0.5 if each is None else each for each in scorer.probabilities([e.article for e in data.examples])]
+    )
+    if not clearly_better(
+        theirs, ours, data, REFUSED_GAP if kind == active.kind else REFUSED_GAP_OF_ANOTHER_KIND
+    ):
         return None
-    if (then := versions.trained_on(db, active.id)) and _much_withdrawn(then["labels"], labels):
-        return None
-    worse = shortfall(candidate, scorer)
-    return worse and f"Not promoted: clearly worse than model {active.id} ({worse})."
+    areas = f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f}"
+    return f"Not promoted: clearly worse than model {active.id} ({areas} on {name})."
 
 
 def fell_from(db: Database, kind: str, figures: Figures) -> Version | None:
@@ -59,56 +66,14 @@ def fall_warning(figures: Figures, better: Version) -> str:
     )
 
 
-def shortfall(candidate: Candidate, active: Scorer) -> str | None:
-    """In words, how it is clearly worse than the active model on the same articles, if it is."""
-    data = candidate.folds.data
-    overall = _compare(candidate, active, np.flatnonzero(candidate.folds.evaluated))
-    if overall.lost():
-        return f"{overall.in_words()} on the same articles"
-    # Both models fail alike on new sites with random labels, which hides the harm done to the rest.
-    # New sites of another kind are worth some harm, and show it by a gain overall.
-    knew = [each.article.site in active.model.site_folds for each in data.examples]
-    known = np.flatnonzero(candidate.folds.by_site & knew)
-    if len(known) == candidate.folds.evaluated.sum() or not data.has_enough_sites(known) or overall.won():
-        return None
-    familiar = _compare(candidate, active, known)
-    ours, theirs = familiar.areas()
-    # If the new sites cannot be learned at all, a loss on the others need not be statistically significant.
-    unlearnable = theirs - overall.areas()[0] >= ALARMING_FALL
-    if familiar.lost() or (unlearnable and theirs - ours >= REFUSED_GAP):
-        return f"{familiar.in_words()} on the sites that both know"
-    return None
-
-
-def _compare(candidate: Candidate, active: Scorer, rows: Array) -> "_Comparison":
-    rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
-    data = candidate.folds.data.subset(rows)
-    scored = active.score([each.article for each in data.examples])
-    theirs = [0.5 if each.fake_probability is None else each.fake_probability for each in scored]
-    return _Comparison(data, candidate.scores[rows], np.array(theirs))
-
-
-def _much_withdrawn(then: LabelCounts, now: LabelCounts) -> bool:
-    """Whether many of the earlier articles have since been forgotten, unlisted or relabelled."""
-    withdrawn = sum(max(0, count - now["counts"].get(name, 0)) for name, count in then["counts"].items())
-    return withdrawn > WITHDRAWN_SHARE * sum(then["counts"].values())
-
-
-class _Comparison(NamedTuple):
-    """A candidate's and the active model's scores for the same held-out articles."""
-
-    data: Dataset
-    ours: Array
-    theirs: Array
-
-    def won(self) -> bool:
-        return clearly_better(self.ours, self.theirs, self.data, ADVISED_GAP)
-
-    def lost(self) -> bool:
-        return clearly_better(self.theirs, self.ours, self.data, REFUSED_GAP)
-
-    def areas(self) -> tuple[float, float]:
-        return auc(self.ours, self.data.fake), auc(self.theirs, self.data.fake)
-
-    def in_words(self) -> str:
-        return "AUC {:.3f} against {:.3f}".format(*self.areas())
+def _yardstick(data: Dataset, active: Scorer) -> tuple[str, Array]:
+    """The first of these sets of rows that has enough of both labels."""
+    vouched = np.array([not each.is_imported for each in data.examples])
+    known = np.array([each.article.site in active.model.site_folds for each in data.examples])
+    for name, chosen in (
+        ("the list's sites and reviews", vouched),
+        ("the sites that both know", vouched | known),
+    ):
+        if np.bincount(data.fake[chosen], minlength=2).min() >= MIN_STORIES:
+            return name, np.flatnonzero(chosen)
+    return "the same articles", np.arange(len(data))

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 from classifier.evaluation.figures import SPLIT_NAMES, Figures
 from classifier.kinds import DEFAULT_KIND, known_kind, listed_kind
 from classifier.training.sampling import TooLittleData, training_examples
-from classifier.versions.active import LOCK, load_scorer, score_waiting
+from classifier.versions.active import LOCK, load_scorer, outdated_note, renew_due
 from corpus.blacklist.settings import ListSettings
 from corpus.db.connection import Database
 from corpus.errors import Busy
 from corpus.models import versions
 from corpus.models.training_rows import label_counts
+from corpus.sites.risk import RiskScale
 from corpus.utils.progress import Progress, no_progress
+from corpus.utils.text import counted
 from corpus.workspace import Workspace
 
 GROWTH = 1.05  # less new data than this hardly changes a model
@@ -32,7 +34,7 @@ def overruling_advice(model_id: int) -> str:
 
 
 def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Outcome | None:
-    """Retrain if labels or settings changed or the data grew. Either way, score what waits for a score."""
+    """Retrain if labels or settings changed or the data grew. Either way, renew the scores that are due."""
     db, outcome = workspace.db, None
     with suppress(Busy), db.lock(LOCK):  # whoever holds the lock is doing this very work
         if _is_due(db, workspace.settings):
@@ -40,7 +42,7 @@ def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Ou
                 return _retrain(workspace, None, progress)
             except TooLittleData as lack:
                 outcome = Outcome(False, str(lack))
-        score_waiting(db, progress)
+        renew_due(db, progress)
     return outcome
 
 
@@ -56,7 +58,7 @@ def _is_due(db: Database, settings: ListSettings) -> bool:
         return True
     if active.pinned:
         return False
-    then, now = versions.trained_on(db), _trained_on(db, settings)
+    then, now = versions.last_trained_on(db), _trained_on(db, settings)
     if not then:
         return True
     old, new = then["labels"], now["labels"]
@@ -79,9 +81,10 @@ def _trained_on(db: Database, settings: ListSettings) -> dict[str, Any]:
 
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
     db, settings = workspace.db, workspace.settings
-    active = versions.active_version(db)
     scorer, trained_on = load_scorer(db), _trained_on(db, settings)
-    kind = kind or listed_kind(workspace.site_list) or (active.kind if active else DEFAULT_KIND)
+    active = versions.active_version(db)
+    last = active or next(iter(versions.list_versions(db, 1)), None)  # which was damaged, if there is one
+    kind = kind or listed_kind(workspace.site_list) or (last.kind if last else DEFAULT_KIND)
     try:
         examples = training_examples(db, kind, settings.train_on_opted_out)
         from classifier.versions.candidate import train_candidate
@@ -94,8 +97,8 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         raise
     from classifier.versions import promotion
 
-    figures, labels = candidate.figures, trained_on["labels"]
-    objection = promotion.refusal(db, candidate, kind, labels, active, scorer) if active and scorer else None
+    figures = candidate.figures
+    objection = promotion.refusal(candidate, kind, active, scorer) if active and scorer else None
     if better := None if objection else promotion.fell_from(db, kind, figures):
         figures["notes"].insert(0, promotion.fall_warning(figures, better))
     # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
@@ -108,14 +111,15 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         None if pinned else trained_on,
         objection,
         better.id if better else None,
+        RiskScale(*figures["risk_scale"]),
     )
     lines = _summary(model_id, kind, figures, objection)
     if objection and not pinned:
         lines.append(overruling_advice(model_id))
     if settings.model not in (None, kind) and not objection:
         lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
-    if scored := score_waiting(db, progress):
-        lines.append(f"Scored {scored:,} articles that had no score.")
+    if scored := renew_due(db, progress):
+        lines.append(f"Scored {counted(scored, 'article')}.{outdated_note(db)}")
     return Outcome(not objection, "\n".join(lines), model_id)
 
 

@@ -1,19 +1,22 @@
 """Deletes articles, and with them their revisions, their stories and their words in the full-text index."""
 
 from array import array
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 
-from corpus.articles.fingerprints import band_keys
+from corpus.articles.fingerprints import lookup_keys
 from corpus.blacklist.sites import site_name
 from corpus.crawl_state.links import link_key
 from corpus.crawl_state.tables import links
 from corpus.db.connection import Database
-from corpus.db.schema import articles, stories, story_keys
+from corpus.db.schema import articles, identifiers, sites, stories, story_keys
 from corpus.errors import NewssiftError
+from corpus.sites import evidence
+from corpus.sites.ties import refresh_ties
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 
@@ -81,22 +84,31 @@ def forget_selected(db: Database, selection: Selection, progress: Progress | Non
 def _delete(connection: Connection, ids: list[int]) -> int:
     # Texts, revisions and linked hosts follow by cascade.
     gone = connection.execute(delete(articles).where(articles.c.id.in_(ids)).returning(articles)).all()
-    # A link that was fetched stays, so that the article is not crawled again. One that an import noted goes.
+    # A crawled link stays, so that the article is not crawled again. What was read or imported leaves no URL.
     noted = [
-        {"noted": link_key(row.url), "gone": row.id}
-        for row in gone
-        if row.url and row.origin not in ("crawl", "check")
+        {"noted": link_key(row.url), "gone": row.id} for row in gone if row.url and row.origin != "crawl"
     ]
     if noted:
         own = (links.c.key == bindparam("noted")) & (links.c.article_id == bindparam("gone"))
         connection.execute(delete(links).where(own, links.c.attempts == 0), noted)
+    if checked := [row.id for row in gone if row.origin == "check"]:
+        connection.execute(delete(links).where(links.c.article_id.in_(checked)))
+    removed = Counter(row.site for row in gone if row.site)
+    evidence.add_articles(connection, {site: -count for site, count in removed.items()})
+    connection.execute(update(sites).where(sites.c.name.in_(removed)).values(sampled_at=None))
+    with_articles = select(sites.c.name).where(sites.c.articles > 0)
+    connection.execute(
+        delete(identifiers).where(identifiers.c.site.in_(removed), identifiers.c.site.not_in(with_articles))
+    )
+    evidence.refresh(connection, removed, {row.story_id for row in gone})
+    refresh_ties(connection)
     orphaned = stories.c.id.in_({row.story_id for row in gone}) & ~exists().where(
         articles.c.story_id == stories.c.id
     )
     keys = [
         {"band": key, "story": story.id}
         for story in connection.execute(delete(stories).where(orphaned).returning(stories)).all()
-        for key in band_keys(story.signature)
+        for key in lookup_keys(story.signature)
     ]
     if keys:
         own = (story_keys.c.key == bindparam("band")) & (story_keys.c.story_id == bindparam("story"))

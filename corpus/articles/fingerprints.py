@@ -1,22 +1,29 @@
 """What tells that two texts are the same, or nearly. Pool processes compute it."""
 
 import re
-from array import array
 from hashlib import blake2b
-from operator import eq
-from struct import pack
+from operator import eq, lt
+from struct import pack, unpack
+from typing import NamedTuple
 
 from rensa import RMinHash
 
 from corpus.records import Fingerprint
 
 PERMUTATIONS = 128
-# Copies of a story share 0.59 or more of their four-word shingles, and other pairs 0.01 or less.
-# This is three standard errors of the estimate below 0.59.
-SAME_STORY = 0.45
-BANDS = 12  # of two values each: they find 99% of pairs at 0.59, and nearly all above 0.7
+# Shares of four-word shingles. Different reports of one event have 0.15 or less in common.
+NEAR_COPY = 0.45  # of both texts together
+REWRITE = 0.48  # of each text; with every tenth word changed, 0.6 is left
+EXCERPT = 0.8  # of the shorter text,
+LEAST_EXCERPT = 0.18  # which must also be this much of the longer: less is a quotation
+KEYS = 16  # a third of a text shares one of them with the whole in 99.8% of cases
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~‘-‟–—…、。，]")
+
+
+class Overlap(NamedTuple):
+    jaccard: float
+    is_copy: bool  # whole, rewritten or an excerpt
 
 
 def fingerprint(text: str) -> Fingerprint:
@@ -27,13 +34,24 @@ def fingerprint(text: str) -> Fingerprint:
     return Fingerprint(hash64(" ".join(text.split()).encode()), pack(f"<{PERMUTATIONS}I", *minhash.digest()))
 
 
-def band_keys(signature: bytes) -> list[int]:
-    """Keys of which two near-copies are very likely to share one."""
-    return [hash64(bytes([band]) + signature[8 * band : 8 * band + 8]) for band in range(BANDS)]
+def lookup_keys(signature: bytes) -> list[int]:
+    """Keys of which an excerpt or a copy is very likely to share one."""
+    return [place << 32 | value for place, value in enumerate(_values(signature)[:KEYS])]
 
 
-def similarity(signature: bytes, other: bytes) -> float:
-    return sum(map(eq, array("I", signature), array("I", other))) / PERMUTATIONS
+def compare(signature: bytes, other: bytes) -> Overlap:
+    ours, theirs = _values(signature), _values(other)
+    same = sum(map(eq, ours, theirs))
+    if same < LEAST_EXCERPT * PERMUTATIONS:
+        return Overlap(same / PERMUTATIONS, False)
+    # Where a text has the smaller hash, that shingle is its alone.
+    only_ours = sum(map(lt, ours, theirs))
+    shares = same / (same + only_ours), same / (PERMUTATIONS - only_ours)
+    return Overlap(same / PERMUTATIONS, min(shares) >= REWRITE or max(shares) >= EXCERPT)
+
+
+def _values(signature: bytes) -> tuple[int, ...]:
+    return unpack(f"<{PERMUTATIONS}I", signature)
 
 
 def hash64(content: bytes) -> int:

@@ -4,7 +4,6 @@ from sqlalchemy import Connection, func, select
 
 from corpus.db.schema import sites
 from corpus.db.views import scored_articles
-from corpus.sites.overview import stored_sites
 
 EVEN = 0.5  # the most doubtful score
 NEAREST_READ = 1000  # on each side of it; some milliseconds' work
@@ -40,15 +39,14 @@ def _nearest_to_even(connection: Connection, limit: int) -> list[tuple[int, str]
 def _undecided(connection: Connection, limit: int) -> list[int]:
     """Articles whose decision is `review`, where they are too sparse to find by walking the scores.
 
-    It goes by site instead, as each label leaves only some verdicts in doubt.
+    It goes by site instead, as a label leaves few articles in doubt.
     """
-    labelled = select(sites.c.name).where(sites.c.label.is_not(None))
-    unlabelled = (_view.site.is_(None), _view.site.in_(stored_sites().except_(labelled)))
-    reputable = _view.site.in_(labelled.where(sites.c.label == "reputable"))
+    unlabelled = (_view.site.is_(None), _view.site.in_(select(sites.c.name).where(sites.c.label.is_(None))))
+    reputable = _view.site.in_(select(sites.c.name).where(sites.c.label == "reputable"))
     undecided = select(_doubt, _view.id).where(_view.decision == "review").limit(limit)
     nearest_first = undecided.order_by(_doubt, _view.id)
     queries = [nearest_first.where(reputable, _view.verdict == "fake")]
-    queries += [nearest_first.where(site, _view.verdict != "reputable") for site in unlabelled]
+    queries += [nearest_first.where(site, _view.fake_probability.is_not(None)) for site in unlabelled]
     found = sorted(tuple(row) for query in queries for row in connection.execute(query))
     for site in unlabelled:
         if len(found) < limit:

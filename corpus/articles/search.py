@@ -35,6 +35,8 @@ class Filters:
     language: str | None = None
     min_score: float | None = None
     max_score: float | None = None
+    min_risk: float | None = None
+    max_risk: float | None = None
     since: datetime | None = None  # of publication, inclusive
     until: datetime | None = None  # exclusive
 
@@ -123,6 +125,10 @@ def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnEleme
         conditions.append(score >= filters.min_score)
     if filters.max_score is not None:
         conditions.append(score <= filters.max_score)
+    if filters.min_risk is not None:
+        conditions.append(_view.risk >= filters.min_risk)
+    if filters.max_risk is not None:
+        conditions.append(_view.risk <= filters.max_risk)
     if filters.since:
         conditions.append(_view.published_at >= filters.since)
     if filters.until:

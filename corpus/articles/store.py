@@ -1,5 +1,6 @@
 """Stores each article once, with its score, and keeps earlier texts as revisions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +11,8 @@ from corpus.crawl_state import links
 from corpus.db.schema import articles, linked_hosts, revisions, texts
 from corpus.errors import NewssiftError
 from corpus.records import Article, IncomingArticle, Label, Score
+from corpus.sites import evidence
+from corpus.sites.ties import record_identifiers
 from corpus.utils.dates import now
 
 _SAME_TEXT = select(articles.c.id, articles.c.site).where(articles.c.text_hash == bindparam("text_hash"))
@@ -30,14 +33,34 @@ class Stored(NamedTuple):
 
 
 def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[Stored]:
-    return [store(connection, incoming) for incoming in batch]
+    """Also brings the stories and sites of these articles up to date."""
+    stories: set[int] = set()  # that have gained or lost an article
+    outcomes = [_store(connection, incoming, stories) for incoming in batch]
+    fates = [
+        (each, stored.outcome) for each, stored in zip(batch, outcomes, strict=True) if each.article.site
+    ]
+    evidence.add_articles(
+        connection, Counter(str(each.article.site) for each, fate in fates if fate == "new")
+    )
+    evidence.refresh(
+        connection,
+        {each.article.site for each, fate in fates if each.score and fate in ("new", "revised")},
+        stories,
+    )
+    shown: dict[str, set[str]] = {}
+    for each, _ in fates:
+        if each.identifiers is not None:
+            shown.setdefault(str(each.article.site), set()).update(each.identifiers)
+    if shown:
+        record_identifiers(connection, shown)
+    return outcomes
 
 
-def store(connection: Connection, incoming: IncomingArticle) -> Stored:
+def _store(connection: Connection, incoming: IncomingArticle, stories: set[int]) -> Stored:
     if incoming.requested_url and (known := links.article_at(connection, incoming.requested_url)):
-        stored = _revise(connection, known.id, incoming)
+        stored = _revise(connection, known.id, incoming, stories)
     else:
-        stored = _add(connection, incoming)
+        stored = _add(connection, incoming, stories)
     article, repeated = incoming.article, stored.outcome == "duplicate"
     if article.site and article.url and stored.outcome == "new":
         links.add_alias(connection, article.url, article.site, stored.article_id)
@@ -52,12 +75,17 @@ def article_count(connection: Connection) -> int:
 
 def set_review(connection: Connection, article_id: int, label: Label | None) -> None:
     """Record a person's review, or with None withdraw it."""
-    change = update(articles).values(review=label, reviewed_at=now() if label else None)
-    if (
-        not 0 < article_id < 2**63
-        or not connection.execute(change.where(articles.c.id == article_id)).rowcount
-    ):
+    change = (
+        update(articles)
+        .values(review=label, reviewed_at=now() if label else None)
+        .returning(articles.c.story_id)
+    )
+    story_id = (
+        connection.scalar(change.where(articles.c.id == article_id)) if 0 < article_id < 2**63 else None
+    )
+    if not story_id:
         raise NewssiftError(f"There is no article {article_id}.")
+    evidence.refresh(connection, story_ids=[story_id])
 
 
 def score_columns(score: Score | None) -> dict[str, Any]:
@@ -65,7 +93,7 @@ def score_columns(score: Score | None) -> dict[str, Any]:
     return {name: getattr(score, name, None) for name in names} | {"scored_at": now() if score else None}
 
 
-def _add(connection: Connection, incoming: IncomingArticle) -> Stored:
+def _add(connection: Connection, incoming: IncomingArticle, stories: set[int]) -> Stored:
     article, fingerprint = incoming.article, incoming.fingerprint
     for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
         if site == article.site:
@@ -78,7 +106,7 @@ def _add(connection: Connection, incoming: IncomingArticle) -> Stored:
         and (forgotten := links.forgotten_at(connection, url))
     ):
         return Stored(forgotten, "duplicate")
-    story_id = find_story(connection, fingerprint.signature)
+    story_id = find_story(connection, fingerprint.signature, article.site)
     if at_same_url := article.url and links.article_at(connection, article.url):
         if at_same_url.story_id == story_id or article.url == incoming.final_url:
             return Stored(at_same_url.id, "duplicate")
@@ -99,10 +127,11 @@ def _add(connection: Connection, incoming: IncomingArticle) -> Stored:
     }
     article_id = connection.execute(_INSERT_ARTICLE, row | _text_columns(incoming)).scalar_one()
     _insert_text(connection, article_id, article)
+    stories.update([story_id] if story_id else [])
     return Stored(article_id, "new")
 
 
-def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) -> Stored:
+def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, stories: set[int]) -> Stored:
     this = articles.c.id == article_id
     old = connection.execute(select(articles, texts.c.title, texts.c.text).join(texts).where(this)).one()
     article = incoming.article
@@ -124,7 +153,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) 
             own_url := links.withdraw_alias(connection, url, article_id)
         ):  # a false canonical link
             connection.execute(update(articles).where(this).values(url=own_url))
-            return _add(connection, incoming)
+            return _add(connection, incoming, stories)
     if is_known or _is_cut_short(article.text, old.text):
         if article.opted_out:
             connection.execute(update(articles).where(this).values(opted_out=True))
@@ -136,6 +165,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle) 
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))
     _insert_text(connection, article_id, article)
+    stories.update((story_id, old.story_id))
     return Stored(article_id, "revised")
 
 

@@ -1,11 +1,16 @@
 """Makes the corpus follow the list: labels belong to sites, and articles to the site that covers them."""
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, bindparam, select, update
 
 from corpus.blacklist.parser import parse_list
 from corpus.blacklist.sites import SiteList, host_part, related, with_parents
-from corpus.db.connection import Database
+from corpus.db.connection import Database, upsert
 from corpus.db.schema import articles, sites, state
+from corpus.sites import evidence
+from corpus.sites.ties import refresh_ties
 from corpus.utils.urls import host_of
 
 
@@ -18,14 +23,26 @@ def apply_list(db: Database, new: SiteList, text: str) -> None:
     with db.write() as connection:
         old = parse_list(connection.execute(select(state.c.list_text)).scalar_one())
         connection.execute(update(state).values(list_text=text, model_may_drop=new.settings.model_may_drop))
-        connection.execute(delete(sites))
-        if new.sites:
-            connection.execute(
-                insert(sites),
-                [{"name": s.name, "label": s.label, "crawl": s.crawl} for s in new.sites.values()],
-            )
+        connection.execute(update(sites).where(sites.c.listed).values(label=None, crawl=False, listed=False))
+        if rows := [
+            {"name": s.name, "label": s.label, "crawl": s.crawl, "listed": True} for s in new.sites.values()
+        ]:
+            connection.execute(upsert(connection, sites, "label", "crawl", "listed"), rows)
+        moved: Counter[str] = Counter()
         for name in _sites_to_reassign(connection, old, new):
-            _reassign(connection, name, old, new)
+            moved.update(_reassign(connection, name, old, new))
+        evidence.add_articles(connection, moved)
+        evidence.drop_unknown_sites(connection)
+        before, after = ({(s.name, s.label) for s in each.sites.values() if s.label} for each in (old, new))
+        relabelled = {name for name, _ in before ^ after}
+        evidence.refresh_labels(
+            connection, [name for name in _stored_sites(connection) if name in relabelled or name in moved]
+        )
+        refresh_ties(connection)
+
+
+def _stored_sites(connection: Connection) -> Sequence[str]:
+    return connection.scalars(select(sites.c.name).where(sites.c.articles > 0)).all()
 
 
 def _sites_to_reassign(connection: Connection, old: SiteList, new: SiteList) -> set[str]:
@@ -40,11 +57,11 @@ def _sites_to_reassign(connection: Connection, old: SiteList, new: SiteList) -> 
         return host_part(name) in above_changed or not changed.isdisjoint(with_parents(host_part(name)))
 
     owners = {name for scope, name in before if touched(scope)}
-    stored = connection.scalars(select(articles.c.site).where(articles.c.site.is_not(None)).distinct())
-    return {name for name in stored if name in owners or touched(name)}
+    return {name for name in _stored_sites(connection) if name in owners or touched(name)}
 
 
-def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -> None:
+def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -> Counter[str]:
+    """Returns how many articles each site gained, or lost."""
     by_name = new.named(name)
 
     def site_now(url: str | None) -> str:
@@ -61,3 +78,6 @@ def _reassign(connection: Connection, name: str, old: SiteList, new: SiteList) -
     moves = [{"moved": id_, "site": site} for id_, url in rows if (site := site_now(url)) != name]
     if moves:
         connection.execute(update(articles).where(articles.c.id == bindparam("moved")), moves)
+    gained = Counter(move["site"] for move in moves)
+    gained[name] = -len(moves)
+    return gained

@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 from sqlalchemy.dialects import sqlite
 
+from corpus.sites.risk import RiskScale, SiteRisk
+
 
 class UtcTime(sa.TypeDecorator[datetime]):
     """Aware in Python. In SQLite it is spelled as `datetime()` spells it, so that the two compare."""
@@ -35,7 +37,7 @@ def partial_index(name: str, *columns: str, where: str) -> Index:
 
 
 # All that labels and decisions derive from. Two indexes hold it, so that filters read no rows.
-_FILTERED = ("fake_probability", "verdict", "review", "import_label", "language")
+_FILTERED = ("fake_probability", "verdict", "review", "import_label", "language", "carried_by", "copy_review")
 
 # One row.
 state = Table(
@@ -45,15 +47,23 @@ state = Table(
     Column("list_text", Text, nullable=False),  # the list as last read; workers have no other
     Column("model_may_drop", Boolean, nullable=False),
     Column("no_model_reason", Text, nullable=False),
+    *(Column(name, Double) for name in RiskScale._fields),  # the active model's
 )
 
-# The list's sites. A watched site has no label.
+# Every site that is listed or has articles. `sites/evidence.py` keeps its figures.
 sites = Table(
     "sites",
     metadata,
     Column("name", Text, primary_key=True),
     Column("label", Text),
     Column("crawl", Boolean, nullable=False),
+    Column("listed", Boolean, nullable=False, server_default=sa.false()),
+    *(Column(name, Double) for name in SiteRisk._fields),
+    Column("tied_to", Text),  # a fake site with which it shares an identifier
+    Column("articles", Int64, nullable=False, server_default="0"),
+    Column("judged", Integer, nullable=False, server_default="0"),  # the recent articles that give its risk
+    Column("like_fake", Integer, nullable=False, server_default="0"),  # those of them scored above one half
+    Column("sampled_at", UtcTime),  # by `vet` or `check`
     sqlite_with_rowid=False,  # one look-up for each article that a filter reads, not two
 )
 
@@ -79,7 +89,16 @@ articles = Table(
     Column("reason", Text),
     Column("model_id", Integer, index=True),  # NULL until a model has looked at the article
     Column("scored_at", UtcTime),
-    Index("ix_articles_site", "site", *_FILTERED, "published_at"),
+    Column("carried_by", Text),  # `articles/copies.py` keeps these two
+    Column("copy_review", Text),
+    Index(
+        "ix_articles_site",
+        "site",
+        "published_at",
+        "id",
+        *_FILTERED,
+        postgresql_ops={"published_at": "NULLS FIRST"},
+    ),
     Index("ix_articles_published_at", "published_at", "site", *_FILTERED, "origin"),
     Index("ix_articles_fake_probability", "fake_probability"),
     partial_index("ix_articles_checked", "site", where="origin = 'check'"),
@@ -131,6 +150,15 @@ story_keys = Table(
 )
 
 
+# The advertising and analytics accounts, and verification tags, in each site's pages.
+identifiers = Table(
+    "identifiers",
+    metadata,
+    Column("identifier", Text, primary_key=True),
+    Column("site", Text, primary_key=True, index=True),
+    Column("seen_at", UtcTime, nullable=False),
+)
+
 model_versions = Table(
     "model_versions",
     metadata,
@@ -144,6 +172,7 @@ model_versions = Table(
     Column("arrays", LargeBinary),  # an .npz file
     Column("refusal", Text),
     Column("fell_from", Integer),
+    Column("risk_scale", sa.JSON),
     sqlite_autoincrement=True,
 )
 

@@ -1,34 +1,19 @@
-"""What users query: `scored_articles` and `rejections`. Views hold no data, so migrations remake them."""
+"""What users query: `scored_articles`, `scored_sites` and `rejections`. Migrations remake the views."""
 
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import ColumnElement, Connection, Select, Text, case, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select
 
-from corpus.crawl_state.tables import links
+from corpus.crawl_state.tables import links, site_health
+from corpus.db.decision import FACTS, decision_columns
 from corpus.db.schema import articles, sites, state, texts
-from corpus.records import Decision, Label, Verdict
+from corpus.sites.risk import LEAST_IN_DOUBT
 
 
-def decision_rule(
-    review: ColumnElement[Any], site_label: ColumnElement[Any], verdict: ColumnElement[Any]
-) -> ColumnElement[Decision]:
-    model_may_drop = select(state.c.model_may_drop).scalar_subquery()
-    return case(
-        (review == "fake", "drop"),
-        (review == "reputable", "keep"),
-        (site_label == "fake", "drop"),
-        (site_label == "reputable", case((verdict == "fake", "review"), else_="keep")),
-        (verdict == "reputable", "keep"),
-        ((verdict == "fake") & model_may_drop, "drop"),
-        else_="review",
-    )
-
-
-def decide(connection: Connection, site_label: Label | None, verdict: Verdict | None) -> Decision:
-    """The decision on something that is not stored, and so has no review."""
-    rule = decision_rule(literal(None, Text), literal(site_label, Text), literal(verdict, Text))
-    return connection.execute(select(rule)).scalar_one()
+def decide(connection: Connection, **facts: Any) -> Row[Any]:
+    """The `risk`, `decision` and `decided_by` of something that is not stored, from its FACTS."""
+    return connection.execute(_DECIDE, dict.fromkeys(FACTS) | facts).one()
 
 
 def _from_texts(name: str) -> ColumnElement[str]:
@@ -50,11 +35,35 @@ _SCORED_ARTICLES = select(
     *articles.c[
         "language", "published_at", "fetched_at", "scored_at", "story_id", "fake_probability", "verdict"
     ],
-    decision_rule(articles.c.review, sites.c.label, articles.c.verdict).label("decision"),
+    *decision_columns(articles.c),
     func.coalesce(articles.c.reason, select(state.c.no_model_reason).scalar_subquery()).label("reason"),
     articles.c.model_id,
     articles.c.opted_out,
 ).outerjoin_from(articles, sites, sites.c.name == articles.c.site)
+
+_facts = select(
+    *(sa.cast(sa.bindparam(name), articles.c[name].type).label(name) for name in FACTS)
+).subquery()
+_DECIDE = select(*decision_columns(_facts.c)).outerjoin_from(_facts, sites, sites.c.name == _facts.c.site)
+
+
+def _in_doubt(name: str) -> ColumnElement[float]:
+    """A site's risk, or an end of its interval, which a tie raises as it does its articles'."""
+    is_raised = sites.c.tied_to.is_not(None) & (func.coalesce(sites.c[name], 0) < LEAST_IN_DOUBT)
+    return sa.cast(case((is_raised, LEAST_IN_DOUBT), else_=sites.c[name]), sa.Double).label(name)
+
+
+_SCORED_SITES = select(
+    sites.c.name.label("site"),
+    sites.c.label,
+    case((sites.c.listed, func.coalesce(sites.c.label, "watch"))).label("section"),
+    case((site_health.c.visited_at.is_not(None), func.coalesce(site_health.c.problem, "healthy"))).label(
+        "health"
+    ),
+    sites.c.articles,
+    *map(_in_doubt, ("risk", "risk_low", "risk_high")),
+    *sites.c["judged", "like_fake", "tied_to"],
+).outerjoin_from(sites, site_health, (site_health.c.site == sites.c.name) & sites.c.crawl)
 
 _REJECTIONS = select(
     links.c.url,
@@ -65,8 +74,12 @@ _REJECTIONS = select(
     links.c.due_at.label("retry_at"),
 ).where(links.c.rejection.is_not(None))
 
-_DEFINITIONS: dict[str, Select[Any]] = {"scored_articles": _SCORED_ARTICLES, "rejections": _REJECTIONS}
-scored_articles, rejections = (
+_DEFINITIONS: dict[str, Select[Any]] = {
+    "scored_articles": _SCORED_ARTICLES,
+    "scored_sites": _SCORED_SITES,
+    "rejections": _REJECTIONS,
+}
+scored_articles, scored_sites, rejections = (
     sa.Table(name, sa.MetaData(), *(sa.Column(column.name, column.type) for column in query.selected_columns))
     for name, query in _DEFINITIONS.items()
 )

@@ -40,6 +40,7 @@ class Example:
     article: Article
     label: Label
     story_id: int
+    is_imported: bool = False  # its label is a file's, and neither the list's nor a person's
 
 
 def label_counts(db: Database) -> LabelCounts:
@@ -102,4 +103,4 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
                         language=row.language,
                         published_at=row.published_at,
                     )
-                    yield Example(article, row.label, row.story_id)
+                    yield Example(article, row.label, row.story_id, row.label_source == "import")

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, insert, select, update
 
 from corpus.db.connection import Database
-from corpus.db.schema import articles, model_versions, state
+from corpus.db.schema import model_versions, state
 from corpus.errors import NewssiftError
+from corpus.sites import evidence
+from corpus.sites.risk import RiskScale
 from corpus.utils.dates import now
 
 KEPT_ARRAYS = 10  # the newest versions that one can go back to; each takes several megabytes
@@ -48,11 +50,10 @@ def load_arrays(db: Database, model_id: int) -> bytes:
         return bytes(connection.execute(select(_columns.arrays).where(_columns.id == model_id)).scalar_one())
 
 
-def trained_on(db: Database, model_id: int | None = None) -> Any:
-    """What a version was trained on. By default the newest, whether or not it was promoted."""
-    query = select(_columns.trained_on).order_by(_columns.id.desc()).limit(1)
+def last_trained_on(db: Database) -> Any:
+    """What the newest version was trained on, whether or not it was promoted."""
     with db.read() as connection:
-        return connection.scalar(query.where(_columns.id == model_id) if model_id else query)
+        return connection.scalar(select(_columns.trained_on).order_by(_columns.id.desc()).limit(1))
 
 
 def recently_active(db: Database) -> list[Version]:
@@ -69,10 +70,11 @@ def add_version(
     trained_on: Any,
     refusal: str | None = None,
     fell_from: int | None = None,
+    risk_scale: RiskScale | None = None,
 ) -> int:
     """It becomes active unless there is a refusal."""
     row = {"kind": kind, "arrays": arrays, "figures": figures, "trained_on": trained_on}
-    row |= {"refusal": refusal, "fell_from": fell_from}
+    row |= {"refusal": refusal, "fell_from": fell_from, "risk_scale": risk_scale}
     adding = insert(model_versions).values(created_at=now(), active=False, pinned=False, **row)
     with db.write() as connection:
         model_id: int = connection.execute(adding.returning(_columns.id)).scalar_one()
@@ -86,6 +88,13 @@ def pin_version(db: Database, model_id: int) -> None:
     with db.write() as connection:
         _require_usable(connection, model_id)
         _activate(connection, model_id, pinned=True)
+
+
+def deactivate(db: Database, model_id: int, reason: str) -> None:
+    with db.write() as connection:
+        active = update(model_versions).where(_columns.id == model_id, _columns.active)
+        if connection.execute(active.values(active=False, pinned=False)).rowcount:
+            connection.execute(update(state).values(no_model_reason=reason))
 
 
 def release_pin(db: Database) -> bool:
@@ -144,7 +153,6 @@ def _activate(connection: Connection, model_id: int, *, pinned: bool) -> None:
     connection.execute(
         update(model_versions).where(_columns.id == model_id).values(active=True, pinned=pinned, refusal=None)
     )
-    # This model may be able to judge what an earlier one could not.
-    unjudged = articles.c.fake_probability.is_(None) & articles.c.model_id.is_not(None)
-    connection.execute(update(articles).where(unjudged).values(model_id=None))
+    scale = connection.scalar(select(_columns.risk_scale).where(_columns.id == model_id))
+    evidence.set_scale(connection, RiskScale(*scale or ()))
     connection.execute(update(state).values(no_model_reason="Not scored yet. The next crawl will score it."))

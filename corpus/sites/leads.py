@@ -4,15 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, case, func, select, text
 
 from corpus.blacklist.known_hosts import is_shared, may_be_news
 from corpus.blacklist.sites import SiteList, with_parents
 from corpus.crawl_state.tables import site_health
 from corpus.db.schema import articles, linked_hosts, sites
+from corpus.db.views import scored_sites
 from corpus.rejections import Problem
+from corpus.sites.samples import ENOUGH_ARTICLES
 
 RECENT_LINKS = 50_000  # those of some 15,000 articles; the work is then the same in a corpus of any size
+
+_site = scored_sites.c
 
 
 @dataclass(slots=True)
@@ -25,19 +29,24 @@ class Lead:
     example_id: int | None = None  # the newest of them
 
 
-def checked_sites(connection: Connection) -> set[str]:
-    """The sites of the articles that `newssift check` fetched."""
+def clearest_unlabelled(connection: Connection, limit: int) -> list[str]:
+    """Of the watched sites, and those that `check` or `vet` fetched, the ones with the strongest evidence."""
     # Spelled as in the partial index, which a parameter would not match.
-    query = select(articles.c.site).where(text("origin = 'check'"), articles.c.site.is_not(None))
-    return set(connection.scalars(query.distinct()))
+    checked = select(articles.c.site).where(text("origin = 'check'"))
+    query = select(_site.site, _site.risk_low, _site.risk_high).where(
+        _site.label.is_(None), _site.risk.is_not(None), (_site.section == "watch") | _site.site.in_(checked)
+    )
+    found = sorted(
+        connection.execute(query), key=lambda row: (-max(row.risk_low, 1 - row.risk_high), row.site)
+    )
+    return [row.site for row in found[:limit]]
 
 
-def extreme_article(connection: Connection, site: str, highest: bool) -> int | None:
-    """The id of a site's article with the highest score, or the lowest."""
-    score = articles.c.fake_probability
-    scored = select(articles.c.id).where(articles.c.site == site, score.is_not(None))
-    found: int | None = connection.scalar(scored.order_by(score.desc() if highest else score).limit(1))
-    return found
+def contradicted_sites(connection: Connection, limit: int) -> list[str]:
+    """The labelled sites whose interval lies furthest on the other label's side."""
+    against = case((_site.label == "fake", 1 - _site.risk_high), else_=_site.risk_low)
+    query = select(_site.site).where(_site.label.is_not(None), _site.judged >= ENOUGH_ARTICLES, against > 0.5)
+    return list(connection.scalars(query.order_by(against.desc(), _site.site).limit(limit)))
 
 
 def find_leads(connection: Connection, site_list: SiteList, limit: int) -> list[Lead]:

@@ -1,5 +1,6 @@
 """What pool processes do with an article's page: extract, fingerprint and score it."""
 
+from collections import Counter
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,15 @@ from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from crawler.download.response import Download
 from crawler.extraction.extract import extract
+from crawler.extraction.identifiers import find_identifiers
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
 
+PAGES_SEARCHED = 2  # of a site, for identifiers: its pages nearly all have the same
+
 _scorer: "Scorer | None" = None
+_pages_read: Counter[str] = Counter()
 
 
 def load_model(model: StoredModel | None) -> None:
@@ -30,7 +35,11 @@ def read_article(
         return article
     article.site = site
     fingerprinted, score = analyse(article)
-    return IncomingArticle(article, fingerprinted, origin, score, final_url=download.url)
+    _pages_read[site] += 1
+    identifiers = find_identifiers(download.body) if _pages_read[site] <= PAGES_SEARCHED else None
+    return IncomingArticle(
+        article, fingerprinted, origin, score, final_url=download.url, identifiers=identifiers
+    )
 
 
 def analyse(article: Article) -> tuple[Fingerprint, Score | None]:

@@ -34,12 +34,15 @@ class OnDemandSpider(BaseSpider):
     async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         raise NotImplementedError
 
+    def prepare(self, workspace: Workspace, jobs: list[str]) -> None:
+        """Called before the fetcher is set up."""
+
     async def start(self) -> AsyncIterator[None]:
         jobs = json.load(sys.stdin)
         waiting = iter(jobs)
         try:
             self.refuse_unknown_arguments()
-            workspace = Workspace()
+            self.prepare(workspace := Workspace(), jobs)
             with workspace.db.read() as connection:
                 self.health = load_health(connection)
             with self.open_context(workspace) as context:

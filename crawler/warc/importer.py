@@ -13,7 +13,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from classifier.versions.active import stored_model
-from corpus.articles.store import store
+from corpus.articles.store import store_all
 from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
 from corpus.records import IncomingArticle
@@ -58,10 +58,8 @@ def import_archive(workspace: Workspace, path: Path, progress: Progress | None =
                 incoming_articles.append(outcome)
         if len(incoming_articles) >= STORED_AT_ONCE or not left:
             with workspace.db.write() as connection:
-                counts.update(
-                    store(connection, each).outcome.replace("unchanged", "duplicate")
-                    for each in incoming_articles
-                )
+                stored = store_all(connection, incoming_articles)
+            counts.update(each.outcome.replace("unchanged", "duplicate") for each in stored)
             incoming_articles.clear()
 
     with path.open("rb") as file, Pool(partial(tasks.load_model, stored_model(workspace.db))) as pool:

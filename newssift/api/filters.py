@@ -2,7 +2,7 @@
 
 import re
 from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict, cast, get_args
 
 from corpus.articles.search import Filters
 from corpus.errors import NewssiftError
@@ -13,6 +13,7 @@ from corpus.utils.text import printable
 Moment = str | date | timedelta  # a date or time, or an age such as "30d"
 
 CHOICES = {"decision": get_args(Decision), "verdict": get_args(Verdict), "label": get_args(Label)}
+BOUNDS = ("min_score", "max_score", "min_risk", "max_risk")
 
 _AGE = re.compile(r"(\d{1,5}) ?(h|d|w|y)(?:ours?|ays?|eeks?|ears?)?")
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365.25}
@@ -27,6 +28,8 @@ class FilterArguments(TypedDict, total=False):
     language: str | None
     min_score: float | None
     max_score: float | None
+    min_risk: float | None
+    max_risk: float | None
     since: Moment | None
     until: Moment | None  # a date includes its whole day
 
@@ -39,8 +42,8 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
     for name, choices in CHOICES.items():
         if given.get(name) not in (None, *choices):
             raise NewssiftError(f"“{name}” must be one of: {', '.join(choices)}.")
-    for name, score in (("min_score", given.get("min_score")), ("max_score", given.get("max_score"))):
-        if score is not None and not 0 <= score <= 1:
+    for name in BOUNDS:
+        if (score := cast(float | None, given.get(name))) is not None and not 0 <= score <= 1:
             raise NewssiftError(f"“{name}” must be a number from 0 to 1.")
     since, until = given.get("since"), given.get("until")
     checked: dict[str, Any] = {

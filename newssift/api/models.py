@@ -1,6 +1,7 @@
 """Trains, compares and chooses models."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
@@ -44,7 +45,7 @@ def train(
 ) -> Outcome:
     """Train a version, of the active model's kind unless `model` or the list's settings name another.
 
-    It becomes active unless a version is pinned, or the active one is of its kind and clearly better.
+    It becomes active unless a version is pinned, or the active one is clearly better.
     """
     return retrain.retrain(open_workspace(workspace), model, progress)
 
@@ -116,10 +117,12 @@ def _compare_models(
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
-    examples = training_examples(workspace.db, with_opted_out=workspace.settings.train_on_opted_out)
+    examples_for = partial(
+        training_examples, workspace.db, with_opted_out=workspace.settings.train_on_opted_out
+    )
     from classifier.evaluation.compare import compare
 
-    return compare(examples, chosen, splits, variants, workspace.settings, progress or no_progress)
+    return compare(examples_for, chosen, splits, variants, workspace.settings, progress or no_progress)
 
 
 def _judge_files(
@@ -153,7 +156,13 @@ def _judge_files(
     for batch in batches(labelled, active.BATCH):
         scores += [score.fake_probability for score in scorer.score([article for article, _ in batch])]
         for article, label in batch:  # without the texts, so that a large file fits in memory
-            examples.append(Example(Article("", "", site=article.site), label, len(examples)))
+            examples.append(
+                Example(
+                    Article("", "", site=article.site, published_at=article.published_at),
+                    label,
+                    len(examples),
+                )
+            )
         if progress:
             progress(len(scores), sum(table.total for table in tables))
     from classifier.evaluation.compare import judge
@@ -188,6 +197,7 @@ def _evaluation_rows(evaluation: Evaluation) -> list[dict[str, Any]]:
         misjudged = (
             f"{each['site']} {each['wrong']}/{each['articles']}" for each in held_out["misjudged_sites"]
         )
+        row |= {f"risk_{name}": value for name, value in held_out["risk"].items()}
         rows.append(row | held_out["confusion"] | {"misjudged_sites": ", ".join(misjudged)})
     return rows
 

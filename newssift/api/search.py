@@ -34,7 +34,7 @@ def search(
     # A column keeps its type when it has no values.
     for name in ("published_at", "fetched_at", "scored_at"):
         frame[name] = pd.to_datetime(frame[name], utc=True)
-    return frame.astype({"fake_probability": "float64", "model_id": "Int64"})
+    return frame.astype({"fake_probability": "float64", "risk": "float64", "model_id": "Int64"})
 
 
 def search_rows(
@@ -65,7 +65,7 @@ def review(
         for article_id in ids:
             set_review(connection, article_id, label)
         return queries.rows_by_id(
-            connection, ids, ("id", "site", "title", "label", "label_source", "decision")
+            connection, ids, ("id", "site", "title", "label", "label_source", "decision", "decided_by")
         )
 
 

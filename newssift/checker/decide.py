@@ -1,16 +1,20 @@
 """Gives each item a score and a decision: from its own text, from the corpus, or by fetching it."""
 
 from collections.abc import Iterable, Iterator, Sized
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import product
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
+from classifier.versions.active import load_scorer, renew_for
+from corpus.articles.copies import Story
+from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Row, rows_by_id
-from corpus.blacklist.sites import Site
+from corpus.articles.stories import find_story
+from corpus.blacklist.sites import Address
 from corpus.crawl_state.links import article_at
 from corpus.data_files.importer.columns import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.db.views import decide
+from corpus.models.versions import active_version
 from corpus.records import Article, Decision, Label, Score, Verdict
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
@@ -20,6 +24,7 @@ from corpus.workspace import Workspace
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker import reasons
 from newssift.checker.items import Item
+from newssift.checker.sampling import sample_unknown
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -27,8 +32,9 @@ if TYPE_CHECKING:
 
 BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one process
 
-_STORED = ("id", "url", "site", "site_label", "label", "label_source", "title", "decision")
+_DECIDED = ("risk", "decision", "decided_by")
 _SCORE = ("fake_probability", "verdict", "reason", "model_id")
+_STORED = ("id", "url", "site", "site_label", "label", "label_source", "title", *_DECIDED, *_SCORE)
 
 
 @dataclass(frozen=True)
@@ -41,16 +47,17 @@ class CheckResult:
     verdict: Verdict | None
     decision: Decision
     reason: str
+    risk: float | None
 
 
 COLUMNS = tuple(field.name for field in fields(CheckResult))
 
 
 def check_items(
-    items: Iterable[Item], workspace: Workspace, progress: Progress | None = None
+    items: Iterable[Item], workspace: Workspace, progress: Progress | None = None, vet: bool = True
 ) -> Iterator[CheckResult]:
-    """One result for each item, in order."""
-    checker, done = _Checker(workspace), 0
+    """One result for each item, in order. With `vet`, the unknown site of a fetched article is sampled."""
+    checker, done = _Checker(workspace, vet), 0
     total = len(items) if isinstance(items, Sized) else None
 
     def report(more: int, _: int | None = None) -> None:
@@ -64,34 +71,37 @@ def check_items(
 
 
 class _Checker:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.site_list = workspace, workspace.site_list
-        with workspace.db.read() as connection:
-            cases = product((*get_args(Label), None), (*get_args(Verdict), None))
-            self.decisions = {case: decide(connection, *case) for case in cases}
+    def __init__(self, workspace: Workspace, vet: bool) -> None:
+        self.workspace, self.site_list, self.vet = workspace, workspace.site_list, vet
 
     @cached_property
     def scorer(self) -> "Scorer | None":
-        from classifier.versions.active import load_scorer
-
         return load_scorer(self.workspace.db)
 
-    def check(self, items: list[Item], progress: Progress) -> Iterator[CheckResult]:
+    def check(self, items: list[Item], progress: Progress) -> list[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
         fetched = self._fetch(
             [url for item, url in pairs if url and self._needs_fetching(item, url)], progress
         )
-        stored = self._stored(filter(None, urls), fetched)
-        scores = iter(self._score([(item, url) for item, url in pairs if item.text]))
-        for item, url in pairs:
-            row = stored.get(url or "")
-            if item.text:
-                yield self._decided(item, url, self.site_list.find_for(url, item.site), next(scores), row)
-            elif url and row:
-                yield self._from_corpus(item, url, row)
-            else:
-                yield self._unread(item, url, fetched.get(url or ""))
+        ids = self._stored_ids(filter(None, urls), fetched)
+        texts = [self._article(item, url) for item, url in pairs if item.text]
+        self._complete_evidence(ids, fetched.keys(), {article.site for article in texts if article.site})
+        scores = (
+            self.scorer.score(texts) if texts and self.scorer else [_no_score(reasons.NO_MODEL)] * len(texts)
+        )
+        scored, results = zip(texts, scores, strict=True), []
+        with self.workspace.db.read() as self._connection:
+            rows = {row["id"]: row for row in rows_by_id(self._connection, list(ids.values()), _STORED)}
+            for item, url in pairs:
+                row = rows.get(ids.get(url or "", 0))
+                if item.text:
+                    results.append(self._from_text(item, *next(scored), row))
+                elif url and row:
+                    results.append(self._from_corpus(item, url, row))
+                else:
+                    results.append(self._unread(item, url, fetched.get(url or "")))
+        return results
 
     def _needs_fetching(self, item: Item, url: str) -> bool:
         site = self.site_list.find(url)
@@ -106,39 +116,59 @@ class _Checker:
         distinct = list(dict.fromkeys(urls))
         return dict(zip(distinct, fetch_pages(self.workspace, distinct, progress), strict=True))
 
-    def _stored(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, Row]:
-        """The corpus's rows, by the URLs that led to them."""
+    def _stored_ids(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, int]:
+        """The corpus's articles, by the URLs that led to them."""
+        ids = {url: page.article_id for url, page in fetched.items() if page.article_id}
         with self.workspace.db.read() as connection:
-            ids = {url: page.article_id for url, page in fetched.items() if page.article_id}
-            ids |= {
+            return ids | {
                 url: known.id for url in urls if url not in ids and (known := article_at(connection, url))
             }
-            rows = {row["id"]: row for row in rows_by_id(connection, list(ids.values()), _STORED + _SCORE)}
-        return {url: rows[id_] for url, id_ in ids.items() if id_ in rows}
 
-    def _score(self, texts: list[tuple[Item, str | None]]) -> list[Score]:
-        if not texts or not self.scorer:
-            return [_no_score(reasons.NO_MODEL)] * len(texts)
-        articles = []
-        for item, url in texts:
-            text = printable(item.text[:MAX_TEXT_CHARACTERS])
-            site = self.site_list.name_for(url, item.site)  # which chooses the fold that held it out
-            articles.append(Article(_title(item.title), text, url, site))
-        return self.scorer.score(articles)
+    def _complete_evidence(self, ids: dict[str, int], fetched: Iterable[str], site_names: set[str]) -> None:
+        """Sample the unknown sites, and renew any score that a replaced model gave."""
+        db = self.workspace.db
+        with db.read() as connection:
+            rows = rows_by_id(connection, list(ids.values()), ("id", "url", "site", "site_label"))
+        unlabelled = [row for row in rows if row["site"] and not row["site_label"]]
+        if self.vet and unlabelled and active_version(db):
+            visited = {ids.get(url) for url in fetched}
+            addresses = {
+                row["site"]: Address(row["url"]) for row in unlabelled if row["id"] in visited and row["url"]
+            }
+            sample_unknown(
+                self.workspace,
+                {n: at for n, at in addresses.items() if self.site_list.site_of(at.url) == n},
+                None,
+            )
+        renew_for(db, ids.values(), site_names | {row["site"] for row in unlabelled})
+
+    def _article(self, item: Item, url: str | None) -> Article:
+        site = self.site_list.name_for(url, item.site)  # which chooses the fold that held it out
+        return Article(_title(item.title), printable(item.text[:MAX_TEXT_CHARACTERS]), url, site)
+
+    def _from_text(self, item: Item, article: Article, score: Score, row: Row | None) -> CheckResult:
+        story = Story.load(
+            self._connection, find_story(self._connection, fingerprint(article.text).signature, article.site)
+        )
+        carried_by = story.carried_by(article.site)
+        if carried_by == "reputable" and not story.is_reprint(self._connection, article.text):
+            carried_by = None
+        return self._decided(
+            item, article.url, article.site, score, row, carried_by=carried_by, copy_review=story.review()
+        )
 
     def _from_corpus(self, item: Item, url: str, row: Row) -> CheckResult:
         score = Score(*(row[name] for name in _SCORE))
         item = Item(title=row["title"] or item.title)
         linked = self.site_list.find(url)
         if linked and linked.label == "fake" and not row["site_label"]:  # a listed site that has moved
-            return self._decided(item, url, linked, score, row)
-        reason = reasons.explain(row["site"], row["site_label"], score, _review(row))
-        return _checked(item, row["url"], row["site"], score, row, row["decision"], reason)
+            return self._decided(item, url, linked.name, score, row)
+        return _checked(item, row["url"], row["site"], score, row["id"], row)
 
     def _unread(self, item: Item, url: str | None, page: "Fetched | None") -> CheckResult:
         if not url:
             cause = item.problem or reasons.NOTHING_GIVEN
-            return self._decided(item, None, self.site_list.find_for(None, item.site), _no_score(cause))
+            return self._decided(item, None, self.site_list.name_for(None, item.site), _no_score(cause))
         final = (story_url(page.final_url) if page else None) or url
         rejection = page.rejection if page else None
         linked, site = self.site_list.find_for(url, item.site), self.site_list.find(final)
@@ -149,37 +179,43 @@ class _Checker:
             and (final == url or linked.label == "fake" or (rejection and rejection.is_wall))
         ):
             site, final = linked, url
-        item = replace(item, site="")  # its URL tells
         cause = item.problem or (reasons.ACTION_LINK if is_action_link(final) else reasons.unread(rejection))
-        return self._decided(item, final, site, _no_score(cause))
+        return self._decided(
+            item, final, site.name if site else self.site_list.site_of(final), _no_score(cause)
+        )
 
     def _decided(
-        self, item: Item, url: str | None, site: Site | None, score: Score, row: Row | None = None
+        self,
+        item: Item,
+        url: str | None,
+        site: str | None,
+        score: Score,
+        row: Row | None = None,
+        **copies: Label | None,
     ) -> CheckResult:
-        name, label = (site.name, site.label) if site else (self.site_list.name_for(url, item.site), None)
-        review = _review(row) if row else None
-        decision = row["decision"] if row and review else self.decisions[label, score.verdict]
-        return _checked(item, url, name, score, row, decision, reasons.explain(name, label, score, review))
+        review = row["label"] if row and row["label_source"] == "review" else None
+        facts = {
+            "site": site,
+            "fake_probability": score.fake_probability,
+            "verdict": score.verdict,
+            "review": review,
+        }
+        decided = decide(self._connection, **facts, **copies)._asdict()
+        return _checked(item, url, site, score, row["id"] if row else None, decided)
 
 
 def _checked(
-    item: Item,
-    url: str | None,
-    site: str | None,
-    score: Score,
-    row: Row | None,
-    decision: Decision,
-    reason: str,
+    item: Item, url: str | None, site: str | None, score: Score, article_id: int | None, decided: Row
 ) -> CheckResult:
-    article_id = row["id"] if row else None
-    return CheckResult(
-        url, site, _title(item.title), article_id, score.fake_probability, score.verdict, decision, reason
+    """`decided` has the columns of the decision rule."""
+    judged = (
+        score.fake_probability,
+        score.verdict,
+        decided["decision"],
+        reasons.explain(decided["decided_by"], score),
+        decided["risk"],
     )
-
-
-def _review(row: Row) -> Label | None:
-    review: Label | None = row["label"] if row["label_source"] == "review" else None
-    return review
+    return CheckResult(url, site, _title(item.title), article_id, *judged)
 
 
 def _no_score(reason: str) -> Score:

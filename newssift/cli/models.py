@@ -14,6 +14,7 @@ from newssift.cli.options import fake_value_option, format_option, reputable_val
 from newssift.cli.output import say, show_rows
 
 _KIND = one_of(*KINDS)
+_VERDICTS = ("fake", "unsure", "reputable")
 _MISJUDGED_SHOWN = 3
 
 
@@ -23,7 +24,7 @@ def train(model: str | None) -> None:
     """Train a model on the labelled articles now.
 
     A crawl does this when it is due. The new version becomes active unless a version is pinned, or the
-    active one is of the same kind and clearly better.
+    active one is clearly better on the list's sites and people's reviews.
     """
     with progress_bar("Training") as progress:
         outcome = newssift.train(model, progress=progress)
@@ -136,7 +137,7 @@ def _show_by_split(rows: list[dict[str, Any]]) -> None:
         first = chosen[0]
         sites = f" of {first['sites']:,} sites" if first["sites"] > 1 else ""
         say(f"{name.capitalize()}: {first['articles']:,} articles{sites}, {first['base_rate']:.0%} fake.\n")
-        for cells in (_quality, _errors):
+        for cells in (_quality, _risk, _errors):
             table = list(map(cells, chosen))
             show_rows(table, list(table[0]))
             say("")
@@ -147,22 +148,34 @@ def _quality(row: dict[str, Any]) -> dict[str, str]:
         return f"{row[name]:.3f} ({row[f'{name}_low']:.2f}-{row[f'{name}_high']:.2f})"
 
     return {
-        "model": row["model"],
+        "the text alone": row["model"],
         "balanced accuracy": with_interval("balanced_accuracy"),
         "AUC": with_interval("auc"),
-        "recall": f"{row['recall']:.2f}",
-        "precision": f"{row['precision']:.2f}",
-        "if 3% fake": f"{row['precision_when_rare']:.2f}",
         "calibration error": f"{row['calibration_error']:.3f}",
+    }
+
+
+def _risk(row: dict[str, Any]) -> dict[str, str]:
+    return {
+        "risk, with its site": row["model"],
+        "balanced accuracy": f"{row['risk_balanced_accuracy']:.3f}",
+        "AUC": f"{row['risk_auc']:.3f}",
+        "reputable kept": f"{row['risk_reputable_kept']:.1%}",
+        "fake kept": f"{row['risk_fake_kept']:.1%}",
     }
 
 
 def _errors(row: dict[str, Any]) -> dict[str, Any]:
     return {
-        "model": row["model"],
-        "fake: caught": row["fake_as_fake"],
-        "missed": row["fake_as_reputable"],
-        "reputable: passed": row["reputable_as_reputable"],
-        "flagged": row["reputable_as_fake"],
+        "verdicts": row["model"],
+        **{
+            f"{label}: called fake/unsure/reputable": "/".join(
+                str(row[f"{label}_as_{each}"]) for each in _VERDICTS
+            )
+            for label in ("fake", "reputable")
+        },
+        "recall": f"{row['recall']:.2f}",
+        "precision": f"{row['precision']:.2f}",
+        "if 3% fake": f"{row['precision_when_rare']:.2f}",
         "most often misjudged": ", ".join(row["misjudged_sites"].split(", ")[:_MISJUDGED_SHOWN]),
     }

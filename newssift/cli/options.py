@@ -44,6 +44,8 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--language", metavar="CODE", help="Such as en."),
         click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),
         click.option("--max-score", type=score, metavar="SCORE", help="The highest."),
+        click.option("--min-risk", type=score, metavar="RISK", help="The lowest risk."),
+        click.option("--max-risk", type=score, metavar="RISK", help="The highest."),
         click.option(
             "--since", metavar="WHEN", help="Published from this date on, or within an age such as 7d."
         ),

@@ -9,7 +9,7 @@ from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.options import filter_options, format_option
 from newssift.cli.output import show_rows
 
-TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "decision", "title")
+TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "risk", "decision", "title", "decided_by")
 _HEADINGS = {"published_at": "published", "fake_probability": "score"}  # short, to leave room for titles
 
 

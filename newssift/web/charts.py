@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import groupby
 from math import ceil, floor, log10
+from statistics import fmean
 from typing import Literal, NamedTuple, TypeVar
 
 from classifier.evaluation.figures import Epoch, HeldOut, MappedWord, Word
@@ -15,6 +18,7 @@ CLOUD_WORDS = 45
 SMALLEST_TYPE, LARGEST_TYPE = 12, 32
 LETTER_WIDTH = 0.58  # of the type size; a generous mean, since the reader's font is unknown
 LONGEST_WORD = 28
+PERIODS = 24  # of a site's scores over time
 MOST_DOTS = 30  # more would hide their line
 
 Point = tuple[float, float]
@@ -81,6 +85,19 @@ def history(versions: dict[int, HeldOut]) -> Plot:
         "AUC": [(number, versions[number]["auc"]) for number in numbers],
     }
     return Plot(_steps("Version", numbers), _axis("Held out", [0.9, 1, *_heights(lines)]), lines)
+
+
+def site_scores(scores: Sequence[tuple[datetime, float]]) -> Plot | None:
+    """The mean score in each of some equal periods. `scores` come oldest first, and must span two days."""
+    days = [(when.toordinal(), score) for when, score in scores]
+    if not days or days[0][0] == days[-1][0]:
+        return None
+    first, last = days[0][0], days[-1][0]
+    width = ceil((last - first + 1) / PERIODS)
+    periods = [list(period) for _, period in groupby(days, lambda each: (each[0] - first) // width)]
+    points = [(fmean(day for day, _ in period), fmean(score for _, score in period)) for period in periods]
+    ticks = {float(day): f"{date.fromordinal(day):%Y-%m-%d}" for day in (first, last)}
+    return Plot(Axis("Published", ticks), _axis("Mean score", [0, 1]), {"Its articles": points})
 
 
 def training(curves: Sequence[Epoch]) -> dict[str, Plot]:

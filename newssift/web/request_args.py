@@ -10,7 +10,7 @@ from flask import abort, request
 
 from corpus.articles.search import Filters
 from corpus.utils.text import printable
-from newssift.api.filters import CHOICES, FilterArguments, make_filters
+from newssift.api.filters import BOUNDS, CHOICES, FilterArguments, make_filters
 
 MAX_LENGTH = 2000  # of anything typed into a one-line field
 T = TypeVar("T")
@@ -42,7 +42,7 @@ def filters() -> Filters:
     given = {
         **{name: typed(name) for name in ("site", "since", "until")},
         **{name: choice(name, choices) for name, choices in CHOICES.items()},
-        **{name: _number(name) for name in ("min_score", "max_score")},
+        **{name: _number(name) for name in BOUNDS},
     }
     return make_filters(typed("q"), cast(FilterArguments, given))
 

@@ -12,7 +12,6 @@ from typing import Generic, NamedTuple, TypeVar
 from flask import current_app
 
 from classifier.scoring.scorer import Scorer
-from classifier.scoring.site_scores import site_scores
 from classifier.versions.active import load_scorer
 from corpus.errors import NewssiftError
 from corpus.models.versions import active_version
@@ -80,7 +79,6 @@ class AppState:
         self.workspace, self.db = workspace, workspace.db
         self._list_lock = Lock()
         self._load = lru_cache(LOADED_MODELS)(partial(load_scorer, self.db))
-        self.site_scores = BackgroundCache(lambda: {each.site: each for each in site_scores(self.db)})
         self.suggestions = BackgroundCache(lambda: find_suggestions(workspace))
         # Parses the list and loads the model now, so that the first page need not wait for them.
         self.site_list = workspace.site_list

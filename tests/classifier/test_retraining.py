@@ -62,7 +62,7 @@ def test_a_retrain_is_due_after_growth_or_a_changed_label_but_not_for_watched_si
     assert scored_by(small) == {1}  # what a killed crawl left without a score has one now
     add(small, made_up("fake0.test", "fake", 2, first=10))
     assert retrain_if_due(small).promoted
-    assert scored_by(small) == {1, 2}
+    assert scored_by(small) == {2}
     review(1, "reputable")
     assert retrain_if_due(small).model_id == 3
     relist(
@@ -108,12 +108,6 @@ def test_a_clearly_worse_candidate_is_refused_until_the_user_takes_it(each_datab
     assert models.models()["state"].tolist() == ["replaced", "pinned"]
 
 
-def test_a_model_whose_articles_were_given_up_is_replaced_even_by_a_worse_one(small):
-    spoil(small)
-    forget(site="fake0.test")
-    assert retrain_if_due(small).promoted
-
-
 def test_sites_keep_their_folds_when_others_come_and_go(workspace):
     add_sites(workspace, range(7))
     retrain(workspace)
@@ -128,10 +122,11 @@ def test_sites_keep_their_folds_when_others_come_and_go(workspace):
 def test_a_fall_is_reported_until_it_is_mended(workspace, cli):
     add_sites(workspace, range(7))
     retrain(workspace)
-    relist(
-        workspace,
-        list_text(fake=["reputable0.test", "reputable1.test"], reputable=["fake2.test", "fake3.test"]),
-    )
+    swapped = {
+        "fake": [f"reputable{n}.test" for n in range(4)],
+        "reputable": [f"fake{n}.test" for n in range(3, 7)],
+    }
+    relist(workspace, list_text(**swapped))
     for said in (retrain_if_due(workspace).summary, retrain(workspace).summary, cli("status").output):
         assert "newssift blacklist suggest" in said and "newssift models --use 1`" in said
     relist(workspace, "")
@@ -243,3 +238,32 @@ def test_other_kinds_score_in_a_crawl(small, web, kind):
     assert [(row["model_id"], row["fake_probability"] is None) for row in rows(small)[64:]] == [
         (2, False)
     ] * 3
+
+
+def test_mending_swapped_sections_mends_the_scores_and_decisions(each_database, workspace):
+    relist(workspace, list_text(fake=TRAINING_SITES["reputable"], reputable=TRAINING_SITES["fake"]))
+    add_training_articles(workspace, 8)
+    add(workspace, made_up("loud.test", "fake", 10))
+    retrain_if_due(workspace)
+    assert {row["decision"] for row in rows(workspace, site="loud.test")} == {"keep"}
+    relist(workspace, TRAINING_LIST)
+    assert retrain_if_due(workspace).promoted
+    assert {(row["decision"], row["model_id"]) for row in rows(workspace, site="loud.test")} == {
+        ("review", 2)
+    }
+
+
+def test_a_file_with_swapped_labels_cannot_outvote_the_list(small):
+    for style, label in (("fake", "reputable"), ("reputable", "fake")):
+        for n in range(12):
+            add(small, made_up(f"{style}-import{n}.test", style, 10), "swapped.csv", import_label=label)
+    outcome = retrain_if_due(small)
+    assert not outcome.promoted and "on the list's sites and reviews" in outcome.summary
+    assert scored_by(small) == {1}
+
+
+def test_a_damaged_model_is_replaced_by_the_next_retrain(small):
+    with small.db.write() as connection:
+        connection.execute(update(model_versions).values(arrays=b"PK half a file"))
+    assert load_scorer(small.db) is None
+    assert retrain_if_due(small).promoted and scored_by(small) == {2}

@@ -6,15 +6,14 @@ from dataclasses import replace
 from statistics import mean
 
 import pytest
-from support import TRAINING_SITES, add, made_up
+from support import TRAINING_SITES, made_up
 
 from classifier.kinds import KINDS
 from classifier.scoring.scorer import Scorer
-from classifier.scoring.site_scores import site_scores
 from classifier.versions.candidate import train_candidate
 from corpus.blacklist.settings import ListSettings
 from corpus.models.training_rows import Example
-from corpus.records import Article, Score
+from corpus.records import Article
 from corpus.utils.progress import no_progress
 
 
@@ -112,11 +111,3 @@ from corpus.records import Article
 print(score.verdict is not None, {"sklearn", "nltk", "scipy", "pandas", "sqlalchemy"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True set()\n"
-
-
-def test_a_sites_interval_narrows_as_its_articles_grow(each_database, workspace):
-    for site, count, score in (("few.test", 2, 0.9), ("many.test", 40, 0.8), ("unscored.test", 1, None)):
-        add(workspace, made_up(site, count=count), score=Score(score, None, "", 1))
-    few, many = site_scores(workspace.db)
-    assert (few.site, few.score, few.articles) == ("few.test", pytest.approx(0.9), 2)
-    assert few.low < 0.5 < many.low < 0.8 < many.high < few.high

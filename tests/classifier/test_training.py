@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,15 +15,16 @@ from classifier.features.groups import FeatureGroup
 from classifier.features.hashing import TermCounts
 from classifier.features.matrix import TermMatrix
 from classifier.scoring.model import probability
-from classifier.training.calibration import calibrate, thresholds
+from classifier.training.calibration import calibrate
 from classifier.training.dataset import Dataset
 from classifier.training.fit import group_sums
 from classifier.training.folds import site_folds
 from classifier.training.learners import SMOOTHING, TrainingFold, naive_bayes
 from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
-from classifier.versions import candidate, promotion
+from classifier.training.thresholds import Thresholds, cutoffs
 from corpus.models.training_rows import Example, LabelledRow
-from corpus.records import Article, Score
+from corpus.records import Article
+from corpus.sites.risk import RiskScale
 
 WORDS = FeatureGroup("text", "word")
 
@@ -74,32 +74,6 @@ def test_rows_without_a_site_weigh_as_one_site_beside_enough_named_ones():
         each.story_id, each.article.site = story, None
     weights = Dataset(found).weights(np.arange(120))
     assert weights[80:].sum() == pytest.approx(2 * weights[:10].sum(), rel=0.05)
-
-
-@pytest.mark.parametrize(
-    ("old_error", "new_errors", "refused"),
-    [(0, (0.5, 0.5), False), (0.08, (0.5, 0.5), True), (0.08, (0, 0.5), False)],
-    ids=["harmless nonsense", "harmful nonsense", "a new kind of site"],
-)
-def test_new_sites_hide_no_harm_to_the_known_ones(old_error, new_errors, refused):
-    fake, sites = np.arange(1200) % 2 == 0, np.arange(1200) % 2 + np.arange(1200) // 50 * 2
-    data, known = labelled(fake, sites), sites < 8
-
-    def scores(on_known, on_new):
-        wrong = np.arange(1200) % 50 // 2 < 25 * np.where(known, on_known, on_new)
-        return (fake != wrong).astype(float)
-
-    theirs = {
-        id(each.article): score for each, score in zip(data.examples, scores(0, new_errors[1]), strict=True)
-    }
-    active = SimpleNamespace(
-        model=SimpleNamespace(site_folds={f"{site}.test": 0 for site in sites[known]}),
-        score=lambda articles: [Score(theirs[id(article)], None, "", 1) for article in articles],
-    )
-    shortfall = promotion.shortfall(
-        candidate.Candidate(b"", {}, site_folds(data), scores(old_error, new_errors[0])), active
-    )
-    assert shortfall == ("AUC 0.920 against 1.000 on the sites that both know" if refused else None)
 
 
 def test_old_articles_weigh_less():
@@ -178,13 +152,16 @@ def test_calibration_finds_the_true_odds_and_a_missing_block_counts_for_neither_
 def test_verdicts_keep_to_the_tolerances_and_never_cross_one_half():
     fake = np.arange(202) > 100
     overlapping = np.concatenate([np.linspace(0, 0.8, 101), np.linspace(0.2, 1, 101)])
-    assert thresholds(overlapping, fake, 0.05, 0.1) == pytest.approx((0.76, 0.28), abs=0.01)
-    assert thresholds(fake * 0.8 + 0.1, fake, 0.05, 0.05) == (0.5, 0.5)
+    assert cutoffs(overlapping, fake, 0.05, 0.1) == pytest.approx((0.76, 0.28), abs=0.01)
+    assert cutoffs(fake * 0.8 + 0.1, fake, 0.05, 0.05) == (0.5, 0.5)
 
 
 def test_figures_of_a_worked_example():
-    held_out = measure(np.array([0.9, 0.4, 0.6, 0.2, 0.2, 0.2]), labelled([1, 1, 0, 0, 0, 0], "abccdd"))
-    assert list(held_out["confusion"].values()) == [1, 1, 1, 3]
+    scores, data = np.array([0.9, 0.4, 0.6, 0.2, 0.2, 0.2]), labelled([1, 1, 0, 0, 0, 0], "abccdd")
+    held_out = measure(scores, data, Thresholds(0.55, 0.3, RiskScale()))
+    assert list(held_out["confusion"].values()) == [1, 1, 0, 1, 0, 3]
+    stricter = measure(scores, data, Thresholds(0.95, 0.3, RiskScale()))
+    assert (held_out["recall"], stricter["recall"]) == (0.5, 0)  # of the verdict, not of a score above 0.5
     assert (held_out["balanced_accuracy"], held_out["auc"], held_out["precision"]) == pytest.approx(
         (0.625, 0.875, 0.5)
     )

@@ -96,6 +96,8 @@ def test_the_migrations_build_the_schema(db):
 
     with db.read() as connection:
         options = {"include_name": is_in_schema_py, "compare_server_default": True}
+        if db.engine.name == "postgresql":  # Alembic cannot compare NULLS FIRST
+            options["include_object"] = lambda _, name, *__: name != "ix_articles_site"
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
 
 

@@ -8,6 +8,7 @@ from support import add, made_up, rows
 import newssift
 from corpus.articles import delete
 from corpus.crawl_state.links import link_key
+from corpus.crawl_state.tables import links
 from corpus.db import schema
 from corpus.utils.dates import now
 
@@ -77,7 +78,7 @@ def test_only_a_crawled_article_is_kept_from_the_crawl(each_database, workspace,
     (first,) = add(workspace, [article], origin, requested_url=article.url if remembered else None)
     newssift.forget(origin=origin, workspace=workspace)
     with workspace.db.read() as connection:
-        known = connection.execute(select(schema.links.c.key, schema.links.c.article_id)).all()
+        known = connection.execute(select(links.c.key, links.c.article_id)).all()
     assert known == [(link_key(article.url), first)] * remembered
     assert add(workspace, [article], "again.csv") == [first + 1]
 

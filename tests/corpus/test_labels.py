@@ -1,20 +1,9 @@
-from itertools import product
-
 import pytest
 from support import add, made_up, rows, write_list
 
 from corpus.articles.store import set_review
-from corpus.db.views import decide
-from corpus.records import Score
 
 pytestmark = pytest.mark.usefixtures("each_database")
-
-VERDICTS = ("fake", "unsure", "reputable", None)
-DECISIONS = {
-    "fake": ("drop", "drop", "drop", "drop"),
-    "reputable": ("review", "keep", "keep", "keep"),
-    None: ("review", "review", "keep", "review"),
-}
 
 
 def crawled(workspace, *urls):
@@ -29,27 +18,6 @@ def after_edit(workspace, **sections):
     write_list(**sections)
     workspace.refresh()
     return [(row["site"], row["site_label"]) for row in rows(workspace)]
-
-
-@pytest.mark.parametrize("may_drop", [False, True])
-def test_one_rule_decides_stored_and_unstored_articles(workspace, may_drop):
-    workspace.list_path.write_text(
-        "fake: fake.example\nreputable: reputable.example\nwatch: w.example\n"
-        f"settings: {{model_may_drop: {may_drop}}}"
-    )
-    workspace.refresh()
-    expected = []
-    cases = product(("fake", "reputable", "w", "unlisted"), VERDICTS, (None, "fake", "reputable"))
-    for number, (site, verdict, review) in enumerate(cases):
-        label = site if site in DECISIONS else None
-        decision = DECISIONS[label][VERDICTS.index(verdict)]
-        decision = "drop" if may_drop and (label, verdict) == (None, "fake") else decision
-        (id_,) = add(workspace, made_up(f"{site}.example", first=number), score=Score(0.5, verdict, "", 1))
-        with workspace.db.write() as connection:
-            set_review(connection, id_, review)
-            assert decide(connection, label, verdict) == decision
-        expected.append({"fake": "drop", "reputable": "keep", None: decision}[review])
-    assert [row["decision"] for row in rows(workspace)] == expected
 
 
 def test_a_review_outranks_the_list_and_the_list_an_import(workspace):

@@ -10,6 +10,7 @@ from corpus.articles.store import set_review
 from corpus.crawl_state.health import Health, save_health
 from corpus.rejections import Problem
 from corpus.sites.overview import known_sites
+from corpus.utils.dates import now
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -51,22 +52,22 @@ def test_copies_are_the_same_story_on_other_sites(workspace):
 def test_sites_with_a_problem_come_first_and_unlisted_ones_last(listed):
     add(listed, made_up("fake.test", count=2) + made_up("another.test"))
     with listed.db.write() as connection:
-        save_health(connection, Health("paper.test", problem=Problem.PARKED))
+        save_health(connection, Health("paper.test", problem=Problem.PARKED, visited_at=now()))
         found = known_sites(connection, None, None, 10)
-    assert [site[:3] for site in found] == [
+    assert [(site["site"], site["section"], site["articles"]) for site in found] == [
         ("paper.test", "reputable", 0),
         ("fake.test", "fake", 2),
         ("new.test", "watch", 0),
-        ("another.test", "unlisted", 1),
+        ("another.test", None, 1),
     ]
-    assert [site.health and site.health.cause for site in found] == ["parked or sold", None, None, None]
+    assert [site["health"] for site in found] == [Problem.PARKED, None, None, None]
 
 
 def test_sites_are_found_by_part_of_their_name_or_by_section(listed):
     with listed.db.read() as connection:
 
         def names(containing=None, section=None, offset=0):
-            return [site.name for site in known_sites(connection, containing, section, 2, offset)]
+            return [site["site"] for site in known_sites(connection, containing, section, 2, offset)]
 
         assert names("APE") == ["paper.test"]
         assert names("%") == []

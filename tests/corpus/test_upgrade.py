@@ -11,12 +11,13 @@ import pytest
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import BigInteger, Integer, MetaData, create_engine, func, insert, make_url, select
-from support import rows
+from support import add, rows
 
 import newssift
 from corpus.db import migrations
 from corpus.db.connection import URL_VARIABLE
 from corpus.models.versions import list_versions
+from corpus.records import Article
 
 WORKED_OUT = {"decision", "story_id"}
 
@@ -77,3 +78,12 @@ def test_its_model_scores_as_it_did_and_a_refusal_is_kept(before, workspace):
     scores = [row["fake_probability"] for row in rows(workspace)]
     assert scores == pytest.approx([row["fake_probability"] for row in before], abs=1e-4)
     assert newssift.train().model_id == 3
+
+
+def test_sites_and_copies_weigh_in_at_once(before, workspace):
+    mirrored, calm = rows(workspace, site="mirror.test"), rows(workspace, site="calm.test")
+    assert {row["decided_by"][:17] for row in mirrored} == {"The same story is", "A person reviewed"}
+    assert any("of this site's" in row["decided_by"] for row in calm)
+    copy = Article("", mirrored[0]["text"][:400], site="excerpt.test")
+    add(workspace, [copy])
+    assert rows(workspace, site="excerpt.test")[0]["story_id"] == mirrored[0]["story_id"]

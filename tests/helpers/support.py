@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
-from corpus.articles.store import store
+from corpus.articles.store import store_all
 from corpus.records import Article, IncomingArticle
 from newssift.demo.articles import make_articles
 
@@ -44,10 +44,8 @@ def made_up(site, style="reputable", count=1, first=0):
 def add(workspace, articles, origin="crawl", **incoming):
     """Store articles, and return their ids."""
     with workspace.db.write() as connection:
-        return [
-            store(connection, IncomingArticle(a, fingerprint(a.text), origin, **incoming)).article_id
-            for a in articles
-        ]
+        batch = [IncomingArticle(a, fingerprint(a.text), origin, **incoming) for a in articles]
+        return [stored.article_id for stored in store_all(connection, batch)]
 
 
 def add_training_articles(workspace, per_site=30):

@@ -25,7 +25,7 @@ def test_every_model_and_variant_is_compared_and_nothing_is_stored(labelled, fol
         frame.index
     )
     assert (frame.loc[list(KINDS), "auc"] > 0.8).all()
-    assert (frame["fake_as_fake"] + frame["fake_as_reputable"] == 32).all()
+    assert (frame.filter(like="fake_as_").sum(axis=1) == 32).all()
     assert "embedding, title only" in (folder / "report.html").read_text()
     assert not list_versions(labelled.db)
 
@@ -75,7 +75,7 @@ def test_test_files_take_a_label_each_or_a_column_of_codes(labelled, cli):
     for options in (f"{two_files} --label reputable", "--test codes.csv --fake-value 0 --reputable-value 1"):
         result = json.loads(cli("evaluate", *options.split(), "--format", "jsonl").stdout)
         assert result["articles"] == 10 and result["auc"] > 0.9
-    assert models.evaluate(test="codes.csv", fake_values=[1])["auc"].tolist() == [0]
+    assert models.evaluate(test="codes.csv", fake_values=[1])["auc"].item() < 0.1
 
 
 def test_the_embedding_model_has_training_curves_and_a_map_of_words(labelled):

@@ -50,13 +50,14 @@ def test_watched_and_checked_sites_are_ranked_by_score(listed):
     assert [site for site, _, _ in suggested(listed, limit=2)] == ["w2.example", "w1.example"]
 
 
-def test_the_evidence_gives_a_count_an_interval_and_the_most_telling_article(listed):
+def test_the_evidence_gives_a_count_an_interval_and_a_typical_article(listed):
     scored(listed, "w1.example", 0.8)
     (worst,) = made_up("w1.example", first=50)
     add(listed, [worst], score=Score(0.99, "fake", "", 1))
     (row,) = find_suggestions(listed)
     assert row["score"] == pytest.approx((0.8 * 12 + 0.99) / 13)
-    assert row["evidence"] == f"13 articles, 95% interval 0.66 to 0.89. Example: “{worst.title}” {worst.url}"
+    assert "95% interval of 0.81 to 0.95. 13 of its 13 recent articles read like" in row["evidence"]
+    assert "Example: “" in row["evidence"] and worst.url not in row["evidence"]
 
 
 def test_sites_whose_articles_contradict_their_label_are_named(listed):

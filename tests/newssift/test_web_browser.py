@@ -141,7 +141,7 @@ def test_the_report_is_one_styled_file(trained, browser, folder):
         report.on("request", lambda sent: requested.append(sent.url))
         report.goto((folder / "report.html").as_uri())
         expect(report.get_by_role("img", name="ROC curve")).to_be_visible()
-        expect(report.locator(".tiles")).to_have_css("display", "grid")
+        expect(report.locator(".tiles").first).to_have_css("display", "grid")
         expect(report.locator("h2")).to_contain_text(HOSTILE)
         assert report.locator("script, img").count() == 0
     assert len(requested) == 1

@@ -12,6 +12,7 @@ from classifier.versions.retrain import retrain
 from corpus.crawl_state.health import Health, save_health
 from corpus.models import versions
 from corpus.rejections import Problem
+from corpus.utils.dates import now
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import publish
 from newssift.web.app import create_app
@@ -60,7 +61,7 @@ def test_a_queue_with_everything_settled_says_so(client, workspace):
 
 @pytest.mark.usefixtures("each_database")
 def test_articles_are_searched_filtered_and_paged(client, workspace):
-    low, high = add_scored(workspace, "new.test", 0.1, 0.9)
+    [low], [high] = add_scored(workspace, "new.test", 0.02), add_scored(workspace, "loud.test", 0.9)
     articles = made_up("paper.test", count=30)
     articles[3].text += "\nA zeppelin landed."
     ids = add(workspace, articles)
@@ -102,6 +103,7 @@ def test_evidence_is_from_the_version_that_gave_the_score_while_that_is_kept(tra
     def page():
         return words(create_app(trained).test_client().get("/articles/1"))
 
+    monkeypatch.setattr("classifier.versions.retrain.renew_due", lambda *_: 0)  # as for an old article
     retrain(trained, "logistic")
     assert "Model 1 gave it." in page()
     monkeypatch.setattr(versions, "KEPT_ARRAYS", 1)
@@ -122,8 +124,10 @@ def test_sites_show_health_scores_and_suggestions(client, workspace):
     write_list(reputable=["paper.test"], watch=["new.test"])
     add_scored(workspace, "new.test", *(0.9 + n / 200 for n in range(12)))
     with workspace.db.write() as connection:
-        save_health(connection, Health("paper.test", problem=Problem.MOVED, detail="moved.test"))
-    assert wait_for(lambda: "new.test watch 12 stored 0.93" in words(client.get("/sites")), 10)
+        save_health(
+            connection, Health("paper.test", problem=Problem.MOVED, detail="moved.test", visited_at=now())
+        )
+    assert "new.test watch 12 stored 0.96" in words(client.get("/sites"))
     assert "moved to moved.test If that is the same outlet, add also:" in words(client.get("/sites"))
     assert wait_for(lambda: "new.test List as fake." in words(client.get("/sites/suggestions")), 10)
 
@@ -255,3 +259,22 @@ def test_a_port_in_use_is_explained(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = cli("serve", "--port", taken.getsockname()[1])
     assert result.exit_code == 1 and "in use. Choose another with --port" in result.output
+
+
+def test_a_sites_page_gives_its_evidence_and_edits_the_list(client, workspace):
+    workspace.list_path.write_text("# Ours\nfake:\n  - old.test  # since May\n")
+    add_scored(workspace, "new.test", *(0.9 + n / 200 for n in range(12)))
+    said = words(client.get("/site?name=new.test"))
+    assert "12 of its 12 recent articles" in said and "Suggested: list as fake" in said
+    assert client.post("/site?name=new.test", data={"section": "fake"}).status_code == 403
+    for section, listed in (
+        ("watch", "Listed under watch"),
+        ("fake", "Listed under fake"),
+        ("unlisted", "Not listed"),
+    ):
+        page = client.post(
+            "/site?name=new.test", data={"section": section}, headers=OWN, follow_redirects=True
+        )
+        assert listed in words(page)
+    assert workspace.list_path.read_text().startswith("# Ours\nfake:\n  - old.test  # since May\n")
+    assert "new.test" not in workspace.list_path.read_text()

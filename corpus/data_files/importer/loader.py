@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, bindparam, func, select, update
 
 from corpus.articles.fingerprints import fingerprint
-from corpus.articles.store import Stored, store
+from corpus.articles.store import Stored, store_all
 from corpus.articles.stories import find_story
 from corpus.data_files.importer.rows import Labelled, LabelledRows
 from corpus.db.connection import Database
 from corpus.db.schema import articles
 from corpus.db.views import scored_articles
 from corpus.records import Article, IncomingArticle, Label, Score
+from corpus.sites import evidence
 from corpus.utils.batches import batches
 from corpus.utils.language import detect_language
 from corpus.utils.progress import Progress
@@ -104,12 +105,16 @@ def _store(
         for incoming, given in zip(fresh, score([each.article for each in fresh]), strict=True):
             incoming.score = given
     with db.write() as connection:
-        stored = []
-        for incoming in incoming_articles:
-            edited = incoming.article.url in known_urls and not is_known(incoming)
-            stored.append(
-                ((edited and _same_page(connection, incoming)) or store(connection, incoming), incoming)
+        pages = [
+            _same_page(connection, each) if each.article.url in known_urls and not is_known(each) else None
+            for each in incoming_articles
+        ]
+        others = iter(
+            store_all(
+                connection, [each for each, known in zip(incoming_articles, pages, strict=True) if not known]
             )
+        )
+        stored = [(known or next(others), each) for each, known in zip(incoming_articles, pages, strict=True)]
         if reserved := [result.article_id for result, incoming in stored if incoming.article.opted_out]:
             connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
     return [
@@ -130,12 +135,14 @@ def _same_page(connection: Connection, incoming: IncomingArticle) -> Stored | No
 def _withdraw_labels(db: Database, ids: list[int]) -> int:
     labelled = update(articles).where(articles.c.id.in_(ids), articles.c.import_label.is_not(None))
     with db.write() as connection:
-        return connection.execute(labelled.values(import_label=None)).rowcount
+        stories = connection.scalars(labelled.values(import_label=None).returning(articles.c.story_id)).all()
+        evidence.refresh(connection, story_ids=set(stories))
+    return len(stories)
 
 
 def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:
     view = scored_articles.c
-    labels = select(view.id, articles.c.import_label, view.label, view.label_source).where(
+    labels = select(view.id, articles.c.import_label, view.story_id, view.label, view.label_source).where(
         view.id == articles.c.id, articles.c.id.in_([article_id for article_id, *_ in claimed])
     )
     with db.write() as connection:
@@ -155,3 +162,4 @@ def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], 
                 changes.append({"changed": article_id, "import_label": label})
         if changes:
             connection.execute(update(articles).where(articles.c.id == bindparam("changed")), changes)
+            evidence.refresh(connection, story_ids={stored[each["changed"]].story_id for each in changes})

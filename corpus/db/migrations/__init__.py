@@ -1,4 +1,4 @@
-"""Brings a database up to the current schema."""
+"""Brings a database up to the current schema, in one transaction: after a kill it starts again."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect
 
 from corpus.errors import NewssiftError
+from corpus.utils.progress import progress_bar
 
 if TYPE_CHECKING:
     from corpus.db.connection import Database
@@ -23,15 +24,21 @@ def upgrade(db: "Database") -> None:
     from alembic.config import Config
 
     from corpus.db.views import create_views, drop_views
+    from corpus.sites import evidence
 
-    with db.write() as connection:
-        if _revision(connection, db.name) == REVISIONS[-1]:  # another process was first
+    with db.write() as connection, progress_bar("Upgrading the corpus") as progress:
+        if (revision := _revision(connection, db.name)) == REVISIONS[-1]:  # another process was first
             return
+        steps = REVISIONS[REVISIONS.index(revision) + 1 if revision else 0 :]
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
         drop_views(connection)
-        command.upgrade(config, "head")
+        for done, step in enumerate(steps):
+            progress(done, len(steps) + 1)
+            command.upgrade(config, step)
         create_views(connection)
+        progress(len(steps), len(steps) + 1)
+        evidence.rebuild(connection)
 
 
 def _revision(connection: Connection, name: str) -> str | None:

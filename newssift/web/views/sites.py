@@ -1,12 +1,19 @@
-"""The sites with their health and scores, and suggestions for the list."""
+"""The sites with their health and risk, a page for each, and suggestions for the list."""
 
 from functools import partial
+from typing import cast
 
-from flask import Blueprint, render_template
+from flask import Blueprint, abort, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
 
-from corpus.blacklist.sites import SECTIONS
+from corpus.blacklist.sites import SECTIONS, Address, Section, site_name
 from corpus.crawl_state.runs import recent_runs
-from corpus.sites.overview import MOST_COUNTED, known_sites
+from corpus.errors import NewssiftError
+from corpus.sites.overview import known_sites, site_healths
+from corpus.sites.profile import scores_over_time, site_profile
+from newssift.api.blacklist import add_sites, remove_sites
+from newssift.checker.site_advice import advise, evidence
+from newssift.web import charts
 from newssift.web.request_args import choice, current_page, typed
 from newssift.web.state import app_state
 
@@ -23,16 +30,52 @@ def listing() -> str:
     with app_state().db.read() as connection:
         page = current_page(partial(known_sites, connection, containing, section), PAGE_SIZE, DEEPEST_PAGE)
         runs = recent_runs(connection, 1)
+        health = site_healths(connection, [site["site"] for site in page.rows])
     return render_template(
         "sites.html",
         page=page,
         narrowed=bool(containing or section or page.number > 1),
         sections=_SECTIONS,
         entries=app_state().site_list.sites,
-        scores=app_state().site_scores.answer(),
-        most_counted=MOST_COUNTED,
+        health=health,
         runs=runs,
     )
+
+
+@pages.get("/site")
+def site() -> str:
+    name = _named_site()
+    with app_state().db.read() as connection:
+        profile, scores = site_profile(connection, name), scores_over_time(connection, name)
+        health = site_healths(connection, [name]).get(name)
+    return render_template(
+        "site.html",
+        site=profile,
+        entry=app_state().site_list.sites.get(name),
+        health=health,
+        evidence=list(evidence(profile)),
+        advice=advise(profile),
+        chart=charts.site_scores(scores),
+        sections=SECTIONS if Address.parse(name) else (),
+    )
+
+
+@pages.post("/site")
+def edit() -> ResponseReturnValue:
+    name, workspace = _named_site(), app_state().workspace.folder
+    section = choice("section", _SECTIONS) or abort(400, "Choose a section.")
+    try:
+        if section == "unlisted":
+            remove_sites(name, workspace=workspace)
+        else:
+            add_sites(name, cast(Section, section), only="/" in name, move=True, workspace=workspace)
+    except NewssiftError as error:
+        abort(409, str(error))
+    return redirect(url_for("sites.site", name=name), 303)
+
+
+def _named_site() -> str:
+    return site_name(typed("name") or abort(400, "Name a site."))
 
 
 @pages.get("/sites/suggestions")

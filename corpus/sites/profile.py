@@ -1,0 +1,89 @@
+"""All that the corpus knows of one site. The work is the same in a corpus of any size."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import fmean, median
+
+from sqlalchemy import Connection, select
+
+from corpus.articles.search import Row, rows_by_id
+from corpus.blacklist.outlets import outlet_of
+from corpus.db.schema import articles
+from corpus.db.views import scored_sites
+from corpus.records import Label
+from corpus.sites.evidence import NEWEST_FIRST, RECENT_OWN
+from corpus.sites.ties import Tie, ties_of
+
+READ_ARTICLES = 200  # the newest, whose copies are looked at
+READ_COPIES = 5000  # a spam template can have more
+TYPICAL_ARTICLES = 3
+CHARTED_ARTICLES = 5000
+
+
+@dataclass
+class SiteProfile:
+    """Its row of `scored_sites`, and the evidence behind that."""
+
+    site: str
+    label: Label | None = None
+    section: str | None = None
+    health: str | None = None
+    articles: int = 0
+    risk: float | None = None
+    risk_low: float | None = None
+    risk_high: float | None = None
+    judged: int = 0
+    like_fake: int = 0
+    tied_to: str | None = None
+    score: float | None = None  # the mean of the judged articles' scores
+    typical: list[Row] = field(default_factory=list)
+    read: int = 0  # of its newest articles; these two are among them
+    reprints: int = 0  # of reputable outlets' stories
+    fake_stories: int = 0  # that only fake sites carry
+    copies_from: dict[str, int] = field(default_factory=dict)  # sites that had its stories first
+    copied_by: dict[str, int] = field(default_factory=dict)
+    ties: list[Tie] = field(default_factory=list)
+
+
+def site_profile(connection: Connection, name: str) -> SiteProfile:
+    row = connection.execute(select(scored_sites).where(scored_sites.c.site == name)).first()
+    if not row:
+        return SiteProfile(name)
+    profile = SiteProfile(**row._asdict(), ties=list(ties_of(connection, [name])))
+    scored = RECENT_OWN.with_only_columns(articles.c.id, articles.c.fake_probability)
+    own = dict(connection.execute(scored, {"site": name}).all())
+    if own:
+        profile.score, middle = fmean(own.values()), median(own.values())
+        nearest = sorted(own, key=lambda id_: abs(own[id_] - middle))[:TYPICAL_ARTICLES]
+        profile.typical = rows_by_id(connection, nearest, ("id", "title", "url", "fake_probability"))
+    _add_copies(connection, profile)
+    return profile
+
+
+def scores_over_time(connection: Connection, name: str) -> list[tuple[datetime, float]]:
+    """Of its newest dated articles, oldest first."""
+    columns = articles.c["published_at", "fake_probability"]
+    query = NEWEST_FIRST.with_only_columns(*columns).where(*(column.is_not(None) for column in columns))
+    return [
+        (when, score) for when, score in connection.execute(query.limit(CHARTED_ARTICLES), {"site": name})
+    ][::-1]
+
+
+def _add_copies(connection: Connection, profile: SiteProfile) -> None:
+    columns = articles.c["site", "story_id", "published_at", "carried_by"]
+    newest = NEWEST_FIRST.with_only_columns(*columns).limit(READ_ARTICLES)
+    ours = connection.execute(newest, {"site": profile.site}).all()
+    carried = Counter(row.carried_by for row in ours)
+    profile.read, profile.reprints, profile.fake_stories = len(ours), carried["reputable"], carried["fake"]
+    published = {row.story_id: row.published_at for row in ours if row.published_at}
+    others = select(*columns).where(articles.c.story_id.in_(published), articles.c.site != profile.site)
+    sources: set[tuple[str, int]] = set()
+    followers: set[tuple[str, int]] = set()
+    for site, story_id, theirs_at, _ in connection.execute(others.limit(READ_COPIES)):
+        ours_at = published[story_id]
+        if theirs_at not in (None, ours_at) and outlet_of(site) != outlet_of(profile.site):
+            (sources if theirs_at < ours_at else followers).add((site, story_id))
+    profile.copies_from, profile.copied_by = (
+        dict(Counter(site for site, _ in sorted(pairs)).most_common()) for pairs in (sources, followers)
+    )

@@ -1,0 +1,67 @@
+"""Answers "what is this site?", for any domain and without an edit of the list."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from classifier.versions.active import renew_for, require_version
+from corpus.blacklist.sites import parse_address
+from corpus.sites.profile import site_profile
+from corpus.sites.samples import ENOUGH_ARTICLES
+from corpus.utils.progress import Progress
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from newssift.checker.sampling import sample_unknown
+from newssift.checker.site_advice import advise, evidence
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The columns that fit in a CSV file. The others hold lists and mappings.
+FLAT_COLUMNS = (
+    "site",
+    "label",
+    "risk",
+    "risk_low",
+    "risk_high",
+    "judged",
+    "too_small",
+    "action",
+    "command",
+    "evidence",
+)
+
+
+def vet(
+    sites: str | Sequence[str], *, progress: Progress | None = None, workspace: WorkspaceLike = None
+) -> "pd.DataFrame":
+    """A row for each domain or URL: its risk with an interval, the evidence, and what to do.
+
+    Where the corpus knows too little, some of the site's recent articles are fetched and stored first.
+    """
+    import pandas as pd
+
+    return pd.DataFrame(
+        vet_rows([sites] if isinstance(sites, str) else sites, open_workspace(workspace), progress)
+    )
+
+
+def vet_rows(
+    typed: Sequence[str], workspace: Workspace, progress: Progress | None = None
+) -> list[dict[str, Any]]:
+    addresses = {workspace.site_list.site_of(address.url): address for address in map(parse_address, typed)}
+    require_version(workspace.db)
+    obstacles = sample_unknown(workspace, addresses, progress, insist=True)
+    renew_for(workspace.db, (), addresses)
+    with workspace.db.read() as connection:
+        profiles = [site_profile(connection, name) for name in addresses]
+    rows = []
+    for profile in profiles:
+        sentences, too_small = list(evidence(profile)), profile.judged < ENOUGH_ARTICLES
+        if too_small and profile.site not in obstacles:
+            sentences.append("It was not visited, since it hosts many publishers or has `crawl: false`.")
+        elif too_small and obstacles[profile.site]:
+            sentences.append(f"No more could be read: {obstacles[profile.site]}.")
+        ties = [{"identifier": tie.identifier, "sites": tie.labels} for tie in profile.ties]
+        found = {"ties": ties, "too_small": too_small, "evidence": " ".join(sentences)}
+        rows.append(asdict(profile) | found | advise(profile)._asdict())
+    return rows

@@ -1,0 +1,89 @@
+"""What to do about a site, and its evidence in sentences, for `vet`, `suggest` and the site's page."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from corpus.blacklist.known_hosts import is_shared
+from corpus.blacklist.sites import Address
+from corpus.records import Label
+from corpus.sites.profile import SiteProfile
+from corpus.sites.risk import LEAST_IN_DOUBT
+from corpus.sites.samples import ENOUGH_ARTICLES
+from corpus.sites.ties import Tie
+from corpus.utils.text import counted
+
+CLEARLY_REPUTABLE = 0.4  # with enough articles, even a risk of 0.49 has an interval that is all below a half
+NAMED_SITES = 3  # in a sentence
+
+
+class Advice(NamedTuple):
+    action: str
+    command: str | None = None
+
+
+def advise(site: SiteProfile) -> Advice:
+    resembles = _resembles(site)
+    if site.label:
+        if resembles in (None, site.label):
+            return Advice("keep its label")
+        return Advice("check its label", _command(site, resembles))
+    if is_shared(site.site):
+        return Advice("vet one of its publishers")
+    if resembles:
+        return Advice(f"list as {resembles}", _command(site, resembles))
+    return Advice("keep watching") if site.section else Advice("watch", _command(site, "watch"))
+
+
+def evidence(site: SiteProfile) -> Iterator[str]:
+    if site.judged:
+        recent = counted(site.judged, "recent article")
+        yield f"{site.like_fake} of its {recent} read like those of listed fake sites."
+    if site.judged < ENOUGH_ARTICLES:
+        yield f"The sample is too small: it takes {ENOUGH_ARTICLES} scored articles of a site's own."
+    newest = f"of its {site.read} newest articles"
+    if site.fake_stories:
+        yield f"{site.fake_stories} {newest} are stories that only fake sites carry."
+    if site.reprints:
+        yield f"{site.reprints} {newest} are also on reputable outlets, and earn it no trust."
+    for opening, counts in (
+        ("Its stories were first on", site.copies_from),
+        ("It was copied by", site.copied_by),
+    ):
+        if counts:
+            yield f"{opening} {some_of(f'{name} ({count})' for name, count in counts.items())}."
+    for tie in site.ties[:NAMED_SITES]:
+        yield f"It shares {tie.identifier} with {tied_sites(tie, but=site.site)}."
+
+
+def tied_sites(tie: Tie, but: str | None = None, most: int = NAMED_SITES) -> str:
+    """The fake ones first."""
+    others = sorted((name for name in tie.labels if name != but), key=lambda name: tie.labels[name] != "fake")
+    return some_of(
+        (f"{name} (listed as {tie.labels[name]})" if tie.labels[name] else name for name in others), most
+    )
+
+
+def some_of(names: Iterable[str], most: int = NAMED_SITES) -> str:
+    every = list(names)
+    others = len(every) - most
+    return ", ".join(every[:most]) + (f" and {others} more" if others > 0 else "")
+
+
+def _resembles(site: SiteProfile) -> Label | None:
+    """Anyone can paste another's identifier, so a tie alone gives neither label."""
+    if site.fake_stories >= max(ENOUGH_ARTICLES, site.read / 2) and site.label != "fake":
+        return "fake"
+    if site.judged < ENOUGH_ARTICLES or site.risk_low is None or site.risk_high is None:
+        return None
+    if site.risk_low > LEAST_IN_DOUBT:
+        return "fake"
+    is_original = site.reprints + site.fake_stories <= site.read / 2
+    return "reputable" if site.risk_high < CLEARLY_REPUTABLE and is_original else None
+
+
+def _command(site: SiteProfile, section: str | None) -> str | None:
+    if not Address.parse(site.site):  # an imported file may name a site in any words
+        return None
+    options = ["--only"] * ("/" in site.site) + ["--move"] * bool(site.section)
+    return shlex.join(["newssift", "blacklist", "add", site.site, "--as", str(section), *options])
