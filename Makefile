@@ -14,7 +14,7 @@ test: $(INSTALLED)-dev
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile $(ARGS)
 
 test-quick: $(INSTALLED)-dev
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile -m "not (crawl or postgres or browser)" $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=loadfile -m "not (crawl or postgres or browser or transformer)" $(ARGS)
 
 lint: $(INSTALLED)-dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The product's training and scoring, as a scikit-learn estimator."""
 
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -8,9 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from classifier.features.hashing import Array
-from classifier.kinds import DEFAULT_KIND, known_kind
+from classifier.kinds import DEFAULT_KIND, KINDS, known_kind
 from classifier.scoring.stored_model import StoredModel
 from classifier.training.sampling import learnable
+from classifier.transformer.encoder import Encoder
+from classifier.transformer.source import EncoderSource, encoder_name
 from classifier.versions.candidate import train_candidate
 from corpus.articles.fingerprints import fingerprint
 from corpus.blacklist.settings import ListSettings
@@ -28,8 +31,8 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
 
-    def __init__(self, kind: str = DEFAULT_KIND) -> None:
-        self.kind = kind
+    def __init__(self, kind: str = DEFAULT_KIND, transformer: str = ListSettings.transformer) -> None:
+        self.kind, self.transformer = kind, transformer
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """`groups` names each article's site, so that calibration can hold whole sites out."""
@@ -46,14 +49,18 @@ class StyleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
             for article, code in zip(_articles(X, groups), codes, strict=True)
         ]
-        trained = train_candidate(learnable(examples), known_kind(self.kind), ListSettings(), no_progress)
+        examples, encoder = learnable(examples), None
+        if KINDS[known_kind(self.kind)].needs_vectors:
+            encoder = Encoder(EncoderSource.find(encoder_name(self.transformer, Path())))
+            encoder.add_vectors(each.article for each in examples)
+        trained = train_candidate(examples, self.kind, ListSettings(), no_progress, encoder=encoder)
         self.scorer_, self.figures_ = StoredModel(0, trained.arrays).load(), trained.figures
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """A column for each of `classes_`."""
         check_is_fitted(self)
-        scores = (score.fake_probability for score in self.scorer_.score(_articles(X)))
+        scores = (score.fake_probability for score in self.scorer_.score_or_raise(_articles(X)))
         fake = np.array([0.5 if score is None else score for score in scores])
         return np.column_stack([1 - fake, fake] if self.fake_index_ else [fake, 1 - fake])
 

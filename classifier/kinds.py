@@ -23,11 +23,17 @@ class ModelSpec(NamedTuple):
     max_articles: int = 3000  # of each label: more sites help, more articles a site hardly do
     clean: bool = True  # whether outlets' names, credits and boilerplate lines are taken out
 
+    @property
+    def needs_vectors(self) -> bool:
+        return VECTOR_LOGISTIC in self.learners
+
 
 NAIVE_BAYES = Learner("naive_bayes", slope_per_group=True)
+VECTOR_LOGISTIC = Learner("vector_logistic")
 DEFAULT_KIND = "naive-bayes"
 KINDS = {
     DEFAULT_KIND: ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES]),
+    "transformer": ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES, VECTOR_LOGISTIC]),
     "logistic": ModelSpec(WORDS_AND_STYLE, [Learner("logistic")]),
     "sgd": ModelSpec(WORDS_AND_STYLE, [Learner("sgd")]),
     "grammar": ModelSpec([PATTERNS, MOODS, STOP_WORDS], [Learner("latent_logistic")]),
@@ -37,6 +43,7 @@ KINDS = {
     # It needs about four times the memory for an article, and must stay under 1 GB.
     "ensemble": ModelSpec(WORDS_AND_STYLE + FINER_STYLE, [NAIVE_BAYES, Learner("contrast_ridge")], 1300),
 }
+KINDS_WITHOUT_DOWNLOAD = tuple(kind for kind, spec in KINDS.items() if not spec.needs_vectors)
 
 
 def known_kind(kind: str, place: str = "") -> str:

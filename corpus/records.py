@@ -1,6 +1,6 @@
 """The records that travel between packages. Pool processes import this, so it stays light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -20,6 +20,7 @@ class Article:
     published_at: datetime | None = None  # aware
     linked_hosts: tuple[str, ...] = ()  # other hosts that the body links to
     opted_out: bool = False  # the publisher reserves text and data mining
+    vector: bytes | None = field(default=None, repr=False, compare=False)  # from a pretrained encoder
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,9 +37,9 @@ def describe(trained: Trained, table: TermMatrix, folds: Folds) -> Figures:
     words = _pooled_words(model, table)
     figures["fake_words"] = [word for word in words if word["weight"] > 0][:WORDS]
     figures["reputable_words"] = [word for word in words if word["weight"] < 0][:WORDS]
-    if len(model.folds[-1].members[0].output):
+    if len((member := cast(Weights, model.folds[-1].members[0])).output):
         figures["curves"] = _curves(table, folds)
-        figures["word_map"] = _word_map(model, figures["fake_words"] + figures["reputable_words"])
+        figures["word_map"] = _word_map(model, member, figures["fake_words"] + figures["reputable_words"])
     return figures
 
 
@@ -121,7 +121,9 @@ def _pooled_words(model: Model, table: TermMatrix) -> list[Word]:
     spellings: dict[str, Counter[str]] = {}
     rows = table.data.balanced_sample(READ_ARTICLES)
     for article in (table.articles[row] for row in rows):
-        for phrase, contribution in top_terms(model.predict(article.title, article.text), TERMS_AN_ARTICLE):
+        for phrase, contribution, _ in top_terms(
+            model.predict(article.title, article.text), TERMS_AN_ARTICLE
+        ):
             root = stem(phrase.lower())
             totals[root] = totals.get(root, 0) + contribution / len(rows)
             spellings.setdefault(root, Counter())[phrase] += 1
@@ -150,8 +152,7 @@ def _curves(table: TermMatrix, folds: Folds) -> list[Epoch]:
     return curves
 
 
-def _word_map(model: Model, words: list[Word]) -> list[MappedWord]:
-    member = model.folds[-1].members[0]
+def _word_map(model: Model, member: Weights, words: list[Word]) -> list[MappedWord]:
     placed, embeddings = [], []
     for word in words:
         _, columns = look_up(model.vocabulary, TermCounts("", word["word"], model.groups).keys)

@@ -14,6 +14,7 @@ from classifier.features.groups import FeatureGroup
 from classifier.features.hashing import HASH_BITS, Array, TermCounts, look_up
 from classifier.scoring.model import MatchedTerms
 from classifier.training.dataset import Dataset
+from classifier.transformer.encoder import vector_of
 
 MIN_SITES = 3  # a term that fewer sites use is a site's habit, not its kind's
 MAX_GROUP_TERMS = 60_000  # keeps a stored model to several megabytes
@@ -82,7 +83,10 @@ class TermMatrix:
                 )
 
     def matched(self, row: int) -> MatchedTerms:
-        """The row's terms as a scorer sees them. Only training removes a site's name and boilerplate."""
+        """The row as a scorer sees it. Only training removes a site's name and boilerplate."""
+        return self._terms(row)._replace(vector=vector_of(self.articles[row]))
+
+    def _terms(self, row: int) -> MatchedTerms:
         if (article := self._as_scored[row]) != self.articles[row]:
             return MatchedTerms.among(self.vocabulary, TermCounts(article.title, article.text, self.groups))
         spans = [slice(*counts.indptr[row : row + 2]) for counts in self._counts]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from zlib import crc32
 
 import numpy as np
@@ -21,6 +21,7 @@ class MatchedTerms(NamedTuple):
     columns: Array
     frequencies: Array  # sublinear: 1 + log(count)
     groups: Array
+    vector: Array | None = None  # of the whole article, for a kind that has an encoder
 
     @classmethod
     def at(cls, vocabulary: Array, columns: Array, counts: Array) -> "MatchedTerms":
@@ -60,6 +61,20 @@ class Weights(NamedTuple):
         return contributions, np.append(sums, bias)
 
 
+class VectorWeights(NamedTuple):
+    """A linear learner's result over an encoder's vector. Its sum stands in the place of the bias."""
+
+    coefficients: Array
+    bias: Array
+
+    def predict(self, matched: MatchedTerms, group_count: int) -> tuple[Array, Array]:
+        total = np.nan if matched.vector is None else matched.vector @ self.coefficients + self.bias
+        return np.zeros(len(matched.keys)), np.append(np.full(group_count, np.nan), total)
+
+
+Member = Weights | VectorWeights
+
+
 class Calibration(NamedTuple):
     """Turns the members' sums into log odds. A missing group, such as the title, counts for neither side."""
 
@@ -75,7 +90,7 @@ class Calibration(NamedTuple):
 
 
 class Fold(NamedTuple):
-    members: list[Weights]
+    members: list[Member]
     calibration: Calibration
 
 
@@ -86,7 +101,9 @@ class Prediction(NamedTuple):
     terms: TermCounts
     keys: Array
     contributions: Array  # for each key
+    idf: Array  # likewise
     group_log_odds: Array  # for each group
+    vector_log_odds: float
 
 
 @dataclass
@@ -102,22 +119,27 @@ class Model:
     fake_from: float
     reputable_to: float
     paragraph_deciles: list[float]  # of log odds
+    encoder: list[str] | None = None  # its name and revision
 
-    def predict(self, title: str, text: str, fold: int = -1) -> Prediction:
+    def predict(self, title: str, text: str, fold: int = -1, vector: Array | None = None) -> Prediction:
         members, calibration = self.folds[fold]
         terms = TermCounts(title, text, self.groups)
-        matched = MatchedTerms.among(self.vocabulary, terms)
+        matched = MatchedTerms.among(self.vocabulary, terms)._replace(vector=vector)
         weighed = [member.predict(matched, len(self.groups)) for member in members]
         group_log_odds = calibration.group_log_odds(np.array([sums for _, sums in weighed]))
         slopes = calibration.slopes[:, matched.groups]
         contributions = (np.array([each for each, _ in weighed]) * slopes).sum(axis=0)
         log_odds = float(group_log_odds.sum() + calibration.intercept)
-        return Prediction(log_odds, terms, matched.keys, contributions, group_log_odds.sum(axis=0)[:-1])
+        idf = cast(Weights, members[0]).idf[matched.columns].astype(np.float32)
+        of_vector = float(group_log_odds[-1, -1]) if self.encoder else 0
+        return Prediction(
+            log_odds, terms, matched.keys, contributions, idf, group_log_odds.sum(axis=0)[:-1], of_vector
+        )
 
     def to_bytes(self) -> bytes:
         arrays = {"vocabulary": self.vocabulary}
         for number, (members, calibration) in enumerate(self.folds):
-            parts: list[Calibration | Weights] = [calibration, *members]
+            parts: list[Calibration | Member] = [calibration, *members]
             for place, part in enumerate(parts):
                 arrays |= {f"{number}.{place}.{name}": array for name, array in part._asdict().items()}
         facts = {name: value for name, value in vars(self).items() if name not in ("vocabulary", "folds")}
@@ -134,14 +156,13 @@ class Model:
             facts = json.loads(arrays["facts"].tobytes())
             fold_count, member_count = facts.pop("shape")
 
-            def part(kind: Any, number: int, place: int) -> Any:
+            def part(number: int, place: int) -> Any:
+                kinds: tuple[Any, ...] = (Calibration, Weights, VectorWeights)
+                kind = next(each for each in kinds if f"{number}.{place}.{each._fields[0]}" in arrays)
                 return kind(*(arrays[f"{number}.{place}.{name}"] for name in kind._fields))
 
             places = range(1, member_count + 1)
-            folds = [
-                Fold([part(Weights, n, p) for p in places], part(Calibration, n, 0))
-                for n in range(fold_count)
-            ]
+            folds = [Fold([part(n, p) for p in places], part(n, 0)) for n in range(fold_count)]
             facts["groups"] = [FeatureGroup(*fields) for fields in facts.pop("blocks")]
             return cls(vocabulary=arrays["vocabulary"], folds=folds, **facts)
 

@@ -2,17 +2,29 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from itertools import repeat
+from typing import NamedTuple
 
 from classifier.features.cleaning import clip, without_credits
 from classifier.limits import MIN_CHARACTERS
 from classifier.scoring.explanation import reason, top_terms
 from classifier.scoring.model import Model, Prediction, probability, text_key
+from classifier.transformer.encoder import Encoder, vector_of
+from classifier.transformer.source import EncoderSource, EncoderUnavailable
 from corpus.blacklist.outlets import outlet_of
 from corpus.records import Article, Score, Verdict
 from corpus.utils.language import detect_language
 
-EVIDENCE_TERMS = 20  # for each side; more would colour the whole page
+EVIDENCE_TERMS = 12  # for each side; more would colour the whole page
 NEUTRAL_RATING = 5
+
+
+class Evidence(NamedTuple):
+    """The weights of the most telling phrases, as the article spells them. Positive is like fake sites."""
+
+    log_odds: float
+    title: dict[str, float]
+    text: dict[str, float]
 
 
 class Scorer:
@@ -21,38 +33,57 @@ class Scorer:
     def __init__(self, model_id: int, arrays: bytes) -> None:
         self.model_id = model_id
         self.model = Model.from_bytes(arrays)
+        self.encoder = Encoder(EncoderSource(*self.model.encoder)) if self.model.encoder else None
         self._outlet_folds = {outlet_of(site): fold for site, fold in self.model.site_folds.items()}
 
     def score(self, articles: Sequence[Article]) -> list[Score]:
-        return [self._score(article) for article in articles]
+        """Without the encoder, each score says why. It names no model, so that it is renewed later."""
+        try:
+            return self.score_or_raise(articles)
+        except EncoderUnavailable as lack:
+            return [Score(None, None, str(lack), None)] * len(articles)
+
+    def score_or_raise(self, articles: Sequence[Article]) -> list[Score]:
+        """Articles get the vectors that they lack, for the caller to store."""
+        causes = list(map(self._why_unscorable, articles))
+        if self.encoder:
+            self.encoder.add_vectors(each for each, cause in zip(articles, causes, strict=True) if not cause)
+        return [
+            Score(None, None, cause, self.model_id) if cause else self._score(each)
+            for each, cause in zip(articles, causes, strict=True)
+        ]
 
     def probabilities(self, articles: Sequence[Article]) -> list[float | None]:
         return [score.fake_probability for score in self.score(articles)]
 
     def rate_paragraphs(self, article: Article) -> list[int]:
         """For each line of the text, its tenth among held-out paragraphs: 1 is most like fake sites."""
-        fold = self._fold(article)
-        predictions = (
-            self.model.predict("", without_credits(clip(line)), fold) for line in article.text.split("\n")
-        )
+        lines = [without_credits(clip(line)) for line in article.text.split("\n")]
+        vectors = self.encoder.paragraph_vectors(lines) if self.encoder else repeat(None)
         return [
             10 - bisect(self.model.paragraph_deciles, each.log_odds)
             if each.contributions.any()
             else NEUTRAL_RATING
-            for each in predictions
+            for each in map(self.model.predict, repeat(""), lines, repeat(self._fold(article)), vectors)
         ]
 
-    def evidence(self, article: Article) -> list[tuple[str, float]]:
-        """The weightiest words and phrases as the article spells them. Positive is like fake sites."""
-        whole = f"{article.title}\n{article.text}"
-        return [term for term in top_terms(self._predict(article), EVIDENCE_TERMS) if term[0] in whole]
+    def evidence(self, article: Article) -> Evidence:
+        if self.encoder:
+            self.encoder.add_vectors([article])
+        prediction = self._predict(article)
+        title, text = (
+            {
+                term.phrase: term.weight
+                for term in top_terms(prediction, EVIDENCE_TERMS, article.site, in_title)
+            }
+            for in_title in (True, False)
+        )
+        return Evidence(prediction.log_odds, title, text)
 
     def _score(self, article: Article) -> Score:
-        if why := self._why_unscorable(article):
-            return Score(None, None, why, self.model_id)
         prediction = self._predict(article)
         score = float(probability(prediction.log_odds))
-        return Score(score, self._verdict(score), reason(prediction), self.model_id)
+        return Score(score, self._verdict(score), reason(prediction, article.site), self.model_id)
 
     def _why_unscorable(self, article: Article) -> str | None:
         if len(article.text.strip()) < MIN_CHARACTERS:
@@ -64,7 +95,8 @@ class Scorer:
         return None
 
     def _predict(self, article: Article) -> Prediction:
-        return self.model.predict(article.title, without_credits(clip(article.text)), self._fold(article))
+        text, vector = without_credits(clip(article.text)), vector_of(article)
+        return self.model.predict(article.title, text, self._fold(article), vector)
 
     def _fold(self, article: Article) -> int:
         """The fold that has not learned from the article or its outlet."""

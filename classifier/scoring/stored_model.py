@@ -17,14 +17,13 @@ class StoredModel(NamedTuple):
         try:
             with ZipFile(BytesIO(self.arrays)) as packed:
                 return "facts.npy" in packed.namelist() and packed.testzip() is None
-        except (
-            BadZipFile,
-            EOFError,
-            NotImplementedError,
-            RuntimeError,
-            ValueError,
-        ):  # by where the damage is
+        except (BadZipFile, EOFError, RuntimeError, ValueError):  # by where the damage is
             return False
+
+    @property
+    def has_encoder(self) -> bool:
+        with ZipFile(BytesIO(self.arrays)) as packed:
+            return any(name.endswith(".coefficients.npy") for name in packed.namelist())
 
     def load(self) -> "Scorer":
         from classifier.scoring.scorer import Scorer

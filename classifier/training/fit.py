@@ -1,7 +1,6 @@
 """Trains a model for each fold and one on everything, and calibrates them on what each held out."""
 
-from collections.abc import Callable
-from math import ceil
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix
 from classifier.kinds import ModelSpec
-from classifier.scoring.model import Calibration, Fold, Model, Weights, probability, text_key
+from classifier.scoring.model import Calibration, Fold, Member, Model, probability, text_key
 from classifier.training import learners
 from classifier.training.calibration import calibrate
 from classifier.training.folds import Folds
@@ -17,9 +16,6 @@ from classifier.training.learners import TrainingFold
 from classifier.training.sampling import TooLittleData
 from classifier.training.thresholds import Thresholds, fit_thresholds
 from corpus.blacklist.settings import ListSettings
-
-RATED_ARTICLES = 200  # whose paragraphs set the scale of ratings
-RATED_PARAGRAPHS = 5  # of each
 
 
 class Trained(NamedTuple):
@@ -56,7 +52,6 @@ def train(
         reputable_to=fitted.reputable_to,
         paragraph_deciles=[],
     )
-    model.paragraph_deciles = _paragraph_deciles(model, table, folds)
     return Trained(model, held_out.scores, fitted)
 
 
@@ -85,13 +80,13 @@ def cross_validate(
     return result
 
 
-def group_sums(members: list[Weights], table: TermMatrix, rows: Array) -> Array:
+def group_sums(members: Sequence[Member], table: TermMatrix, rows: Array) -> Array:
     width = len(table.groups)
     sums = [[member.predict(matched, width)[1] for member in members] for matched in map(table.matched, rows)]
     return np.reshape(sums, (len(rows), len(members), width + 1))
 
 
-def _learn(table: TermMatrix, rows: Array, spec: ModelSpec) -> list[Weights]:
+def _learn(table: TermMatrix, rows: Array, spec: ModelSpec) -> list[Member]:
     fold = TrainingFold(table, rows)
     if not fold.groups:
         raise TooLittleData("Too little data for a model: the articles have no terms in common.")
@@ -104,14 +99,3 @@ def _calibrate(sums: Array, folds: Folds, rows: Array, spec: ModelSpec) -> Calib
     return calibrate(
         sums[rows], data.fake[rows], data.weights(rows), slope_per_group, data.fewest_sites(rows)
     )
-
-
-def _paragraph_deciles(model: Model, table: TermMatrix, folds: Folds) -> list[float]:
-    log_odds, weights = [], []
-    rows = table.data.balanced_sample(RATED_ARTICLES)
-    for row, weight in zip(rows, table.data.weights(rows), strict=True):
-        lines = table.articles[row].text.split("\n")
-        chosen = lines[:: ceil(len(lines) / RATED_PARAGRAPHS)]
-        log_odds += [model.predict("", line, folds.of_row[row]).log_odds for line in chosen]
-        weights += [weight / len(chosen)] * len(chosen)
-    return list(np.quantile(log_odds, np.arange(1, 10) / 10, weights=weights, method="inverted_cdf").tolist())

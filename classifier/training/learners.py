@@ -9,14 +9,16 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import StandardScaler, normalize
 
 from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix, Tfidf
-from classifier.scoring.model import Weights
+from classifier.scoring.model import VectorWeights, Weights
+from classifier.transformer.encoder import vector_of
 
 SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every group and corpus size
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
+VECTOR_C = 0.002  # strong regularisation, since the vectors also tell single sites apart
 LSI_TOPICS = 100  # the customary size
 EMBEDDING_SIZE = 32  # with the next, it keeps a stored model to a few megabytes
 EMBEDDED_TERMS = 10_000  # of each group
@@ -31,6 +33,7 @@ class TrainingFold:
         self.groups = list(table.tfidf(rows))
         self.fake = table.data.fake[rows]
         self.weights = table.data.weights(rows)
+        self.articles = [table.articles[row] for row in rows]
         self.term_count = len(table.vocabulary)
 
     def over_vocabulary(self, groups: Sequence[Tfidf], values: Array) -> Array:
@@ -83,6 +86,15 @@ def latent_axes(group: Tfidf) -> Array:
     if len(group.columns) <= 3 * LSI_TOPICS:
         return np.eye(len(group.columns), dtype=np.float32)
     return np.asarray(TruncatedSVD(LSI_TOPICS, n_iter=2, random_state=0).fit(group.matrix).components_.T)
+
+
+def vector_logistic(fold: TrainingFold) -> VectorWeights:
+    """Standardising is linear too, so it folds into the coefficients."""
+    scaler = StandardScaler()
+    vectors = scaler.fit_transform(np.array(list(map(vector_of, fold.articles)), np.float32))
+    fitted = LogisticRegression(C=VECTOR_C, max_iter=200, tol=1e-3).fit(vectors, fold.fake, fold.weights)
+    coefficients = (fitted.coef_[0] / scaler.scale_).astype(np.float32)
+    return VectorWeights(coefficients, np.array(fitted.intercept_[0] - coefficients @ scaler.mean_))
 
 
 def network(fold: TrainingFold) -> Weights:

@@ -53,7 +53,7 @@ def _fit_slope(scores: Array, data: Dataset) -> RiskScale:
 
 
 def _label_weights(data: Dataset) -> Array:
-    return np.where(data.fake, 0.5 / data.fake.sum(), 0.5 / (~data.fake).sum())
+    return np.asarray(np.where(data.fake, 0.5 / data.fake.sum(), 0.5 / (~data.fake).sum()))
 
 
 def risks(scores: Array, data: Dataset, scale: RiskScale) -> Array:

@@ -78,8 +78,11 @@ def renew_due(db: Database, progress: Progress | None) -> int:
 
 def renew_for(db: Database, article_ids: Collection[int], site_names: Collection[str]) -> None:
     """Renew what another model scored of these articles, and of those that give these sites their risk."""
-    if active := versions.active_version(db):
-        _score(db, active.id, scores.outdated_among(db, active.id, article_ids, site_names), None)
+    active = versions.active_version(db)
+    ids = scores.outdated_among(db, active.id, article_ids, site_names) if active else []
+    if ids and (scorer := load_scorer(db)):
+        for some in batches(ids, BATCH):
+            scores.renew_scores(db, some, scorer.score)  # no score is better than a replaced model's
 
 
 def outdated_note(db: Database) -> str:
@@ -100,7 +103,7 @@ def _score(
     for some in batches(ids, BATCH):
         if monotonic() > deadline:
             break
-        done += scores.renew_scores(db, some, scorer.score)
+        done += scores.renew_scores(db, some, scorer.score_or_raise)
         if progress:
             progress(done, len(ids))
     return done

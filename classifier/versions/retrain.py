@@ -1,21 +1,23 @@
 """When to train a new version. scikit-learn loads only when a retrain runs."""
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from classifier.evaluation.figures import SPLIT_NAMES, Figures
-from classifier.kinds import DEFAULT_KIND, known_kind, listed_kind
+from classifier.kinds import DEFAULT_KIND, KINDS, known_kind, listed_kind
 from classifier.training.sampling import TooLittleData, training_examples
+from classifier.transformer.source import EncoderUnavailable, encoder_name
 from classifier.versions.active import LOCK, load_scorer, outdated_note, renew_due
-from corpus.blacklist.settings import ListSettings
-from corpus.db.connection import Database
 from corpus.errors import Busy
 from corpus.models import versions
-from corpus.models.training_rows import label_counts
+from corpus.models.training_rows import Example, label_counts
 from corpus.sites.risk import RiskScale
 from corpus.utils.progress import Progress, no_progress
 from corpus.utils.text import counted
 from corpus.workspace import Workspace
+
+if TYPE_CHECKING:
+    from classifier.transformer.encoder import Encoder
 
 GROWTH = 1.05  # less new data than this hardly changes a model
 
@@ -37,12 +39,15 @@ def retrain_if_due(workspace: Workspace, progress: Progress | None = None) -> Ou
     """Retrain if labels or settings changed or the data grew. Either way, renew the scores that are due."""
     db, outcome = workspace.db, None
     with suppress(Busy), db.lock(LOCK):  # whoever holds the lock is doing this very work
-        if _is_due(db, workspace.settings):
-            try:
-                return _retrain(workspace, None, progress)
-            except TooLittleData as lack:
-                outcome = Outcome(False, str(lack))
-        renew_due(db, progress)
+        try:
+            if _is_due(workspace):
+                try:
+                    return _retrain(workspace, None, progress)
+                except (TooLittleData, EncoderUnavailable) as lack:
+                    outcome = Outcome(False, str(lack))
+            renew_due(db, progress)
+        except EncoderUnavailable as lack:
+            outcome = Outcome(False, str(lack))
     return outcome
 
 
@@ -52,28 +57,45 @@ def retrain(workspace: Workspace, kind: str | None = None, progress: Progress | 
         return _retrain(workspace, kind and known_kind(kind), progress)
 
 
-def _is_due(db: Database, settings: ListSettings) -> bool:
+def examples_for(
+    workspace: Workspace, kind: str, progress: Progress
+) -> tuple[list[Example], "Encoder | None"]:
+    """What that kind learns from; and if it needs vectors, the encoder whose vectors they now have."""
+    examples = training_examples(workspace.db, kind, workspace.settings.train_on_opted_out)
+    if not KINDS[kind].needs_vectors:
+        return examples, None
+    from classifier.transformer.stored_vectors import encode_examples
+
+    return examples, encode_examples(workspace, examples, progress)
+
+
+def _is_due(workspace: Workspace) -> bool:
+    db, settings = workspace.db, workspace.settings
     active = versions.active_version(db)
     if not active:
         return True
     if active.pinned:
         return False
-    then, now = versions.last_trained_on(db), _trained_on(db, settings)
+    then, now = versions.last_trained_on(db), _trained_on(workspace, active.kind)
     if not then:
         return True
     old, new = then["labels"], now["labels"]
     return bool(
         settings.model not in (None, active.kind)
-        or any(then.get(name) != now[name] for name in ("tolerances", "with_opted_out"))
+        or any(then.get(name) != now[name] for name in ("tolerances", "with_opted_out", "encoder"))
         or (old["listed"], old["reviews"]) != (new["listed"], new["reviews"])
         or any(new["counts"].get(name, 0) < count for name, count in old["counts"].items())
         or sum(new["counts"].values()) > GROWTH * sum(old["counts"].values())
     )
 
 
-def _trained_on(db: Database, settings: ListSettings) -> dict[str, Any]:
+def _trained_on(workspace: Workspace, kind: str) -> dict[str, Any]:
+    settings = workspace.settings
     return {
-        "labels": label_counts(db),
+        "labels": label_counts(workspace.db),
+        "encoder": encoder_name(settings.transformer, workspace.folder)
+        if KINDS[kind].needs_vectors
+        else None,
         "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
         "with_opted_out": settings.train_on_opted_out,
     }
@@ -81,17 +103,17 @@ def _trained_on(db: Database, settings: ListSettings) -> dict[str, Any]:
 
 def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) -> Outcome:
     db, settings = workspace.db, workspace.settings
-    scorer, trained_on = load_scorer(db), _trained_on(db, settings)
-    active = versions.active_version(db)
+    scorer, active = load_scorer(db), versions.active_version(db)
     last = active or next(iter(versions.list_versions(db, 1)), None)  # which was damaged, if there is one
     kind = kind or listed_kind(workspace.site_list) or (last.kind if last else DEFAULT_KIND)
+    trained_on, report = _trained_on(workspace, kind), progress or no_progress
     try:
-        examples = training_examples(db, kind, settings.train_on_opted_out)
+        examples, encoder = examples_for(workspace, kind, report)
         from classifier.versions.candidate import train_candidate
 
         earlier_folds = scorer.model.site_folds if scorer else None
-        candidate = train_candidate(examples, kind, settings, progress or no_progress, earlier_folds)
-    except TooLittleData as lack:
+        candidate = train_candidate(examples, kind, settings, report, earlier_folds, encoder)
+    except (TooLittleData, EncoderUnavailable) as lack:
         if not active:
             versions.set_no_model_reason(db, str(lack))
         raise

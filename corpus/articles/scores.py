@@ -6,8 +6,9 @@ from datetime import timedelta
 from sqlalchemy import bindparam, func, select, union, update
 
 from corpus.articles.store import score_columns
+from corpus.articles.vectors import save_vectors
 from corpus.db.connection import Database
-from corpus.db.schema import articles, sites, texts
+from corpus.db.schema import articles, sites, texts, vectors
 from corpus.records import Article, Score
 from corpus.sites import evidence
 from corpus.utils.batches import batches
@@ -17,7 +18,11 @@ RECENT = timedelta(days=7)  # as far back as a digest looks
 MOST_OUTDATED = 500_000  # more than a run has time for
 
 _scored_by = articles.c.model_id  # adding 0 to it keeps SQLite from choosing its index
-_READ = select(articles.c.id, articles.c.text_hash, articles.c.site, articles.c.language, texts).join(texts)
+_READ = (
+    select(*articles.c["id", "text_hash", "site", "language"], texts.c.title, texts.c.text, vectors.c.vector)
+    .join_from(articles, texts)
+    .outerjoin(vectors)
+)
 # A crawl may have revised the article, and scored the new text, since it was read.
 _WRITE = update(articles).where(articles.c.id == bindparam("read"), articles.c.text_hash == bindparam("hash"))
 
@@ -85,7 +90,10 @@ def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article
     """Scores outside any transaction, so that other writers wait only for the update."""
     with db.read() as connection:
         rows = connection.execute(_READ.where(articles.c.id.in_(ids))).all()
-    scores = score([Article(row.title, row.text, site=row.site, language=row.language) for row in rows])
+    read = [
+        Article(row.title, row.text, site=row.site, language=row.language, vector=row.vector) for row in rows
+    ]
+    scores, pairs = score(read), zip(rows, read, strict=True)
     changes = [
         score_columns(each) | {"read": row.id, "hash": row.text_hash}
         for row, each in zip(rows, scores, strict=True)
@@ -93,5 +101,8 @@ def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article
     if changes:
         with db.write() as connection:
             connection.execute(_WRITE, changes)
+            save_vectors(
+                connection, {row.id: each.vector for row, each in pairs if each.vector != row.vector}
+            )
             evidence.refresh(connection, {row.site for row in rows})
     return len(changes)

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.articles.stories import add_story, find_story
+from corpus.articles.vectors import save_vectors
 from corpus.crawl_state import links
 from corpus.db.schema import articles, linked_hosts, revisions, texts
 from corpus.errors import NewssiftError
@@ -23,6 +24,7 @@ _SAME_STORY = (
     .where(articles.c.story_id == bindparam("story_id"), articles.c.site + "" == bindparam("site"))
 )
 _INSERT_ARTICLE = insert(articles).returning(articles.c.id)
+_WRITTEN = ("new", "revised")
 _INSERT_TEXT = insert(texts)
 _INSERT_HOSTS = insert(linked_hosts)
 
@@ -36,6 +38,10 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
     """Also brings the stories and sites of these articles up to date."""
     stories: set[int] = set()  # that have gained or lost an article
     outcomes = [_store(connection, incoming, stories) for incoming in batch]
+    written = zip(batch, outcomes, strict=True)
+    save_vectors(
+        connection, {s.article_id: each.article.vector for each, s in written if s.outcome in _WRITTEN}
+    )
     fates = [
         (each, stored.outcome) for each, stored in zip(batch, outcomes, strict=True) if each.article.site
     ]
@@ -44,7 +50,7 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
     )
     evidence.refresh(
         connection,
-        {each.article.site for each, fate in fates if each.score and fate in ("new", "revised")},
+        {each.article.site for each, fate in fates if each.score and fate in _WRITTEN},
         stories,
     )
     shown: dict[str, set[str]] = {}

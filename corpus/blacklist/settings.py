@@ -9,6 +9,7 @@ from typing import Any
 @dataclass(frozen=True)
 class ListSettings:
     model: str | None = None  # None keeps the active model's kind
+    transformer: str = "FacebookAI/roberta-base"  # a name on the model hub, or a folder
     reputable_called_fake: float = 0.05
     fake_called_reputable: float = 0.05
     model_may_drop: bool = False
@@ -56,6 +57,7 @@ def _contact(text: str) -> str:
 # Each raises a ValueError that says what it takes.
 PARSERS: dict[str, Callable[[str], Any]] = {
     "model": lambda text: re.sub(r"[ _]", "-", text.lower()),
+    "transformer": str,
     "reputable_called_fake": _share,
     "fake_called_reputable": _share,
     "model_may_drop": parse_switch,

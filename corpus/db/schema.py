@@ -150,6 +150,14 @@ story_keys = Table(
 )
 
 
+# Only models of the kind `transformer` fill it.
+vectors = Table(
+    "vectors",
+    metadata,
+    _article_id(primary_key=True, autoincrement=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
 # The advertising and analytics accounts, and verification tags, in each site's pages.
 identifiers = Table(
     "identifiers",

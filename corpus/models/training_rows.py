@@ -9,7 +9,7 @@ from zlib import crc32
 from sqlalchemy import func, select, true
 
 from corpus.db.connection import Database
-from corpus.db.schema import articles, sites, texts
+from corpus.db.schema import articles, sites, texts, vectors
 from corpus.db.views import scored_articles
 from corpus.records import Article, Label
 from corpus.utils.batches import batches
@@ -41,6 +41,7 @@ class Example:
     label: Label
     story_id: int
     is_imported: bool = False  # its label is a file's, and neither the list's nor a person's
+    article_id: int = 0
 
 
 def label_counts(db: Database) -> LabelCounts:
@@ -83,8 +84,10 @@ def labelled_rows(db: Database, with_opted_out: bool = False) -> Iterator[Labell
 def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
     """Those articles, but for stories that both labels carry. A person's review always counts."""
     wanted = (_scored.site, _scored.language, _scored.published_at, _scored.label, _scored.label_source)
-    query = select(texts.c.title, texts.c.text, _scored.story_id, *wanted).join_from(
-        scored_articles, texts, texts.c.article_id == _scored.id
+    query = (
+        select(texts.c.title, texts.c.text, vectors.c.vector, _scored.id, _scored.story_id, *wanted)
+        .join_from(scored_articles, texts, texts.c.article_id == _scored.id)
+        .outerjoin(vectors, vectors.c.article_id == _scored.id)
     )
     shared = (
         select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
@@ -102,5 +105,6 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
                         site=row.site,
                         language=row.language,
                         published_at=row.published_at,
+                        vector=row.vector,
                     )
-                    yield Example(article, row.label, row.story_id, row.label_source == "import")
+                    yield Example(article, row.label, row.story_id, row.label_source == "import", row.id)

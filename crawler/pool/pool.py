@@ -21,6 +21,7 @@ from corpus.errors import NewssiftError
 
 JOB_SECONDS = 20  # the largest real pages and sitemaps take two or three
 BATCH = 8  # jobs sent at once, so that a process seldom waits for the busy parent
+LARGE_PROCESSES = 4  # at most, where each holds a pretrained encoder
 PIPE_BYTES = 2**20  # so that a batch of pages is written without a wait
 ALL_PIPES_BYTES = 16 * 2**20  # Linux allows all of a user's pipes 64 MB, and then refuses or shrinks them
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
@@ -51,12 +52,14 @@ def collect_garbage_seldom() -> None:
 class Pool:
     """Processes start as the work piles up, one for each core at most. Each first calls `prepare`."""
 
-    def __init__(self, prepare: Callable[[], object], job_seconds: float = JOB_SECONDS) -> None:
+    def __init__(
+        self, prepare: Callable[[], object], job_seconds: float = JOB_SECONDS, is_large: bool = False
+    ) -> None:
         self._greeting = (prepare, job_seconds)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._threads: list[Thread] = []
         self._processes: set[subprocess.Popen[bytes]] = set()
-        self._size = core_count()
+        self._size = min(core_count(), LARGE_PROCESSES) if is_large else core_count()
         self._closed = False
 
     def __enter__(self) -> Self:

@@ -1,17 +1,21 @@
 """What pool processes do with an article's page: extract, fingerprint and score it."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from classifier.scoring.stored_model import StoredModel
 from corpus.articles.fingerprints import fingerprint
 from corpus.blacklist.sites import SiteList
+from corpus.errors import NewssiftError
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from crawler.download.response import Download
 from crawler.extraction.extract import extract
 from crawler.extraction.identifiers import find_identifiers
+from crawler.pool.pool import Pool
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -22,9 +26,16 @@ _scorer: "Scorer | None" = None
 _pages_read: Counter[str] = Counter()
 
 
+def scoring_pool(model: StoredModel | None) -> Pool:
+    return Pool(partial(load_model, model), is_large=bool(model and model.has_encoder))
+
+
 def load_model(model: StoredModel | None) -> None:
     global _scorer
     _scorer = model.load() if model else None
+    if _scorer and _scorer.encoder:
+        with suppress(NewssiftError):  # each score then gives the cause
+            _scorer.encoder.load()  # now, since a job's time limit leaves no room for a download
 
 
 def read_article(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from corpus.workspace import Workspace
 from crawler.download.middleware import SafetyMiddleware
 from crawler.pipelines import StorePipeline
 from crawler.pool import tasks
-from crawler.pool.pool import Pool, collect_garbage_seldom
+from crawler.pool.pool import collect_garbage_seldom
 from crawler.runs.context import CrawlContext
 from crawler.warc.recorder import WarcRecorder
 
@@ -61,7 +60,7 @@ class BaseSpider(Spider):
             warc = WarcRecorder(workspace.folder / Path(folder).expanduser()) if folder else None
             if warc:
                 stack.enter_context(closing(warc))
-            pool = stack.enter_context(Pool(partial(tasks.load_model, stored_model(workspace.db))))
+            pool = stack.enter_context(tasks.scoring_pool(stored_model(workspace.db)))
             store = self.crawler.get_item_pipeline(StorePipeline)
             assert store
             self.store = store

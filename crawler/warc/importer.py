@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -24,7 +23,7 @@ from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
 from crawler.download.response import MAX_PAGE_BYTES, Download, is_cut_off, merge_headers
 from crawler.pool import tasks
-from crawler.pool.pool import BATCH, JobFailed, Pool, core_count
+from crawler.pool.pool import BATCH, JobFailed, core_count
 from crawler.pool.tasks import settle_url
 from crawler.warc.recorder import LISTED_DATE, ROLE
 
@@ -62,7 +61,7 @@ def import_archive(workspace: Workspace, path: Path, progress: Progress | None =
             counts.update(each.outcome.replace("unchanged", "duplicate") for each in stored)
             incoming_articles.clear()
 
-    with path.open("rb") as file, Pool(partial(tasks.load_model, stored_model(workspace.db))) as pool:
+    with path.open("rb") as file, tasks.scoring_pool(stored_model(workspace.db)) as pool:
         for page in _pages(file, path.name, workspace.site_list, counts):
             future = pool.submit(tasks.read_article, page.download, page.site, path.name, page.listed_at)
             submitted.append((future, page.download.url, page.fetched_at))

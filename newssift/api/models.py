@@ -1,15 +1,13 @@
 """Trains, compares and chooses models."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
 from itertools import zip_longest
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from classifier.evaluation.figures import Evaluation, Figures, Split
-from classifier.kinds import KINDS, known_kind
-from classifier.training.sampling import training_examples
+from classifier.kinds import KINDS_WITHOUT_DOWNLOAD, known_kind
 from classifier.versions import active, retrain
 from classifier.versions.retrain import Outcome
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
@@ -73,7 +71,7 @@ def release_pin(*, workspace: WorkspaceLike = None) -> bool:
 
 
 def evaluate(
-    models: str | Sequence[str] = tuple(KINDS),
+    models: str | Sequence[str] = KINDS_WITHOUT_DOWNLOAD,
     *,
     splits: Split | Collection[Split] = SPLITS,
     variants: bool = False,
@@ -88,7 +86,7 @@ def evaluate(
     """Compare kinds of model on the corpus, or judge the active one on the labelled `test` files.
 
     `labels` has one for each test file, if the files have no label column.
-    Gives a row for each model and split, with remarks in `attrs["notes"]`. Nothing is stored.
+    Gives a row for each model and split, with remarks in `attrs["notes"]`. No model is stored.
     """
     import pandas
 
@@ -117,12 +115,17 @@ def _compare_models(
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
-    examples_for = partial(
-        training_examples, workspace.db, with_opted_out=workspace.settings.train_on_opted_out
-    )
+    report = progress or no_progress
     from classifier.evaluation.compare import compare
 
-    return compare(examples_for, chosen, splits, variants, workspace.settings, progress or no_progress)
+    return compare(
+        lambda kind: retrain.examples_for(workspace, kind, report)[0],
+        chosen,
+        splits,
+        variants,
+        workspace.settings,
+        report,
+    )
 
 
 def _judge_files(
@@ -154,7 +157,9 @@ def _judge_files(
     examples: list[Example] = []
     scores: list[float | None] = []
     for batch in batches(labelled, active.BATCH):
-        scores += [score.fake_probability for score in scorer.score([article for article, _ in batch])]
+        scores += [
+            score.fake_probability for score in scorer.score_or_raise([article for article, _ in batch])
+        ]
         for article, label in batch:  # without the texts, so that a large file fits in memory
             examples.append(
                 Example(

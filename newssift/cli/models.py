@@ -7,7 +7,7 @@ import click
 
 import newssift
 from classifier.evaluation.figures import SPLIT_NAMES, Split
-from classifier.kinds import KINDS
+from classifier.kinds import KINDS, KINDS_WITHOUT_DOWNLOAD
 from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
 from newssift.cli.options import fake_value_option, format_option, reputable_value_option
@@ -69,7 +69,9 @@ def models(use: int | None, release: bool, output_format: str) -> None:
 
 
 @main.command()
-@click.option("--model", "kinds", type=_KIND, multiple=True, help="By default, all. Repeatable.")
+@click.option(
+    "--model", "kinds", type=_KIND, multiple=True, help="By default, all but transformer. Repeatable."
+)
 @click.option(
     "--split",
     "splits",
@@ -118,7 +120,9 @@ def evaluate(kinds: tuple[str, ...], splits: tuple[Split, ...], output_format: s
     if html and not html.absolute().parent.is_dir():
         raise click.UsageError(f"There is no folder {html.parent} for the report.")
     with progress_bar("Evaluating") as progress:
-        frame = api.evaluate(kinds or tuple(KINDS), splits=splits or api.SPLITS, progress=progress, **options)
+        frame = api.evaluate(
+            kinds or KINDS_WITHOUT_DOWNLOAD, splits=splits or api.SPLITS, progress=progress, **options
+        )
     rows = frame.to_dict("records")
     if output_format == "table":
         _show_by_split(rows)

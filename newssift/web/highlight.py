@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
+from math import exp
 from typing import NamedTuple
 
-from classifier.scoring.scorer import Scorer
+from classifier.features.cleaning import QUOTATION
+from classifier.scoring.scorer import Evidence, Scorer
+from classifier.transformer.source import EncoderUnavailable
 from corpus.records import Article
 from corpus.utils.text import UNSPACED_SCRIPTS
 
-MARKED_TERMS = 24  # more would make the text hard to read
 RATED_PARAGRAPHS = 200  # a live blog has thousands, and each takes about a millisecond
 COMPARED_PARAGRAPHS = 500  # comparing takes time by the square of the length
 COMPARED_WORDS = 1500  # of one revision, likewise; further passages are shown as replaced whole
@@ -36,31 +39,53 @@ class Reading(NamedTuple):
 def read(article: Article, scorer: Scorer | None) -> Reading:
     """The article with its evidence marked `fake` or `reputable`, and its paragraphs rated."""
     lines = [line for line in article.text.split("\n") if line.strip()]
-    evidence = scorer.evidence(article)[:MARKED_TERMS] if scorer else []
-    is_long = len(lines) > RATED_PARAGRAPHS
-    rated = replace(article, text="\n".join(lines[:RATED_PARAGRAPHS])) if is_long else article
-    ratings = dict(zip(rated.text.split("\n"), scorer.rate_paragraphs(rated), strict=True)) if scorer else {}
-    title, *marked = highlight([article.title, *lines], evidence)
+    evidence, ratings, model_id = Evidence(0, {}, {}), {}, None
+    if scorer:
+        is_long = len(lines) > RATED_PARAGRAPHS
+        rated = replace(article, text="\n".join(lines[:RATED_PARAGRAPHS])) if is_long else article
+        with suppress(EncoderUnavailable):  # the text can still be read
+            ratings = dict(zip(rated.text.split("\n"), scorer.rate_paragraphs(rated), strict=True))
+            evidence, model_id = scorer.evidence(article), scorer.model_id
+    title, *marked = highlight(article.title, lines, evidence)
     paragraphs = [Paragraph(pieces, ratings.get(line)) for line, pieces in zip(lines, marked, strict=True)]
-    return Reading(scorer.model_id if scorer else None, title, paragraphs)
+    return Reading(model_id, title, paragraphs)
 
 
-def highlight(lines: Sequence[str], evidence: Sequence[tuple[str, float]]) -> list[list[Piece]]:
-    """Marks whole words in any letter case. Where terms overlap, the longest wins."""
-    terms = sorted((term for term in evidence if term[0]), key=lambda term: -len(term[0]))
-    either = "|".join(f"({re.escape(phrase)})" for phrase, _ in terms) or "(?!)"
-    pattern = re.compile(f"(?<!{_SPACED_LETTER})(?:{either})(?!{_SPACED_LETTER})", re.IGNORECASE)
+def highlight(title: str, lines: Sequence[str], evidence: Evidence) -> list[list[Piece]]:
+    """The title and each line. Marks against the score are few enough for their share to agree with it."""
+    found = [*_occurrences([title], evidence.title, False), *_occurrences(lines, evidence.text, True)]
+    lean = 1 if evidence.log_odds > 0 else -1
+    weights = [lean * weight for line in found for _, _, weight in line]
+    allowed = int(sum(weight > 0 for weight in weights) * exp(-abs(evidence.log_odds)))
+    against = sorted(weight for weight in weights if weight < 0)
+    cut = against[allowed] if allowed < len(against) else 0
 
-    def pieces(line: str) -> Iterator[Piece]:
+    def pieces(line: str, occurrences: list[tuple[int, int, float]]) -> Iterator[Piece]:
         done = 0
-        for found in pattern.finditer(line):
-            _, weight = terms[(found.lastindex or 1) - 1]
-            yield Piece(line[done : found.start()])
-            yield Piece(found[0], "fake" if weight > 0 else "reputable")
-            done = found.end()
+        for start, end, weight in occurrences:
+            if not cut <= lean * weight <= 0:
+                yield Piece(line[done:start])
+                yield Piece(line[start:end], "fake" if weight > 0 else "reputable")
+                done = end
         yield Piece(line[done:])
 
-    return [list(pieces(line)) for line in lines]
+    return [list(each) for each in map(pieces, [title, *lines], found)]
+
+
+def _occurrences(
+    lines: Sequence[str], weights: dict[str, float], skip_quotations: bool
+) -> list[list[tuple[int, int, float]]]:
+    """Of whole words, spelled alike. Where phrases overlap, the longest wins."""
+    either = "|".join(map(_whole, sorted(filter(None, weights), key=len, reverse=True))) or "(?!)"
+    pattern = re.compile(f"{QUOTATION.pattern}|({either})" if skip_quotations else f"({either})")
+    return [
+        [(*each.span(), weights[each[1]]) for each in pattern.finditer(line) if each[1]] for line in lines
+    ]
+
+
+def _whole(phrase: str) -> str:
+    escaped = re.escape(phrase)
+    return f"(?<!{_SPACED_LETTER}){escaped}(?!{_SPACED_LETTER})" if phrase[0].isalnum() else escaped
 
 
 def changes(old: str, new: str) -> list[list[Piece]]:

@@ -1,5 +1,6 @@
 """What a stored model says of an article."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,7 +9,7 @@ from statistics import mean
 import pytest
 from support import TRAINING_SITES, made_up
 
-from classifier.kinds import KINDS
+from classifier.kinds import KINDS_WITHOUT_DOWNLOAD
 from classifier.scoring.scorer import Scorer
 from classifier.versions.candidate import train_candidate
 from corpus.blacklist.settings import ListSettings
@@ -42,7 +43,7 @@ def score_of(scorer, article, **changes):
     return scorer.score([replace(article, **changes)])[0].fake_probability
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS_WITHOUT_DOWNLOAD)
 def test_every_kind_tells_the_styles_apart_on_an_unseen_site_and_says_why(kind):
     scorer = Scorer(7, arrays_of(kind))
     fake, reputable = (scorer.score(made_up("new.test", style, 10)) for style in ("fake", "reputable"))
@@ -87,8 +88,22 @@ def test_a_text_is_judged_alike_without_a_title_and_with_windows_line_ends(score
 def test_evidence_is_spelled_as_in_the_article(scorer):
     [article] = made_up("new.test", "fake")
     evidence = scorer.evidence(article)
-    assert sum(weight for _, weight in evidence) > 0
-    assert all(phrase in f"{article.title} {article.text}" for phrase, _ in evidence)
+    assert evidence.log_odds > 0 < sum(evidence.text.values())
+    assert evidence.title and all(phrase in article.title for phrase in evidence.title)
+    assert all(phrase in article.text for phrase in evidence.text)
+
+
+def test_a_reason_names_no_word_twice_and_not_the_sites_own_name(scorer):
+    fake, reputable = made_up("new.test", "fake", 20), made_up("new.test", "reputable", 20)
+    mixed = [replace(a, text=f"{a.text[:300]}\n{b.text[:500]}") for a, b in zip(fake, reputable, strict=True)]
+    reasons = [score.reason for score in scorer.score(mixed)]
+    assert any(reason.count("Like ") == 2 for reason in reasons)
+    for reason in reasons:
+        named = re.findall("“(.*?)”", reason.lower())
+        assert len(named) == len(set(named))
+    name = next(word for each in scorer.score(fake) for word in re.findall(r"“([A-Z]\w+)”", each.reason))
+    own = scorer.score([replace(each, site=f"{name.lower()}.test") for each in fake])
+    assert not any(name in score.reason for score in own)
 
 
 def test_each_paragraph_is_rated_however_short(scorer):

@@ -3,30 +3,44 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifier.scoring.scorer import Evidence
 from newssift.web import charts
 from newssift.web.highlight import Piece, changes, highlight
 
 
-def marks(line, evidence):
-    return [tuple(piece) for piece in highlight([line], evidence)[0] if piece.mark]
+def marks(line, weights, log_odds=0):
+    return [tuple(piece) for piece in highlight("", [line], Evidence(log_odds, {}, weights))[1] if piece.mark]
 
 
-def test_whole_words_are_marked_in_any_case_and_the_longest_term_wins():
-    evidence = [("deep", -1), ("deep state", 2), ("said", -1), ("c++", 1)]
-    assert marks("The DEEP STATE left it unsaid, she said of C++.", evidence) == [
-        ("DEEP STATE", "fake"),
+def test_whole_words_are_marked_outside_quotations_and_the_longest_phrase_wins():
+    weights = {"deep": -1, "deep state": 2, "said": -1, "!": 1}
+    assert marks("The deep state left it unsaid, she said! “As I said at the very start”", weights, 0.1) == [
+        ("deep state", "fake"),
         ("said", "reputable"),
-        ("C++", "fake"),
+        ("!", "fake"),
+    ]
+
+
+def test_a_word_may_count_one_way_in_the_title_and_the_other_in_the_text():
+    title, text = highlight("virus", ["virus"], Evidence(0, {"virus": 1}, {"virus": -1}))
+    assert (title[1].mark, text[1].mark) == ("fake", "reputable")
+
+
+def test_most_marks_are_on_the_side_of_the_score():
+    weights = {"hoax": 3, "said": -0.1, "council": -0.5}
+    assert marks("hoax " * 11 + "said " * 88 + "council", weights, 2.3) == [
+        *[("hoax", "fake")] * 11,
+        ("council", "reputable"),
     ]
 
 
 def test_words_are_marked_in_scripts_without_spaces():
-    assert marks("这是真相啊", [("真相", 1)]) == [("真相", "fake")]
+    assert marks("这是真相啊", {"真相": 1}, 1) == [("真相", "fake")]
 
 
-@given(st.text("ab .(\\İß"), st.lists(st.tuples(st.text("ab .(\\İß", max_size=3), st.integers())))
-def test_marking_never_changes_the_text(line, evidence):
-    assert "".join(piece.text for piece in highlight([line], evidence)[0]) == line
+@given(st.text("ab .(\\İß“"), st.dictionaries(st.text("ab .(\\İß", max_size=3), st.integers()))
+def test_marking_never_changes_the_text(line, weights):
+    assert "".join(piece.text for piece in highlight("", [line], Evidence(1, {}, weights))[1]) == line
 
 
 def test_a_revision_shows_only_the_paragraphs_that_changed():

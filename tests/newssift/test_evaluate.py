@@ -6,7 +6,7 @@ import pandas
 import pytest
 from support import TRAINING_LIST, add, add_training_articles, made_up, rows
 
-from classifier.kinds import KINDS
+from classifier.kinds import KINDS_WITHOUT_DOWNLOAD as KINDS
 from corpus.models.versions import list_versions
 from newssift.api import models
 

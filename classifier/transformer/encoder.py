@@ -1,0 +1,116 @@
+"""Turns an article into one vector: the mean of a middle layer's states over its opening."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS, clip, without_credits
+from classifier.features.hashing import Array
+from classifier.transformer.source import EncoderSource, EncoderUnavailable, explaining_failure
+from corpus.records import Article
+from corpus.utils.batches import batches
+
+TOKENS = 256  # half as many again add 0.003 of AUC
+READ_CHARACTERS = 3000  # more than those tokens take
+DEPTH = 0.6  # of the layers: earlier ones know little of style, and later ones cost time for no gain
+BATCH = 8
+KEY_BYTES = 8
+
+
+def vector_of(article: Article) -> Array | None:
+    return None if article.vector is None else np.frombuffer(article.vector, "<f2", offset=KEY_BYTES)
+
+
+class Encoder:
+    """It loads its weights only when a vector is missing."""
+
+    def __init__(self, source: EncoderSource) -> None:
+        self.source = source
+        self._loaded: tuple[Any, Any] | EncoderUnavailable | None = None
+        self._lock = Lock()  # a tokenizer serves one thread at a time
+
+    def __reduce__(self) -> tuple[type["Encoder"], tuple[EncoderSource]]:
+        return Encoder, (self.source,)  # so that an estimator can be pickled, and without the weights
+
+    def add_vectors(self, articles: Iterable[Article]) -> None:
+        """A vector starts with a hash of the encoder and the text, which shows whether it still holds."""
+        due = []
+        for article in articles:
+            text = _opening(article.title, without_credits(clip(article.text)))
+            key = blake2b(
+                f"{self.source.revision}\n{text}".encode("utf-8", "replace"), digest_size=KEY_BYTES
+            ).digest()
+            if not (article.vector or b"").startswith(key):
+                due.append((article, key, text))
+        for (article, key, _), vector in zip(due, self._encode([text for _, _, text in due]), strict=True):
+            article.vector = key + vector.astype("<f2").tobytes()
+
+    def paragraph_vectors(self, lines: Iterable[str]) -> list[Array]:
+        return self._encode([_opening("", line) for line in lines])
+
+    def load(self) -> tuple[Any, Any]:
+        """The tokenizer and the network. A failure is remembered, since each try may wait for the hub."""
+        with self._lock:
+            try:
+                self._loaded = self._loaded or _load(self.source)
+            except EncoderUnavailable as error:
+                self._loaded = error
+        if isinstance(self._loaded, EncoderUnavailable):
+            raise self._loaded.with_traceback(None)
+        return self._loaded
+
+    def _encode(self, texts: Sequence[str]) -> list[Array]:
+        if not texts:
+            return []
+        tokenizer, network = self.load()
+        vectors: dict[int, Array] = {}
+        # Texts of like length need little padding.
+        for places in batches(sorted(range(len(texts)), key=lambda place: len(texts[place])), BATCH):
+            with self._lock:
+                vectors.update(
+                    zip(places, _mean_states(tokenizer, network, [texts[n] for n in places]), strict=True)
+                )
+        return [vectors[place] for place in range(len(texts))]
+
+
+def _opening(title: str, text: str) -> str:
+    return f"{title[:TITLE_CHARACTERS]}\n{QUOTATION.sub('“…”', text)[:READ_CHARACTERS]}"
+
+
+def _load(source: EncoderSource) -> tuple[Any, Any]:
+    with explaining_failure(source.name):
+        import torch
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
+        from transformers.utils import logging
+
+        # It would list the layers that are left out.
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        folder, device = source.folder(), torch.accelerator.current_accelerator(check_available=True)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        config.num_hidden_layers = max(1, round(DEPTH * config.num_hidden_layers))
+        # The shorter floats give the same scores, and are much faster, but only where the processor has them.
+        has_bfloat16 = not device and torch.cpu.get_capabilities().get("avx512_bf16")
+        network = AutoModel.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.bfloat16 if has_bfloat16 else torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+        ).to(device or "cpu")
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        _mean_states(tokenizer, network, ["A model that is no text encoder fails here.", "And here."])
+    return tokenizer, network
+
+
+def _mean_states(tokenizer: Any, network: Any, texts: list[str]) -> Array:
+    import torch
+
+    tokens = tokenizer(texts, truncation=True, max_length=TOKENS, padding=True, return_tensors="pt")
+    with torch.inference_mode():
+        states = network(**tokens.to(network.device)).last_hidden_state.float()
+        is_token = tokens["attention_mask"].unsqueeze(-1)
+        return np.asarray(((states * is_token).sum(1) / is_token.sum(1)).cpu())
