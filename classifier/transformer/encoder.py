@@ -1,6 +1,7 @@
 """Turns an article into one vector: the mean of a middle layer's states over its opening."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import blake2b
 from threading import Lock
 from typing import Any
@@ -11,12 +12,10 @@ from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS, clip, with
 from classifier.features.hashing import Array
 from classifier.transformer.source import EncoderSource, EncoderUnavailable, explaining_failure
 from corpus.records import Article
-from corpus.utils.batches import batches
 
 TOKENS = 256  # half as many again add 0.003 of AUC
 READ_CHARACTERS = 3000  # more than those tokens take
 DEPTH = 0.6  # of the layers: earlier ones know little of style, and later ones cost time for no gain
-BATCH = 8
 KEY_BYTES = 8
 
 
@@ -66,14 +65,8 @@ class Encoder:
         if not texts:
             return []
         tokenizer, network = self.load()
-        vectors: dict[int, Array] = {}
-        # Texts of like length need little padding.
-        for places in batches(sorted(range(len(texts)), key=lambda place: len(texts[place])), BATCH):
-            with self._lock:
-                vectors.update(
-                    zip(places, _mean_states(tokenizer, network, [texts[n] for n in places]), strict=True)
-                )
-        return [vectors[place] for place in range(len(texts))]
+        with self._lock:
+            return _mean_states(tokenizer, network, texts)
 
 
 def _opening(title: str, text: str) -> str:
@@ -102,15 +95,22 @@ def _load(source: EncoderSource) -> tuple[Any, Any]:
             trust_remote_code=False,
         ).to(device or "cpu")
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        _mean_states(tokenizer, network, ["A model that is no text encoder fails here.", "And here."])
+        _mean_states(tokenizer, network, ["A model that is no text encoder fails here."])
     return tokenizer, network
 
 
-def _mean_states(tokenizer: Any, network: Any, texts: list[str]) -> Array:
+def _mean_states(tokenizer: Any, network: Any, texts: Sequence[str]) -> list[Array]:
+    """Each core takes whole texts. Cores that share one wait for each other, and long on a busy machine."""
     import torch
 
-    tokens = tokenizer(texts, truncation=True, max_length=TOKENS, padding=True, return_tensors="pt")
-    with torch.inference_mode():
-        states = network(**tokens.to(network.device)).last_hidden_state.float()
-        is_token = tokens["attention_mask"].unsqueeze(-1)
-        return np.asarray(((states * is_token).sum(1) / is_token.sum(1)).cpu())
+    def mean_state(ids: list[int]) -> Array:
+        with torch.inference_mode():
+            states = network(input_ids=torch.tensor([ids], device=network.device)).last_hidden_state
+            return np.asarray(states[0].float().mean(0).cpu())
+
+    tokens, cores = tokenizer(list(texts), truncation=True, max_length=TOKENS), torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as threads:
+            return list(threads.map(mean_state, tokens["input_ids"]))
+    finally:
+        torch.set_num_threads(cores)
