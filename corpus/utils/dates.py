@@ -1,42 +1,48 @@
-"""Dates as feeds, sitemaps, meta tags and data files spell them."""
+"""Dates as pages, feeds, sitemaps and data files spell them.
+
+Patterns find the parts of a date among other words, which dateparser cannot do reliably. dateparser and
+zoneinfo say what the names of months and time zones mean.
+"""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 MAX_DATE_LENGTH = 100  # JavaScript's spelling, the longest, names its time zone in full
 
-# Hours ahead of UTC. CST and its kin are American, as in RFC 822. IST and AST name several zones each.
-_ZONES = {
-    "z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "mez": 1, "wat": 1,
-    "cest": 2, "mesz": 2, "eet": 2, "sast": 2, "cat": 2, "eest": 3, "msk": 3, "eat": 3, "idt": 3, "pkt": 5,
-    "wib": 7, "ict": 7, "hkt": 8, "sgt": 8, "pht": 8, "awst": 8, "jst": 9, "kst": 9, "acst": 9.5,
-    "aest": 10, "acdt": 10.5, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3, "art": -3, "adt": -3,
-    "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8, "akdt": -8,
-    "akst": -9, "hst": -10,
+# Tried in turn when the language is unknown. Loading all that dateparser has takes over a second.
+_LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr id ru uk bg el ar he hi"
+_ENGLISH_MONTHS = "january february march april may june july august september october november december"
+_MONTHS = {name[:end]: n for n, name in enumerate(_ENGLISH_MONTHS.split(), 1) for end in (3, 4, None)}
+# dateparser takes the first four for standard time all year, and lacks the others.
+_REGIONS = {
+    "ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles",
+    "UT": "UTC", "MEZ": "Europe/Berlin", "MESZ": "Europe/Berlin",
 }  # fmt: skip
-# How month names begin. Feeds often follow the server's locale, though RFC 822 asks for English.
-_MONTH_STARTS = (
-    "jan jän ene gen", "feb fev fév", "mar mär mrz mrt maa", "apr abr avr", "may mai mag mei maj",
-    "jun juin giu", "jul juil lug", "aug ago aoû", "sep set", "oct okt out ott", "nov", "dec dez déc dic des",
-)  # fmt: skip
-_MONTHS = {start: number for number, starts in enumerate(_MONTH_STARTS, 1) for start in starts.split()}
+_AMBIGUOUS_ZONES = ("IST", "AST")  # but CST and its kin are American, as in RFC 822
+_MONTH_FIRST = ("en-us", "en-ph")  # plain "en" is written both ways
 
 _TIME = re.compile(
-    r"(?:t|(?<![\d:+-]))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<zone>[a-z]+)?"
-    r" ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+    r"(?:t|(?<![\d:+-]))(?P<hour>\d\d?)(?:[:h]|\.(?=\d\d ?(?:uhr|[ap]m)))(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.?m\b\.?|uhr\b)?"
+    r" ?\(?(?P<zone>[a-z]+(?:/[a-z_]+){0,2})? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
+    re.IGNORECASE,
 )
-_NAME = r"(?P<name>[^\W\d]{3,})"
-_DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_NAME = r"(?P<name>[^\s\d.,:;/|()-]{3,})"  # not \w, which lacks the vowels of Indic scripts
+_DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _DAY_FORMS = [
     re.compile(form)
     for form in (
         r"(?<!\d)(?P<year>\d{4})[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)(?!\d)",
         r"^(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d) *$",
-        rf"{_DAY}[-. ]*(?:de |of )?{_NAME}[-., ]+(?:de )?(?P<year>\d{{4}}|\d\d)(?!\d)",
-        rf"{_NAME}[. ]+{_DAY}[, ]+(?P<year>\d{{4}})(?!\d)",
-        rf"{_DAY}\. ?(?P<month>\d\d?)\. ?(?P<year>\d{{4}})(?!\d)",
+        rf"{_DAY}[-. ]*(?:de |of )?{_NAME}[-., ]+(?:del? )?(?P<year>\d{{4}})(?!\d)",
+        rf"(?<![^\s.,:;/|(-]){_NAME}[. ]+{_DAY}[, ]+(?P<year>\d{{4}})(?!\d)",
+        rf"(?<!\d)(?P<year>\d{{4}})\.? {_NAME} {_DAY}(?!\d)",
+        rf"{_DAY}(?:\.| tháng) ?(?P<month>\d\d?)(?:\.|,| năm) ?(?P<year>\d{{4}})(?!\d)",
         rf"{_DAY}[-/](?P<day_or_month>\d\d?)[-/](?P<year>\d{{4}})(?!\d)",
+        rf"{_DAY}[-. ]*{_NAME}[-., ]+(?P<year>\d\d) *$",
     )
 ]
 _ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ])|\d{8}T")
@@ -45,14 +51,31 @@ _UNIX_TIME = re.compile(r"([12][0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")  # seconds or m
 
 def parse_date(text: str) -> datetime | None:
     """The moment in UTC, or None if it is not a date or is ambiguous. No time zone means UTC."""
+    moment = date_as_written(text)
+    return moment and in_utc(moment)
+
+
+def date_as_written(text: str, language: str = "") -> datetime | None:
+    """The date in a short text, naive if that names no time zone.
+
+    `language` is a tag such as "en-gb". It tells whether 03/04/2024 is in March or April.
+    """
     text = text.strip()
     if not 0 < len(text) <= MAX_DATE_LENGTH:
         return None
-    try:
-        moment = _iso(text) or _unix(text) or _spelled(" ".join(text.lower().split()))
-        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        return None
+    with suppress(ValueError, OverflowError):
+        moment = _iso(text) or _unix(text) or _spelled(" ".join(text.split()), language)
+        if moment and in_utc(moment):  # which overflows at the calendar's ends
+            return moment
+    return None
+
+
+def in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 def _iso(text: str) -> datetime | None:
@@ -67,46 +90,83 @@ def _unix(text: str) -> datetime | None:
     return datetime.fromtimestamp(int(found[1]), UTC) if found else None
 
 
-def _spelled(text: str) -> datetime | None:
+def _spelled(text: str, language: str) -> datetime | None:
     time = _TIME.search(text)
     if not time:
-        return _day(text)
-    day = _day(f"{text[: time.start()]} {text[time.end() :]}")
+        return _day(text.lower(), language)
+    if time["zone"] in _AMBIGUOUS_ZONES and not (time["sign"] or language):
+        return None
     zone = _zone(time)
-    if not day or not zone:
+    # What is no zone may be the day, as in "10:30 March 5, 2024".
+    rest = text[time.start("zone") if time["zone"] and not zone else time.end() :]
+    if not (day := _day(f"{text[: time.start()]} {rest}".lower(), language)):
         return None
     hour = int(time["hour"])
     if time["half"] and hour <= 12:
-        hour = hour % 12 + (12 if time["half"] == "p" else 0)
+        hour = hour % 12 + (12 if time["half"] in "pP" else 0)
     return day.replace(hour=hour, minute=int(time["minute"]), second=int(time["second"] or 0), tzinfo=zone)
 
 
-def _zone(time: re.Match[str]) -> timezone | None:
+def _zone(time: re.Match[str]) -> tzinfo | None:
     if time["sign"]:
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
         return timezone(-offset if time["sign"] == "-" else offset)
-    hours = _ZONES.get(time["zone"] or "utc")
-    return None if hours is None else timezone(timedelta(hours=hours))
+    return _named_zone(time["zone"]) if time["zone"] else None
 
 
-def _day(text: str) -> datetime | None:
-    found = next(filter(None, (form.search(text) for form in _DAY_FORMS)), None)
-    if not found:
-        return None
-    parts = found.groupdict()
-    year, day = int(parts["year"]), int(parts["day"])
-    if name := parts.get("name"):
-        month = _MONTHS.get(name[:4]) or _MONTHS.get(name[:3], 0)
-    elif other := parts.get("day_or_month"):
-        month, day = sorted((day, int(other)))
-        if month != day <= 12:  # 3/4/2020 is March in America and April elsewhere
-            return None
-    else:
-        month = int(parts["month"])
-    if len(parts["year"]) == 2:
-        year += 2000 if year < 50 else 1900  # RFC 5322, section 4.3
-    return datetime(year, month, day, tzinfo=UTC)
+@lru_cache(maxsize=256)
+def _named_zone(name: str) -> tzinfo | None:
+    if name.upper() in ("Z", "UTC", "GMT"):
+        return UTC
+    if "/" in name or name in _REGIONS:
+        with suppress(ZoneInfoNotFoundError, OSError):
+            return ZoneInfo(_REGIONS.get(name, name))
+    elif name.isupper() and name not in _AMBIGUOUS_ZONES:
+        moment = _dateparser(f"15 January 2000 12:00 {name}", ["en"])
+        if moment and (offset := moment.utcoffset()) is not None:
+            return timezone(offset)
+    return None
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+def _day(text: str, language: str) -> datetime | None:
+    for found in filter(None, (form.search(text) for form in _DAY_FORMS)):
+        parts = found.groupdict()
+        year, day = int(parts["year"]), int(parts["day"])
+        if name := parts.get("name"):
+            month = _MONTHS.get(name) or _foreign_month(name, language.partition("-")[0])
+        elif other := parts.get("day_or_month"):
+            day, month = _day_and_month(day, int(other), language)
+        else:
+            month = int(parts["month"])
+        if len(parts["year"]) == 2:
+            year += 2000 if year < 50 else 1900  # RFC 5322, section 4.3
+        if month:
+            return datetime(year, month, day)  # noqa: DTZ001
+    return None
+
+
+def _day_and_month(first: int, second: int, language: str) -> tuple[int, int]:
+    """The month is 0 if either could be it."""
+    if first == second or max(first, second) > 12:
+        return max(first, second), min(first, second)
+    if language in _MONTH_FIRST:
+        return second, first
+    return first, 0 if language in ("", "en") else second
+
+
+@lru_cache(maxsize=1024)
+def _foreign_month(name: str, language: str) -> int:
+    """0 if the name is no month's."""
+    languages = {"": _LANGUAGES.split(), "en": [], "no": ["nb"]}.get(language, [language])
+    moment = _dateparser(f"15 {name} 2000", languages) if languages else None
+    return moment.month if moment and (moment.day, moment.year) == (15, 2000) else 0
+
+
+def _dateparser(text: str, languages: list[str]) -> datetime | None:
+    import dateparser  # slow to load, and most dates do without
+
+    moment: datetime | None = None
+    with suppress(ValueError):  # for a language that it does not know
+        settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True}
+        moment = dateparser.parse(text, languages=languages, settings=settings)
+    return moment

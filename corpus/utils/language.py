@@ -1,6 +1,7 @@
 """Which language a text is in."""
 
 SAMPLE_CHARACTERS = 700  # on news articles, more gives the same answers
+CONFIRMING_CHARACTERS = 150  # enough to bear out the language that a page declares
 MIN_SAMPLE_WORDS = 50  # fewer could be an English quotation within another language
 ENGLISH_SHARE = 0.1  # of a sample's words; English prose has about a sixth, other languages next to none
 
@@ -13,8 +14,8 @@ _ENGLISH_WORDS = frozenset({
 _NO_LANGUAGE = "zxx"
 
 
-def detect_language(text: str) -> str | None:
-    """The ISO 639 code of the text's language, or None if it has none."""
+def detect_language(text: str, declared: str = "") -> str | None:
+    """The ISO 639 code of the text's language, or None if it has none. `declared` only saves time."""
     text = " ".join(text.split()) if "   " in text else text  # a sample of padding says nothing
     start = max(0, (len(text) - SAMPLE_CHARACTERS) // 2)  # the ends hold bylines and standing lines
     sample = text[start : start + SAMPLE_CHARACTERS]
@@ -24,6 +25,8 @@ def detect_language(text: str) -> str | None:
         return "en"
     import py3langid  # its model takes half a second to load
 
+    if declared not in ("", "en") and py3langid.classify(sample[:CONFIRMING_CHARACTERS])[0] == declared:
+        return declared
     language = str(py3langid.classify(sample)[0])
     return None if language == _NO_LANGUAGE else language
 

@@ -9,7 +9,9 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 # Thai, Lao, Myanmar, Khmer, kana and Han, as ranges for a character class. They put no spaces between words.
 UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+# Python's \w leaves out combining marks: accents, Hebrew and Arabic points, and the vowels of Indic scripts.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"[^\W\d_](?:[^\W\d_]+|[{_MARKS}]+)++")
 
 
 def printable(text: str) -> str:

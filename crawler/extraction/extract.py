@@ -1,76 +1,163 @@
 """The steps from a response to an article, cheapest rejections first."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from html import escape
+from typing import NamedTuple
 
 from corpus.records import Article
 from corpus.rejections import Rejection
-from corpus.utils.encoding import decode_page
 from corpus.utils.language import detect_language
-from corpus.utils.text import count_words
-from crawler.extraction import metadata, walls
-from crawler.extraction.article_text import find_lines, linked_hosts
-from crawler.extraction.content_region import find_region
-from crawler.extraction.is_article import is_article
-from crawler.extraction.page import parse_page
+from crawler.download.response import Download
+from crawler.extraction import walls
+from crawler.extraction.is_article import Candidate, is_article
+from crawler.extraction.knowledge import Knowledge, Marks, marks_of
+from crawler.extraction.metadata.authors import find_authors
+from crawler.extraction.metadata.byline import Byline
+from crawler.extraction.metadata.canonical import article_url
+from crawler.extraction.metadata.publication_date import publication_date, stated_dates
+from crawler.extraction.metadata.title import Title, find_title, titles_and_parts
+from crawler.extraction.next_page import next_page_url
+from crawler.extraction.page import Page, parse_page, parse_response, text_of
 from crawler.extraction.permissions import is_opted_out, robots_directives
-from crawler.extraction.publication_date import declared_date, publication_date, shown_date
-from crawler.url_rules.page_kind import date_in_url, is_service
+from crawler.extraction.text.links import linked_hosts
+from crawler.extraction.text.paragraphs import Body, find_body, is_too_short
+from crawler.extraction.text.region import find_region
+from crawler.extraction.text.substitute import substitute_body
+from crawler.url_rules.page_kind import is_service
 
 # Each is about ten times what a long live blog has. Together they bound the time that a page can take.
 MAX_ELEMENTS = 100_000
 MAX_PROSE = 2_000_000  # characters
-MIN_WORDS = 40  # a news brief has more; a caption or a video's blurb, fewer
+
+# After these the feed may still give the article. The others say that it is gone, paid for or not wanted.
+_ONLY_OF_THE_PAGE = (Rejection.BLOCKED, Rejection.CHALLENGE, Rejection.CONSENT_WALL, Rejection.NOT_HTML)
+
+
+class Extraction(NamedTuple):
+    outcome: Article | Rejection
+    marks: Marks = frozenset()  # for the sample of its site
+    next_url: str | None = None  # where the article goes on
+
+
+class _Read(NamedTuple):
+    page: Page
+    title: Title
+    body: Body
 
 
 def extract(
     body: bytes, url: str, headers: Mapping[str, str], listed_date: datetime | None = None
 ) -> Article | Rejection:
-    """The article in a response, or why there is none.
+    """The article in one response, or why there is none.
 
     `url` is clean, or empty if unknown. `headers` has lower-case names. `listed_date` is the feed's or
-    sitemap's date, which stands in for one that the page lacks.
+    sitemap's date.
     """
-    if walls.is_challenge(headers):
-        return Rejection.CHALLENGE
-    page = parse_page(decode_page(body, url, headers), url)
-    if not page:
-        return Rejection.NOT_HTML
-    if page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
-        return Rejection.TOO_LARGE
+    return extract_pages([Download(url, 200, dict(headers), body)], Knowledge(listed_date)).outcome
 
-    title = metadata.find_title(page)
-    headline = title if metadata.is_shown(page, title) else ""
-    region = find_region(page.tree)
+
+def extract_pages(downloads: Sequence[Download], knowledge: Knowledge) -> Extraction:
+    """The article in its first page and those that follow. The first may be a refusal, such as a 403."""
+    first = downloads[0]
+    read = _read(first, knowledge)
+    result = Extraction(read) if isinstance(read, Rejection) else _judge(read, downloads, knowledge)
+    if result.outcome in _ONLY_OF_THE_PAGE and knowledge.announced.html:
+        shell = f"<title>{escape(knowledge.announced.title)}</title>"
+        page = parse_page(shell, first.url)
+        if page and not isinstance(read := _read_page(page, knowledge), Rejection):
+            from_feed = _judge(read, [first], knowledge)
+            return from_feed if isinstance(from_feed.outcome, Article) else result
+    return result
+
+
+def _read(download: Download, knowledge: Knowledge) -> _Read | Rejection:
+    if walls.is_challenge(download.headers):
+        return Rejection.CHALLENGE
+    if download.status >= 400:
+        return Rejection.BLOCKED
+    page = parse_response(download.body, download.url, download.headers)
+    return _read_page(page, knowledge) if page else Rejection.NOT_HTML
+
+
+def _read_page(page: Page, knowledge: Knowledge) -> _Read | Rejection:
+    # An element takes three bytes at least, and counting tags is quicker than counting elements.
+    may_be_too_large = len(page.markup) > 3 * MAX_ELEMENTS and page.markup.count(b"<") > MAX_ELEMENTS
+    if may_be_too_large and page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
+        return Rejection.TOO_LARGE
+    title = find_title(page, knowledge)
+    region = find_region(page, title.heading)
     if region.prose[page.tree] > MAX_PROSE:
         return Rejection.TOO_LARGE
-    lines = find_lines(page, region, title)
-    text = "\n".join(lines)
-    too_short = count_words(text[:1000]) < MIN_WORDS
-    # Walls come first: most say noindex, but unlike the article's own noindex they are temporary.
-    wall = walls.find_wall(page, lines, headline)
-    if not wall and too_short:
-        wall = walls.find_wall(page, walls.visible_lines(page), headline)
-    if wall and not is_service(url):  # a privacy policy has a consent wall's phrases
-        return wall
-    if robots_directives(page, headers) & {"noindex", "none"}:
-        return walls.titled_wall(page) or Rejection.NOINDEX
-    declared = declared_date(page)
-    dated = bool(declared or date_in_url(url) or shown_date(page))
-    if not is_article(page, region, lines, headline, dated):
-        return walls.titled_wall(page) or Rejection.NOT_AN_ARTICLE
-    if walls.is_teaser(page, region, text):
-        return Rejection.PAYWALL
-    if too_short:
-        return Rejection.TOO_SHORT
+    headlines = {title.text} if title.heading is None else {title.text, text_of(title.heading)}
+    return _Read(page, title, find_body(page, region, headlines))
 
-    return Article(
-        title=title,
+
+def _judge(read: _Read, downloads: Sequence[Download], knowledge: Knowledge) -> Extraction:
+    page, title, shown = read
+    headers, announced = downloads[0].headers, knowledge.announced
+    headline = title.text if title.is_confirmed else ""
+    # Walls come first: most say noindex, but unlike the article's own noindex they are temporary.
+    wall = None if is_service(page.url) else walls.find_wall(page, shown.lines, headline)
+    if not wall and is_too_short(shown.lines) and not is_service(page.url):
+        wall = walls.find_wall(page, walls.visible_lines(page), headline)
+    body = shown
+    if wall in (None, Rejection.CONSENT_WALL):  # a shell may show nothing but its cookie banner
+        body = substitute_body(shown, title.text, announced.html) or shown
+    if wall and body is shown:
+        return Extraction(wall)
+    if robots_directives(page, headers) & {"noindex", "none"}:
+        return Extraction(wall or walls.titled_wall(page) or Rejection.NOINDEX)
+
+    byline = Byline(title.heading, shown.region)
+    listed_at = knowledge.listed_at
+    if listed_at and announced.is_local_time:
+        listed_at = listed_at.replace(tzinfo=None)
+    dates = stated_dates(page, byline, listed_at)
+    authors = find_authors(page, byline, announced.authors)
+    if not is_article(
+        Candidate(page, body, headline, bool(dates), authors, bool(announced.title or listed_at))
+    ):
+        return Extraction(walls.titled_wall(page) or Rejection.NOT_AN_ARTICLE)
+    if walls.is_teaser(body):
+        return Extraction(Rejection.PAYWALL)
+
+    bodies, next_url = _with_following(read._replace(body=body), downloads[1:], knowledge)
+    lines = [line for each in bodies for line in each.lines]
+    if is_too_short(lines):
+        return Extraction(Rejection.TOO_SHORT, next_url=next_url)
+    own_lines = [line for line in lines if not knowledge.is_standing_line(line)]
+    text = "\n".join(lines if is_too_short(own_lines) else own_lines)
+    article = Article(
+        title=title.text,
         text=text,
-        url=metadata.article_url(page),
-        authors=metadata.find_authors(page),
-        language=detect_language(text),
-        published_at=publication_date(page, declared, listed_date),
-        linked_hosts=linked_hosts(page, region, text),
+        url=article_url(page),
+        authors=authors,
+        language=detect_language(text, page.language.partition("-")[0]),
+        published_at=publication_date(page, byline, dates, listed_at),
+        linked_hosts=linked_hosts(bodies, text),
         opted_out=is_opted_out(page, headers),
     )
+    return Extraction(article, marks_of(lines, titles_and_parts(page, title)), next_url)
+
+
+def _with_following(
+    first: _Read, following: Sequence[Download], knowledge: Knowledge
+) -> tuple[list[Body], str | None]:
+    """The bodies of the pages that go on with the article, and the address of the one after them."""
+    bodies, seen = [first.body], set(first.body.lines)
+    for download in following:
+        read = _read(download, knowledge)
+        if isinstance(read, Rejection) or not first.title.is_like(read.title):
+            return bodies, None
+        # Each page repeats the standfirst, and a server may answer any number with the first page.
+        read.body.lines = [line for line in read.body.lines if line not in seen]
+        if (
+            not read.body.lines
+            or walls.find_wall(read.page, read.body.lines, read.title.text)
+            or walls.is_teaser(read.body)
+        ):
+            return bodies, None
+        bodies.append(read.body)
+        seen.update(read.body.lines)
+    return bodies, next_page_url(bodies[-1], first.page.url, len(bodies) + 1) if first.page.url else None

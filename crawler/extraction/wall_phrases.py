@@ -48,8 +48,8 @@ CHALLENGE = re.compile(
 )
 # Only challenge pages load these. Ordinary pages have the vendors' other scripts.
 CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|Incapsula incident"
-    r"|awsWafCookieDomainList|sgcaptcha|anubis_challenge|sucuri_cloudproxy_js|check\.ddos-guard|bm-verify"
+    rb"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com|px-captcha|Incapsula incident"
+    rb"|awsWafCookieDomainList|sgcaptcha|anubis_challenge|sucuri_cloudproxy_js|check\.ddos-guard|bm-verify"
 )
 
 PARKED_TOPIC = re.compile(r"domain|domein|domin[ií]o|домен|域名|ドメイン")
@@ -68,9 +68,9 @@ PARKED = re.compile(
     r"|域名(?:正在|可以)?(?:出售|转让)|このドメインは.{0,12}(?:販売|売り|期限)"
 )
 PARKED_MARKUP = re.compile(
-    r"sedoparking\.com|parkingcrew\.net|bodis(?:cdn)?\.com|parklogic\.com|parking-lander"
-    r"|adsense/domains/caf\.js|data-adblockkey|window\.park ?=|href ?= ?[\"']/lander|hugedomains\.com/"
-    r"|afternic\.com/forsale"
+    rb"sedoparking\.com|parkingcrew\.net|bodis(?:cdn)?\.com|parklogic\.com|parking-lander"
+    rb"|adsense/domains/caf\.js|data-adblockkey|window\.park ?=|href ?= ?[\"']/lander|hugedomains\.com/"
+    rb"|afternic\.com/forsale"
 )
 
 OUTAGE_TOPIC = re.compile(r"maintenance|outage|unavailable|database")

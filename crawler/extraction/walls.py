@@ -5,16 +5,18 @@ the visible text matches a wall's phrases, outside quotation marks, and whether 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from corpus.rejections import Rejection
 from corpus.utils.text import count_words
-from crawler.extraction import wall_phrases
-from crawler.extraction.content_region import Region
-from crawler.extraction.metadata import TITLE_SEPARATOR
+from crawler.extraction import wall_phrases as phrases
+from crawler.extraction.metadata.title import TITLE_SEPARATOR
 from crawler.extraction.page import Page, text_of
+from crawler.extraction.text.paragraphs import Body, length_of
 
 MAX_NOTICE_LENGTH = 1500  # of a challenge, parked page or error page
 MAX_TEASER_WORDS = 250  # a longer part of an article is worth having
@@ -27,27 +29,67 @@ MAX_EXTRA_WORDS = 3  # beside the stock phrase in a wall's title, as in "Oops! T
 _QUOTED = re.compile(r'["“„«「‘][^"“”«»「」]{0,200}?["”“»」’](?!\w)')
 
 
-@dataclass(frozen=True, slots=True)
-class _Wall:
-    rejection: Rejection
+class Wall(NamedTuple):
     says: re.Pattern[str]
-    topic: re.Pattern[str]
-    markup: re.Pattern[str] | None = None
+    topic: re.Pattern[str]  # an article with this in its headline is about such walls
+    markup: re.Pattern[bytes] | None = None
 
 
-_CONSENT = _Wall(Rejection.CONSENT_WALL, wall_phrases.CONSENT, wall_phrases.CONSENT_TOPIC)
-_WALLS = (
-    _Wall(
-        Rejection.CHALLENGE,
-        wall_phrases.CHALLENGE,
-        wall_phrases.CHALLENGE_TOPIC,
-        wall_phrases.CHALLENGE_MARKUP,
-    ),
-    _Wall(Rejection.PARKED, wall_phrases.PARKED, wall_phrases.PARKED_TOPIC, wall_phrases.PARKED_MARKUP),
-    _Wall(Rejection.SERVER_ERROR, wall_phrases.OUTAGE, wall_phrases.OUTAGE_TOPIC),
-    _Wall(Rejection.SOFT_404, wall_phrases.MISSING, wall_phrases.MISSING_TOPIC),
-    _CONSENT,
-)
+WALLS = {
+    Rejection.CHALLENGE: Wall(phrases.CHALLENGE, phrases.CHALLENGE_TOPIC, phrases.CHALLENGE_MARKUP),
+    Rejection.PARKED: Wall(phrases.PARKED, phrases.PARKED_TOPIC, phrases.PARKED_MARKUP),
+    Rejection.SERVER_ERROR: Wall(phrases.OUTAGE, phrases.OUTAGE_TOPIC),
+    Rejection.SOFT_404: Wall(phrases.MISSING, phrases.MISSING_TOPIC),
+    Rejection.CONSENT_WALL: Wall(phrases.CONSENT, phrases.CONSENT_TOPIC),
+}
+
+
+@dataclass
+class Notice:
+    """What a page says, and the wall that it is compared with."""
+
+    wall: Wall
+    page: Page
+    sample: list[str]  # its first lines, in lower case and without quotations
+    length: int  # of all its lines
+    headline: str  # the article's, if the page shows it
+
+    @cached_property
+    def said(self) -> float:
+        """The share of the text that is in the wall's stock phrases, unless the headline explains them."""
+        return 0 if self._is_explained else _share(self.sample, self.wall.says)
+
+    @cached_property
+    def on_cookies(self) -> float:
+        """Only a consent wall's first lines are stock phrases, and the word "cookie" is international."""
+        return _share(self.sample, self.wall.topic) if self.is_consent and not self._is_explained else 0
+
+    @property
+    def is_consent(self) -> bool:
+        return self.wall.says is phrases.CONSENT
+
+    @property
+    def is_short(self) -> bool:
+        return self.length <= MAX_NOTICE_LENGTH
+
+    @property
+    def is_bare(self) -> bool:
+        return self.length < BARE_LENGTH and not self.headline
+
+    @property
+    def _is_explained(self) -> bool:
+        return bool(self.wall.topic.search(self.headline.lower()))
+
+
+# Any one of them makes a wall.
+SIGNS: dict[str, Callable[[Notice], object]] = {
+    "vendor's script": lambda it: it.is_bare and it.wall.markup and it.wall.markup.search(it.page.markup),
+    "wall's title": lambda it: it.is_short and _is_titled_as(it.wall, it.page),
+    "mostly stock phrases": lambda it: it.is_short and not (it.is_consent and it.headline) and it.said >= 0.5,
+    "stock phrase on a bare page": lambda it: it.is_bare and not it.is_consent and it.said,
+    "stock phrase amid cookies": lambda it: it.on_cookies >= (0.6 if it.headline else 0.3) and it.said,
+    "nothing but cookies": lambda it: not it.headline and it.on_cookies >= 0.75,
+}
 
 
 def is_challenge(headers: Mapping[str, str]) -> bool:
@@ -60,23 +102,22 @@ def is_challenge(headers: Mapping[str, str]) -> bool:
 
 def find_wall(page: Page, lines: list[str], headline: str = "") -> Rejection | None:
     """The wall that these lines amount to. `headline` is the article's, if the page shows it."""
-    length = sum(map(len, lines))
-    sample = _sample(lines)
-    if length > MAX_NOTICE_LENGTH:
-        is_consent = _share(sample, wall_phrases.CONSENT_TOPIC) >= 0.3 and _reads_as(
-            _CONSENT, sample, headline
-        )
-        return Rejection.CONSENT_WALL if is_consent else None
-    for wall in _WALLS:
-        in_markup = length < BARE_LENGTH and not headline and wall.markup and wall.markup.search(page.html)
-        if in_markup or _is_titled_as(wall, page) or _reads_as(wall, sample, headline):
-            return wall.rejection
-    return None
+    return next((rejection for rejection, _ in signs_of(page, lines, headline)), None)
+
+
+def signs_of(page: Page, lines: list[str], headline: str) -> Iterator[tuple[Rejection, str]]:
+    text, length = "\n".join(lines)[:SAMPLE_LENGTH], length_of(lines)
+    if length > MAX_NOTICE_LENGTH and not phrases.CONSENT_TOPIC.search(text[:BARE_LENGTH].lower()):
+        return  # as for most articles
+    sample = _unquoted(text).split("\n")
+    for rejection, wall in WALLS.items():
+        notice = Notice(wall, page, sample, length, headline)
+        yield from ((rejection, name) for name, is_shown_by in SIGNS.items() if is_shown_by(notice))
 
 
 def titled_wall(page: Page) -> Rejection | None:
     """The wall that the title names. Error pages are often padded with teasers, which hide their notice."""
-    return next((wall.rejection for wall in _WALLS if _is_titled_as(wall, page)), None)
+    return next((rejection for rejection, wall in WALLS.items() if _is_titled_as(wall, page)), None)
 
 
 def visible_lines(page: Page) -> list[str]:
@@ -86,13 +127,19 @@ def visible_lines(page: Page) -> list[str]:
     return list(islice(filter(None, lines), SAMPLE_LENGTH))
 
 
-def is_teaser(page: Page, region: Region, text: str) -> bool:
+def shows_paywall(page: Page) -> bool:
+    """Whether the page says, anywhere, that its article is for subscribers."""
+    return page.is_locked or bool(phrases.PAYWALL.search(_unquoted(" ".join(visible_lines(page)))))
+
+
+def is_teaser(body: Body) -> bool:
     """Whether a paywall holds back the rest. Many locked pages carry their whole text, and are articles."""
-    words = count_words(text[:SAMPLE_LENGTH])
-    if words > MAX_TEASER_WORDS:
+    page, region, text = body.page, body.region, "\n".join(body.lines)
+    if len(text) > SAMPLE_LENGTH or (words := count_words(text)) > MAX_TEASER_WORDS:
         return False
-    locked = _is_locked(page)
-    if locked and (
+    if region.withheld > 2 * len(text):
+        return True
+    if page.is_locked and (
         words < MIN_LOCKED_WORDS or words < _declared_words(page) / 2 or text.endswith(("…", "..."))
     ):
         return True
@@ -100,7 +147,7 @@ def is_teaser(page: Page, region: Region, text: str) -> bool:
     parent = region.element.getparent()
     around = text_of(region.element if parent is None else parent)
     end = max(0, around.rfind(text.rpartition("\n")[2][-30:]))
-    return bool(wall_phrases.PAYWALL.search(_unquoted(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
+    return bool(phrases.PAYWALL.search(_unquoted(around[max(0, end - OFFER_REACH) : end + OFFER_REACH])))
 
 
 def _declared_words(page: Page) -> int:
@@ -108,27 +155,7 @@ def _declared_words(page: Page) -> int:
     return int(count) if re.fullmatch("[0-9]{1,6}", count) else 0
 
 
-def _is_locked(page: Page) -> bool:
-    free = (str(item.get("isAccessibleForFree")).lower() for item in page.items)
-    return (
-        any(value.endswith("false") for value in free)
-        or page.first("article:content_tier").lower() == "locked"
-    )
-
-
-def _reads_as(wall: _Wall, sample: list[str], headline: str) -> bool:
-    if wall.topic.search(headline.lower()):
-        return False
-    said = _share(sample, wall.says)
-    if wall is _CONSENT:  # only its first lines are stock phrases, and the word "cookie" is international
-        on_topic = _share(sample, wall.topic)
-        if headline:
-            return said > 0 and on_topic >= 0.6
-        return said >= 0.5 or (said > 0 and on_topic >= 0.3) or on_topic >= 0.75
-    return said >= 0.5 or (said > 0 and not headline and sum(map(len, sample)) < BARE_LENGTH)
-
-
-def _is_titled_as(wall: _Wall, page: Page) -> bool:
+def _is_titled_as(wall: Wall, page: Page) -> bool:
     headings = map(text_of, islice(page.tree.iter("h1"), 3))
     for title in (*TITLE_SEPARATOR.split(page.title)[:2], *headings):
         unquoted = _unquoted(title[:200])
@@ -137,10 +164,6 @@ def _is_titled_as(wall: _Wall, page: Page) -> bool:
         ) <= MAX_EXTRA_WORDS:
             return True
     return False
-
-
-def _sample(lines: list[str]) -> list[str]:
-    return _unquoted("\n".join(lines)[:SAMPLE_LENGTH]).split("\n")
 
 
 def _unquoted(text: str) -> str:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.utils.dates import parse_date
+from corpus.utils.dates import date_as_written, parse_date
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,12 @@ from corpus.utils.dates import parse_date
         "3/25/2024 2:30:00 PM",
         "25/03/2024 14:30",
         "2024年3月25日 23:30 JST",
+        "March 25, 2024 10:30 AM ET",
+        "25. März 2024, 14:30 Uhr",
+        "25 марта 2024 г., 17:30 MSK",
+        "mar, 25 mar 2024 21:30:00 GMT+7",
+        "Mon, 25 Mar 2024 09:30:00 America/Chicago",
+        "25 mars 2024 à 14h30",
         "1711377000",
         "1711377000000",
     ],
@@ -53,6 +59,24 @@ def test_a_day_alone_is_midnight_in_utc(text):
 )  # fmt: skip
 def test_what_is_ambiguous_or_no_date_gives_none(text):
     assert parse_date(text) is None
+
+
+def test_a_region_s_zone_follows_the_season():
+    assert [parse_date(f"{month} 5, 2024 10:30 AM ET").hour for month in ("January", "July")] == [15, 14]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "month"),
+    [
+        ("3/4/2024", "en-us", 3),
+        ("3/4/2024", "en-gb", 4),
+        ("3 listopada 2024", "pl", 11),
+        ("3 listopada 2024", "hr", 10),
+    ],
+)
+def test_the_language_settles_what_is_ambiguous(text, language, month):
+    moment = date_as_written(text, language)
+    assert (moment.month, moment.tzinfo) == (month, None)
 
 
 @settings(derandomize=True, max_examples=60)

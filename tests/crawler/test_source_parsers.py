@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from corpus.rejections import Rejection
 from crawler.discovery.parsers.detect import read_source
 from crawler.discovery.parsers.links import Link, Source
+from crawler.extraction.knowledge import Announcement
 from crawler.url_rules.page_kind import date_in_url, looks_like_article
 
 SITE = "https://paper.example"
@@ -61,6 +62,56 @@ def sitemap(paths, root="urlset", entry="url"):
 )
 def test_every_kind_of_feed_gives_its_items(feed):
     assert read(feed) == Source("feed", [Link(STORY, published=WHEN)])
+
+
+TEXT = "<p>Fish &amp; chips</p>"
+ESCAPED_TEXT = "&lt;p&gt;Fish &amp;amp; chips&lt;/p&gt;"
+ATOM = f'<feed><entry><link href="{ESCAPED}"/><title>A &amp; B</title><author><name>Ann</name></author>'
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        rss(
+            f"<item><media:title>Photo</media:title><title>A &amp; B</title><link>{ESCAPED}</link>"
+            f"<dc:creator><![CDATA[Ann]]></dc:creator><content:encoded><![CDATA[{TEXT}]]></content:encoded></item>"
+        ),
+        f'{ATOM}<content type="html">{ESCAPED_TEXT}</content></entry></feed>',
+        f'{ATOM}<content type="xhtml">{TEXT}</content></entry></feed>',
+        json.dumps(
+            {"items": [{"url": STORY, "title": "A & B", "authors": [{"name": "Ann"}], "content_html": TEXT}]}
+        ),
+    ],
+    ids=["rss", "atom", "xhtml", "json"],
+)
+def test_an_entry_gives_its_title_authors_and_text(feed):
+    assert read(feed).articles[0].announced == Announcement("A & B", ("Ann",), TEXT)
+
+
+@pytest.mark.parametrize(("paragraphs", "is_text"), [(3, False), (100, True)])
+def test_only_a_long_description_may_be_the_text(paragraphs, is_text):
+    feed = rss(f"<item><link>{ESCAPED}</link><description>{ESCAPED_TEXT * paragraphs}</description></item>")
+    assert read(feed).articles[0].announced.html == TEXT * paragraphs * is_text
+
+
+def test_a_news_sitemap_gives_the_title_and_says_if_its_time_is_local():
+    news = "<n:title>A &amp; B</n:title><n:publication_date>2024-03-05T09:30:00</n:publication_date>"
+    source = read(f"<urlset><url><loc>{ESCAPED}</loc><n:news>{news}</n:news></url></urlset>")
+    assert source.articles[0].announced == Announcement("A & B", is_local_time=True)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        '<link xml:base="/news/" href="wall"/>',
+        "<link>paper.example/news/wall</link>",
+        f"<link>https://discussed.example/a</link><guid>{SITE}/news/wall</guid>",
+        f'<link href="https://discussed.example/a"/><link rel="related" href="{SITE}/news/wall"/>',
+        f"<thumbs><640x480>/a.png</640x480></thumbs><link>{SITE}/news/wall</link>",
+    ],
+)
+def test_an_entry_leads_to_its_own_page(fields):
+    assert urls(read(rss(f"<item>{fields}</item>")).articles) == ["/news/wall"]
 
 
 def test_an_update_is_not_a_publication():

@@ -3,24 +3,29 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from html import unescape
+from html import escape
 from itertools import islice
 from typing import Any, NamedTuple
 
 from lxml import etree
 
-from corpus.utils.urls import clean_url
+from corpus.utils.text import one_line
+from corpus.utils.urls import clean_url, host_of
 from crawler.discovery.parsers.links import MAX_LINKS, Link, Source
-from crawler.discovery.parsers.xml import entries, make_link, name_of
+from crawler.discovery.parsers.xml import TAG, entries, html_of, make_link, name_of, plain_text
+from crawler.extraction.knowledge import MAX_AUTHORS, Announcement
+from crawler.extraction.page import MAX_TITLE_LENGTH, as_list, strings
 
 MAX_HEAD_LENGTH = 100_000  # Blogger lists every label before the first item
+MIN_WHOLE_SUMMARY = 1200  # characters
+MAX_CONTENT = 300_000  # characters; an entry's text waits in the database until its page is read
 
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _FIRST_ITEM = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s>]")
 # RFC 5005, section 3
 _NEXT_LINK = re.compile(r"""<(?:\w{1,20}:)?link(?=[^<>]*\srel=["']next["'])[^<>]*\shref=["']([^"'<>]+)""")
 _WORDPRESS = re.compile(r"<generator[^<]{0,40}wordpress\.(?:org|com)")
-_TAG = re.compile(r"</?\w+[^<>]*>")
+_MEDIA = re.compile(r"media:|\{[^}]*/mrss")  # its titles and descriptions are those of pictures
 _PAGED = re.compile(r"[?&]paged=(\d{1,4})$")
 
 
@@ -30,7 +35,7 @@ class FeedEntry(NamedTuple):
 
 
 def read_xml_feed(xml: str, url: str) -> Source:
-    return _source(xml_entries(xml, url), _next_page(xml, url))
+    return _source(xml_entries(xml, url, own_posts=True), _next_page(xml, url))
 
 
 def _next_page(xml: str, url: str) -> list[str]:
@@ -43,15 +48,28 @@ def _next_page(xml: str, url: str) -> list[str]:
     return []
 
 
-def xml_entries(xml: str, url: str) -> Iterator[FeedEntry]:
+def xml_entries(xml: str, url: str, own_posts: bool = False) -> Iterator[FeedEntry]:
+    """A link blog's entry leads to the page that it discusses, or with `own_posts`, to its own page."""
     for entry in entries(xml, "item", "entry"):
-        fields = _fields(entry)
-        href = _first(fields, "origlink", "link") or _permalink(entry, fields)  # origLink skips FeedBurner
+        elements = _fields(entry)
+        fields = {name: element.get("href") or element.text or "" for name, element in elements.items()}
+        permalink = clean_url(_first(fields, "guid", "id") or entry.get(_RDF_ABOUT, "")) or ""
+        href = _first(fields, "origlink", "link") or permalink  # origLink skips FeedBurner
+        if own_posts and _is_elsewhere(href, url):
+            own = (each for each in (fields.get("related", ""), permalink) if "://" in each)
+            href = next((each for each in own if not _is_elsewhere(each, url)), href)
+        base = elements.get("link", entry).base
+        title = plain_text("".join(elements["title"].itertext())) if "title" in elements else ""
+        content, summary = (
+            next((html_of(elements[name]) for name in names if name in elements), "")
+            for names in (("encoded", "content", "full-text"), ("description", "summary"))
+        )
+        announced = _announcement(title, _authors(entry), content, summary)
         published = _first(fields, "pubdate", "published", "issued", "date")
-        base = (entry.base and clean_url(entry.base, url)) or url
-        link = make_link(href, base, published, _first(fields, "updated", "modified"))
-        markup = unescape(_first(fields, "title").replace("&#38;", "&"))
-        yield FeedEntry(link, unescape(_TAG.sub("", markup)))
+        modified = _first(fields, "updated", "modified")
+        yield FeedEntry(
+            make_link(href, (base and clean_url(base, url)) or url, published, modified, announced), title
+        )
 
 
 def read_json_feed(text: str, url: str) -> Source | None:
@@ -73,37 +91,61 @@ def load_json_feed(text: str) -> dict[str, Any] | None:
 def json_entry(item: Any, url: str, link_names: Sequence[str] = ("url",)) -> FeedEntry:
     fields = {k: v for k, v in item.items() if v and isinstance(v, str)} if isinstance(item, dict) else {}
     href = _first(fields, *link_names) or clean_url(_first(fields, "id")) or ""
-    link = make_link(href, url, _first(fields, "date_published"), _first(fields, "date_modified"))
-    return FeedEntry(link, _first(fields, "title"))
+    people = (
+        [*as_list(item.get("authors")), item.get("author")] if fields else []
+    )  # the last is version 1.0's
+    authors = [name for person in people if isinstance(person, dict) for name in strings(person.get("name"))]
+    title, content = (
+        _first(fields, "title"),
+        _first(fields, "content_html") or escape(_first(fields, "content_text")),
+    )
+    announced = _announcement(one_line(title), authors, content, _first(fields, "summary"))
+    dates = _first(fields, "date_published"), _first(fields, "date_modified")
+    return FeedEntry(make_link(href, url, *dates, announced), title)
+
+
+def _announcement(title: str, authors: list[str], content: str, summary: str) -> Announcement:
+    """A summary counts as the text only if it is long, as on Blogger, whose RSS has no other field for it."""
+    if content in ("", summary):
+        content = summary if len(TAG.sub("", summary)) >= MIN_WHOLE_SUMMARY else ""
+    names = tuple(name[:MAX_TITLE_LENGTH] for name in authors[:MAX_AUTHORS] if name)
+    return Announcement(title[:MAX_TITLE_LENGTH], names, content if len(content) <= MAX_CONTENT else "")
 
 
 def _source(found: Iterator[FeedEntry], next_page: list[str]) -> Source:
     return Source("feed", [link for link, _ in islice(found, MAX_LINKS) if link], sections=next_page)
 
 
-def _fields(entry: etree._Element) -> dict[str, str]:
-    """The first value under each name. Children come first, but an unclosed tag may have buried a field."""
-    fields: dict[str, str] = {}
+def _fields(entry: etree._Element) -> dict[str, etree._Element]:
+    """The first element under each name. Children come first, but an unclosed tag may have buried a field."""
+    fields: dict[str, etree._Element] = {}
     children = [child for child in entry if name_of(child) != "source"]  # that describes another feed
     for element in (*children, *(below for child in children for below in child.iterdescendants())):
         name = name_of(element).lower()
-        value = "".join(element.itertext()) if name == "title" else element.text
+        if _MEDIA.match(str(element.tag)):
+            continue
         if name == "link" and element.get("href"):
-            value = (
-                element.get("href")
-                if element.get("rel", "alternate") == "alternate" and "html" in element.get("type", "html")
-                else None
-            )
+            relation = element.get("rel", "alternate")
+            if "html" in element.get("type", "html"):
+                fields.setdefault({"alternate": "link", "related": "related"}.get(relation, ""), element)
         elif name == "guid" and element.get("isPermaLink", "true").lower() == "false":
             continue
-        if value and not value.isspace():
-            fields.setdefault(name, value)
+        elif (element.text or "").strip() or (len(element) and name in ("title", "content", "summary")):
+            fields.setdefault(name, element)
     return fields
 
 
-def _permalink(entry: etree._Element, fields: dict[str, str]) -> str:
-    identifier = _first(fields, "guid", "id") or entry.get(_RDF_ABOUT, "")
-    return clean_url(identifier) or ""
+def _authors(entry: etree._Element) -> list[str]:
+    credits = (child for child in entry if name_of(child) in ("creator", "author"))
+    names = (next((part for part in credit if name_of(part) == "name"), credit) for credit in credits)
+    return [plain_text(name.text or "") for name in names]
+
+
+def _is_elsewhere(href: str, feed_url: str) -> bool:
+    if not (url := clean_url(href, feed_url)):
+        return False
+    host, own = f".{host_of(url)}", f".{host_of(feed_url)}"
+    return not (host.endswith(own) or own.endswith(host))
 
 
 def _first(fields: dict[str, str], *names: str) -> str:

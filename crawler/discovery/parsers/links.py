@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from corpus.rejections import Rejection
+from crawler.extraction.knowledge import NO_ANNOUNCEMENT, Announcement
 
 MAX_SOURCE_BYTES = 52_428_800  # the sitemap protocol's limit, after decompression
 MAX_LINKS = 50_000  # and its limit on URLs
@@ -15,6 +16,7 @@ class Link:
     url: str
     published: datetime | None = None
     modified: datetime | None = None
+    announced: Announcement = field(default=NO_ANNOUNCEMENT, compare=False)
 
 
 @dataclass(slots=True)

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from crawler.discovery.parsers.links import MAX_LINKS, Link
-from crawler.discovery.parsers.xml import entries, make_link, name_of
+from crawler.discovery.parsers.xml import entries, make_link, name_of, plain_text
+from crawler.extraction.knowledge import NO_ANNOUNCEMENT, Announcement
+from crawler.extraction.page import MAX_TITLE_LENGTH
 
 # More than these cannot all have changed in the same minute.
 MOST_PAGES_AT_ONCE, MOST_SITEMAPS_AT_ONCE = 2000, 12
@@ -21,6 +24,15 @@ _OTHER_CONTENT = re.compile(
 _ARTICLE_CONTENT = re.compile(r"news|articles?|posts|stor(?:y|ies)")
 
 
+class _Entry(NamedTuple):
+    """As it is written."""
+
+    href: str
+    published: str = ""
+    modified: str = ""
+    announced: Announcement = NO_ANNOUNCEMENT
+
+
 def sitemap_links(xml: str, url: str) -> list[Link]:
     return _without_generation_time(_links(_entries(xml, "url"), url), MOST_PAGES_AT_ONCE)
 
@@ -30,7 +42,7 @@ def index_links(xml: str, url: str) -> list[Link]:
 
 
 def text_links(text: str) -> list[Link]:
-    return _links(((line[0], "", "") for line in re.finditer(r"[^\r\n]+", text)), "")
+    return _links((_Entry(line[0]) for line in re.finditer(r"[^\r\n]+", text)), "")
 
 
 def may_list_articles(sitemap_url: str) -> bool:
@@ -40,10 +52,14 @@ def may_list_articles(sitemap_url: str) -> bool:
     return not any(map(_OTHER_CONTENT.fullmatch, words)) or any(map(_ARTICLE_CONTENT.fullmatch, words))
 
 
-def _links(listed: Iterator[tuple[str, str, str]], base: str) -> list[Link]:
+def _links(listed: Iterator[_Entry], base: str) -> list[Link]:
     """A sitemap may grow at either end, so one that is too long loses its middle."""
     ends = [*islice(listed, MAX_LINKS // 2), *deque(listed, MAX_LINKS // 2)]
-    return [link for href, *dates in ends if (link := make_link(href, base, *dates))]
+    return [
+        link
+        for each in ends
+        if (link := make_link(each.href, base, each.published, each.modified, each.announced))
+    ]
 
 
 def _without_generation_time(links: list[Link], most: int) -> list[Link]:
@@ -55,10 +71,10 @@ def _without_generation_time(links: list[Link], most: int) -> list[Link]:
     return links if is_abandoned else [replace(link, modified=None) for link in links]
 
 
-def _entries(xml: str, entry_name: str) -> Iterator[tuple[str, str, str]]:
-    """Each entry's URL, date of publication and lastmod, as written."""
+def _entries(xml: str, entry_name: str) -> Iterator[_Entry]:
     for entry in entries(xml, entry_name):
         href, published, modified = entry.text or "", "", ""  # some indexes leave out <loc>
+        announced = NO_ANNOUNCEMENT
         for child in entry:
             name = name_of(child)
             if name == "loc" and not href.strip():
@@ -66,7 +82,7 @@ def _entries(xml: str, entry_name: str) -> Iterator[tuple[str, str, str]]:
             elif name == "lastmod":
                 modified = child.text or ""
             elif name == "news":
-                published = next(
-                    (field.text or "" for field in child if name_of(field) == "publication_date"), ""
-                )
-        yield href, published, modified
+                news = {name_of(field): field.text or "" for field in child}
+                published = news.get("publication_date", "")
+                announced = Announcement(plain_text(news.get("title", ""))[:MAX_TITLE_LENGTH])
+        yield _Entry(href, published, modified, announced)

@@ -1,0 +1,167 @@
+"""An article's title: the headline that readers see, or else what the feed or the metadata calls it."""
+
+import re
+from collections.abc import Callable
+from html import unescape
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from lxml.html import HtmlElement
+
+from corpus.utils.text import UNSPACED_SCRIPTS, count_words
+from crawler.extraction.knowledge import Knowledge
+from crawler.extraction.page import MAX_TITLE_LENGTH, Page, letters, strings, text_of, tidy
+from crawler.url_rules.page_kind import is_home
+
+MAX_HEADINGS = 30  # menus put some before the headline
+SAME = 0.8  # the share of words in which two spellings of one title agree
+RELATED = 0.25  # and a headline and its rewording for search engines
+MIN_UNCONFIRMED_WORDS = 4  # a heading that no metadata bears out may be a section's name
+
+TITLE_SEPARATOR = re.compile(r" (?:[-|–—·•»«/~]|::?) |\s?[|｜ㅣ]\s?|--|_(?=[^\x00-\x7f])")
+_BAR = re.compile(" ?[|｜] ?")
+_WORD = re.compile(rf"[{UNSPACED_SCRIPTS}]|[^\W_]{{2,}}")
+_TITLE_NAME = re.compile(r"(?:entry|post|article|story)[_-]{0,2}(?:title|headline)", re.IGNORECASE)
+
+
+class Title(NamedTuple):
+    text: str
+    heading: HtmlElement | None = None  # that shows it
+    is_confirmed: bool = False  # the page shows it, and the metadata or the address bears it out
+
+    def is_like(self, other: "Title") -> bool:
+        return _agreement(_words(self.text), _words(other.text)) >= 0.5
+
+
+def find_title(page: Page, knowledge: Knowledge) -> Title:
+    def is_own(title: str) -> bool:
+        return (
+            bool(title) and letters(title) not in page.site_names and not knowledge.is_standing_title(title)
+        )
+
+    announced = tidy(knowledge.announced.title)[:MAX_TITLE_LENGTH]
+    # Some feeds fill the field with a letter or a number.
+    declared = [announced] * (count_words(announced) > 1) + _declared_titles(page)
+    titles = [_without_site_name(title, page, knowledge) for title in declared if is_own(title)]
+    if title := _headline(page, titles, is_own):
+        return title._replace(text=_without_site_name(title.text, page, knowledge))
+    if not titles:  # unless the site has one title for a daily column
+        return (
+            find_title(page, Knowledge(announced=knowledge.announced))
+            if knowledge.site_wide
+            else Title(page.title)
+        )
+    # A dash may be the headline's own, but not a bar, and hardly the one in an uncut <title>.
+    is_uncut = titles[0] == page.title != announced
+    return Title(_longest_part(titles[0], TITLE_SEPARATOR if is_uncut else _BAR))
+
+
+def titles_and_parts(page: Page, title: Title) -> set[str]:
+    """What might be the site's name or slogan, if its other pages have it too."""
+    titles = {title.text, *_declared_titles(page)}
+    return titles.union(*map(TITLE_SEPARATOR.split, titles))
+
+
+def _declared_titles(page: Page) -> list[str]:
+    titles = (
+        page.first("og:title"),
+        *strings(page.article_item.get("headline"))[:1],
+        page.first("twitter:title"),
+        page.title,
+    )
+    return [tidy(unescape(title[:MAX_TITLE_LENGTH])) for title in dict.fromkeys(titles) if title]
+
+
+def _headline(page: Page, titles: list[str], is_own: Callable[[str], bool]) -> Title | None:
+    """The heading that best agrees with the declared titles and the address."""
+    parts = {part for title in titles for part in TITLE_SEPARATOR.split(title)}
+    slug = max(unquote(urlsplit(page.url).path).split("/"), key=len)
+    witnesses = [_words(text) for text in {*titles, *map(_longest_part, titles), slug}]
+    # Without social metadata, the one title may well be the site's name and slogan.
+    is_in_doubt = len({page.title, *_declared_titles(page)}) == 1
+    best, best_points = None, 0.0
+    for tags in (("h1",), ("h2", "h3")):
+        for place, heading in enumerate(islice(page.tree.iter(*tags), MAX_HEADINGS)):
+            if not is_own(text := _shown_text(heading, titles)) or _is_logo(heading, text):
+                continue
+            words, is_h1 = _words(text), heading.tag == "h1"
+            agreement = max(_agreement(words, each) for each in witnesses)
+            is_named = bool(_TITLE_NAME.search(f"{heading.get('class')} {heading.get('itemprop')}"))
+            boxes = {
+                box.tag for box in heading.iterancestors("article", "main", "header", "footer", "nav", "a")
+            }
+            in_article = not boxes.isdisjoint(("article", "main"))
+            is_confirmed = agreement >= (RELATED if is_h1 else SAME) or (
+                text in parts and (is_h1 or is_named or "article" in boxes)
+            )
+            if is_confirmed:
+                # The site's name stands in the page's header, and last in its title.
+                is_banner = boxes == {"header"} and text in parts and not titles[0].startswith(text)
+                points = 0.9 if is_banner else 1 + agreement + 0.3 * is_named + 0.2 * in_article
+            elif not titles:
+                points = 0.1 + 0.3 * (is_h1 + is_named + in_article)
+            elif "a" in boxes or next(heading.iter("a"), None) is not None:
+                points = 0  # another story's teaser
+            elif count_words(text) >= (2 if is_in_doubt and "article" in boxes else MIN_UNCONFIRMED_WORDS):
+                points = 0.5 * (is_h1 and (in_article or (is_in_doubt and not boxes))) + 0.3 * is_named
+            else:
+                points = 0
+            if points * (1 - place / 100) > best_points:
+                best, best_points = Title(text, heading, is_confirmed), points * (1 - place / 100)
+        if best_points > 1:
+            break
+    return best
+
+
+def _shown_text(heading: HtmlElement, titles: list[str]) -> str:
+    """Without a kicker or a counter that has an element of its own, if a declared title leaves it out."""
+    whole = text_of(heading)[:MAX_TITLE_LENGTH]
+    if len(heading) == 0 or whole in titles[:1]:
+        return whole
+    parts = [part for part in map(tidy, islice(heading.itertext(), MAX_HEADINGS)) if part]
+    if len(parts) < 2:
+        return whole
+    if (
+        (longest := max(parts, key=len)) != whole
+        and letters(longest) in map(letters, titles)
+        and letters(whole) != letters(titles[0])
+    ):
+        return longest
+    # Elements that are styled as lines have no space between them.
+    spaced = " ".join(parts)[:MAX_TITLE_LENGTH]
+    is_broken = heading.find(".//br") is not None or _words(spaced) in map(_words, titles)
+    return spaced if is_broken and _words(spaced) != _words(whole) else whole
+
+
+def _is_logo(heading: HtmlElement, text: str) -> bool:
+    link = next(heading.iter("a"), heading.getparent())
+    href = link.get("href", "")
+    return len(text) < 60 and href.startswith(("/", "http")) and is_home(href)
+
+
+def _without_site_name(title: str, page: Page, knowledge: Knowledge) -> str:
+    def names_the_site(part: str) -> bool:
+        return knowledge.is_standing_title(part) or (
+            len(part) < len(title) * 0.7 and page.names_the_site(part)
+        )
+
+    separators = list(TITLE_SEPARATOR.finditer(title))
+    for separator in separators:
+        if names_the_site(title[separator.end() :]):
+            return title[: separator.start()]
+    if separators and names_the_site(title[: separators[0].start()]):
+        return title[separators[0].end() :]
+    return title
+
+
+def _longest_part(title: str, separator: re.Pattern[str] = TITLE_SEPARATOR) -> str:
+    return max(separator.split(title), key=len)
+
+
+def _agreement(one: set[str], other: set[str]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
