@@ -92,6 +92,14 @@ def _is_mostly_teasers(it: Candidate) -> bool:
     return len(amounts) >= LISTING_TEASERS and sum(amounts) > region.prose[region.element] / 2
 
 
+def _is_mostly_links(it: Candidate) -> bool:
+    if it.running_length >= RUNNING_LENGTH:
+        return False
+    labels = {text_of(link) for link in it.body.region.element.iter("a")}
+    linked = [line for line in it.body.lines if line.removeprefix("- ") in labels]
+    return length_of(linked) > length_of(it.body.lines) / 2
+
+
 def _is_called_listing(it: Candidate) -> bool:
     named = _LISTING_CLASS.search(it.body_class) or any(_OTHER_TYPE.search(type_of(i)) for i in it.page.items)
     return bool(named) and not it.is_typed
@@ -104,7 +112,7 @@ def _points_home(it: Candidate) -> bool:
 SIGNS = {
     "story's address": Sign(1.5, lambda it: it.page.url and page_kind.looks_like_article(it.url)),
     "unknown address": Sign(1, lambda it: not it.page.url),
-    "announced": Sign(1, lambda it: it.is_announced),
+    "announced": Sign(0.5, lambda it: it.is_announced),
     "Open Graph article": Sign(1, lambda it: it.page.first("og:type").lower().endswith("article")),
     "schema.org article": Sign(1, lambda it: it.is_typed),
     "dated": Sign(1, lambda it: it.is_dated),
@@ -116,6 +124,7 @@ SIGNS = {
     "scattered text": Sign(-1, _is_scattered),
     "canonical link to the home page": Sign(-1, _points_home),  # weak, since sloppy sites have it everywhere
     "mostly teasers": Sign(-2, _is_mostly_teasers),
+    "mostly links": Sign(-2, _is_mostly_links),
     "listing's address": Sign(-2, lambda it: page_kind.is_index(it.url) or page_kind.is_pagination(it.url)),
     "called a listing": Sign(-2.5, _is_called_listing),
     "called a fixed page": Sign(-2.5, lambda it: _FIXED_PAGE_CLASS.search(it.body_class) and not it.is_typed),

@@ -31,7 +31,7 @@ _META_NAMES = (
 _AUTHOR_PATH = re.compile(
     r"/(?:authors?|autor(?:en|es|e)?|auteurs?|profiles?|people|staff|team|contributors?|writers?|by)/."
 )
-_INNER_LEAD_IN = re.compile(r"(?:[\d|•·—–-] ?|[Ww]ritten |[Pp]osted )[Bb]y\b ?:?")
+_INNER_LEAD_IN = re.compile(r"(?:[\d|•·—–] ?|- |[Ww]ritten |[Pp]osted )[Bb]y(?: |:|$)")
 _FULL_NAME = re.compile(r"[^\Wa-z]\S*(?: \S+){0,2} [^\Wa-z]\S*(?:$|,| [|•·–-])")
 _YEAR = re.compile(r"20\d\d")
 _OTHERS_FOLLOW = re.compile(
@@ -60,6 +60,8 @@ def find_authors(page: Page, byline: Byline, announced: Iterable[str]) -> str | 
 
     claims = [weighed(JSON_LD, _in_json_ld(page)), weighed(FEED, announced)]
     claims += [weighed(META, page.meta[name]) for name in _META_NAMES if name in page.meta]
+    if page.first("twitter:label1").lower() == "written by":  # as Ghost and Yoast put it
+        claims.append(weighed(META, [page.first("twitter:data1")]))
     trust, names = max(claims, key=lambda claim: claim[0])
     # A full name that the page also shows needs no second opinion.
     if trust < META or not page.has_markup(f"{names[0]}<"):
@@ -100,7 +102,7 @@ def _shown(page: Page, texts: list[Text]) -> Iterator[tuple[float, list[str]]]:
             rest = text[lead_in.end() :].strip()
             lines = _run([Text(holder, rest), *texts[n + 1 :]] if rest else texts[n + 1 :])
             names = names_in(lines[0]) if lines else []
-            if names and (is_personal(names[0]) or " " not in names[0] or not rest):
+            if names and (is_personal(names[0]) or " " not in names[0] or ROLE.search(names[0])):
                 signed = True
                 yield SIGNED, lines
         elif not marked and not text[:1].isdigit():

@@ -18,7 +18,8 @@ LEAD_IN = re.compile(
 )
 _OTHER_CREDIT = re.compile(
     r"\.? ?\b(?:(?:medically )?reviewed|edited|fact.checked|photos?|illustrat\w+|translated) by\b"
-    r"|\b(?:updated|published|posted|last updated)\b| on (?=\w+,? \w*\d|\w+day\b)| [-–—•·] ",
+    r"|\b(?:updated|published|posted|last updated)\b| on (?=\w+,? \w*\d|\w+day\b)| [-–—•·] "
+    r"| for \S+\.\w+$| on behalf of ",
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"\S+@\S+ \((.+)\)")  # as RSS 2.0 names an author
@@ -29,8 +30,9 @@ _SUFFIX = re.compile(
 )
 _NO_NAME = re.compile(
     r"www\.|@|\d{4}|\d:\d| \d+$|^\d+ |^[\W\d]*$|[{<!?:]"
-    r"|^(?:(?:the |about the |about )?authors?|by|the|admin(?:istrator)?|unknown|mon|tue|wed|thu|fri|sat|sun"
-    r"|facebook|twitter|bluesky|linkedin|instagram|share|follow|sign in|log ?in|home|blog|news)$"
+    r"|^(?:(?:the |about the |about )?authors?|by|the|in|on|admin(?:istrator)?|unknown"
+    r"|mon|tue|wed|thu|fri|sat|sun|facebook|twitter|bluesky|linkedin|instagram"
+    r"|share|follow|sign in|log ?in|home|blog|news)$"
     r"|\b(?:min(?:ute)?s? read|comments?|view all|(?:articles|posts) by|read more|e-?mail)\b",
     re.IGNORECASE,
 )

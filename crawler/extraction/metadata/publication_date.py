@@ -31,6 +31,7 @@ _META_NAMES = (
     "cxenseparse:publishtime", "cxenseparse:recs:publishtime", "dc.date.issued", "dcterms.issued", "dc.date",
     "dcterms.date", "dcterms.created", "citation_publication_date", "datecreated",
 )  # fmt: skip
+_OTHER_NAME = re.compile(r"publi(?:sh|shed|cation)\W?_?(?:date|time|at)$")
 _MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified")
 _MICRODATA = etree.XPath("descendant::*/@itemprop[contains(., 'datePublished')]/..")
 _YEAR = re.compile(r"(?<!\d)(?:199|20\d)\d(?!\d)")
@@ -54,6 +55,7 @@ def stated_dates(page: Page, byline: Byline, listed: datetime | None) -> list[Vo
         text for item in (page.article_item, *page.items) for text in strings(item.get("datePublished"))
     ][:1]
     declared += [page.meta[name][0] for name in _META_NAMES if name in page.meta]
+    declared = declared or [values[0] for name, values in page.meta.items() if _OTHER_NAME.search(name)]
     moments = _read(page, dict.fromkeys(declared))
     if not moments and page.has_markup("datePublished"):
         moments = _read(page, map(_marked_date, _MICRODATA(page.tree)[:1]))
@@ -61,7 +63,9 @@ def stated_dates(page: Page, byline: Byline, listed: datetime | None) -> list[Vo
     votes = [Vote(moment, DECLARED if n == 0 else 0) for n, moment in enumerate(moments)]
     if day := date_in_url(page.url or page.canonical or ""):
         votes.append(Vote(day.replace(tzinfo=None), IN_URL))
-    if not any(map(_has_time, moments)) or (listed and not _same_day(moments[0], listed)):
+    if not any(map(_has_time, moments)) or not all(
+        _same_day(moments[0], each) for each in (*moments, listed) if each
+    ):
         votes += _shown(page, byline)
     return [vote for vote in votes if _is_believable(vote.moment)]
 

@@ -17,6 +17,8 @@ from crawler.url_rules.page_kind import is_home
 MAX_HEADINGS = 30  # menus put some before the headline
 SAME = 0.8  # the share of words in which two spellings of one title agree
 RELATED = 0.25  # and a headline and its rewording for search engines
+CONFIRMED = 1  # the least points of a heading that the metadata or the address bears out
+BANNER = 0.9  # and of one that may be the site's name: in the page's header, and last in its title
 MIN_UNCONFIRMED_WORDS = 4  # a heading that no metadata bears out may be a section's name
 
 TITLE_SEPARATOR = re.compile(r" (?:[-|–—·•»«/~]|::?) |\s?[|｜ㅣ]\s?|--|_(?=[^\x00-\x7f])")
@@ -75,43 +77,49 @@ def _declared_titles(page: Page) -> list[str]:
 
 def _headline(page: Page, titles: list[str], is_own: Callable[[str], bool]) -> Title | None:
     """The heading that best agrees with the declared titles and the address."""
-    parts = {part for title in titles for part in TITLE_SEPARATOR.split(title)}
     slug = max(unquote(urlsplit(page.url).path).split("/"), key=len)
     witnesses = [_words(text) for text in {*titles, *map(_longest_part, titles), slug}]
-    # Without social metadata, the one title may well be the site's name and slogan.
-    is_in_doubt = len({page.title, *_declared_titles(page)}) == 1
     best, best_points = None, 0.0
     for tags in (("h1",), ("h2", "h3")):
+        is_settled = (
+            best_points > CONFIRMED
+        )  # by an <h1>, which only a heading that is called the title can beat
         for place, heading in enumerate(islice(page.tree.iter(*tags), MAX_HEADINGS)):
-            if not is_own(text := _shown_text(heading, titles)) or _is_logo(heading, text):
-                continue
-            words, is_h1 = _words(text), heading.tag == "h1"
-            agreement = max(_agreement(words, each) for each in witnesses)
             is_named = bool(_TITLE_NAME.search(f"{heading.get('class')} {heading.get('itemprop')}"))
-            boxes = {
-                box.tag for box in heading.iterancestors("article", "main", "header", "footer", "nav", "a")
-            }
-            in_article = not boxes.isdisjoint(("article", "main"))
-            is_confirmed = agreement >= (RELATED if is_h1 else SAME) or (
-                text in parts and (is_h1 or is_named or "article" in boxes)
-            )
-            if is_confirmed:
-                # The site's name stands in the page's header, and last in its title.
-                is_banner = boxes == {"header"} and text in parts and not titles[0].startswith(text)
-                points = 0.9 if is_banner else 1 + agreement + 0.3 * is_named + 0.2 * in_article
-            elif not titles:
-                points = 0.1 + 0.3 * (is_h1 + is_named + in_article)
-            elif "a" in boxes or next(heading.iter("a"), None) is not None:
-                points = 0  # another story's teaser
-            elif count_words(text) >= (2 if is_in_doubt and "article" in boxes else MIN_UNCONFIRMED_WORDS):
-                points = 0.5 * (is_h1 and (in_article or (is_in_doubt and not boxes))) + 0.3 * is_named
-            else:
-                points = 0
-            if points * (1 - place / 100) > best_points:
-                best, best_points = Title(text, heading, is_confirmed), points * (1 - place / 100)
-        if best_points > 1:
+            if is_settled and not is_named:
+                continue
+            if is_own(text := _shown_text(heading, titles)) and not _is_logo(heading, text):
+                words = _words(text)
+                agreement = max(_agreement(words, each) for each in witnesses)
+                points = _points(page, titles, heading, text, agreement, is_named)
+                if (earlier_first := points * (1 - place / 100)) > best_points:
+                    best, best_points = Title(text, heading, points >= BANNER), earlier_first
+        if best_points > CONFIRMED + SAME:
             break
     return best
+
+
+def _points(
+    page: Page, titles: list[str], heading: HtmlElement, text: str, agreement: float, is_named: bool
+) -> float:
+    """How likely the heading is to be the headline. 0 if it is not."""
+    is_h1 = bool(heading.tag == "h1")
+    boxes = {box.tag for box in heading.iterancestors("article", "main", "header", "footer", "nav", "a")}
+    in_article = not boxes.isdisjoint(("article", "main"))
+    is_part = any(text in title and text in TITLE_SEPARATOR.split(title) for title in titles)
+    if is_part and boxes == {"header"} and not titles[0].startswith(text):
+        return BANNER
+    if agreement >= (RELATED if is_h1 else SAME) or (is_part and (is_h1 or is_named or "article" in boxes)):
+        return CONFIRMED + agreement + 0.3 * is_named + 0.2 * in_article
+    if not titles:
+        return 0.1 + 0.25 * (is_h1 + is_named + in_article)
+    if "a" in boxes or next(heading.iter("a"), None) is not None:
+        return 0  # another story's teaser
+    # Without social metadata, the one title may well be the site's name and slogan.
+    is_in_doubt = set(_declared_titles(page)) <= {page.title}
+    if count_words(text) < (2 if is_in_doubt and "article" in boxes else MIN_UNCONFIRMED_WORDS):
+        return 0
+    return 0.5 * (is_h1 and (in_article or (is_in_doubt and not boxes))) + 0.3 * is_named
 
 
 def _shown_text(heading: HtmlElement, titles: list[str]) -> str:

@@ -78,9 +78,7 @@ class _Judge:
         self._page, self._region = page, region
         main_amount = MAIN_SHARE * region.weighted[region.element]
         main = {element for element, amount in region.weighted.items() if amount > main_amount}
-        main -= {
-            each for each in main & region.outsiders if each in region.foreign or traits_of(each).is_hidden
-        }
+        main -= region.foreign
         # A body that comes in chunks has the same classes on each.
         classes = {element.get("class") for element in main if len(element)} - {None, ""}
         self._main = {
@@ -134,7 +132,7 @@ class _Judge:
     def _is_label(self, box: HtmlElement, amount: float) -> bool:
         """Whether the box holds a caption, a date, a button's name or the like."""
         if traits_of(box).is_media:
-            return next(box.iter(*HEADINGS), None) is None
+            return next(box.iter(*HEADINGS, "blockquote"), None) is None
         return (
             amount < PARAGRAPH_LENGTH
             and box.get("class") not in self._paragraph_classes

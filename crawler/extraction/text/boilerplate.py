@@ -12,7 +12,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TAGS = {"button", "dialog", "label", "textarea", "form", "head", "nav", "aside", "footer", "figcaption"}
 _ROLES = {"dialog", "alertdialog", "alert", "navigation", "complementary", "contentinfo", "tooltip"}
 _OTHER_ATTRIBUTES = {"id", "role", "style", "hidden", "itemprop"}
-_SHOWN = re.compile(r"(?::|^d-\w\w-)(?:block|flex|grid|inline|table)")  # on a wide screen
+_SHOWN = re.compile(r":(?:block|flex|grid|inline|table)")  # by Tailwind, on a wide screen
 _NAMES = {
     "elsewhere": re.compile(
         r"[ck]omm?ent(?!ary)|disqus|replies|related|recommend|recirc|read-?(?:more|also|next)|popular|trending"
@@ -23,6 +23,7 @@ _NAMES = {
     "boilerplate": re.compile(
         r"footer|newsletter|promo|teaser|author(?!it)|byline|shar(?:e(?!hold)|ing)|subscri(?:be(?!r)|ption)"
         r"|sign-?(?:up|in)|excerpt|disclaimer|feedback|tooltip|table-?of-?contents|ref-?list|citations|affiliate"
+        r"|placeholder"
         r"|(?<![a-z])(?:bio|cta|tags|toc|meta|noprint)(?![a-z])"
     ),
     "body": re.compile(
@@ -30,8 +31,10 @@ _NAMES = {
     ),
     "media": re.compile(r"image|photo|picture|video|player|gallery|slideshow|carousel|thumb|(?<![a-z])img"),
     "hidden": re.compile(r"^(?:hidden|hide|d-none|sr-only|screen-reader-text|visually-?hidden)$"),
-    "author": re.compile(r"author(?!it)|byline|(?<![a-z])(?:autor|auteur|writer)"),
-    "shown": _SHOWN,
+    "author": re.compile(r"author(?!it)|byline|(?<![a-z])(?:autor|auteur|writer|creator)"),
+    "shown": re.compile(
+        r"^d-\w\w-(?:block|flex|grid|inline)|accordion|collaps|expand|faq|(?<![a-z])tabs?(?![a-z])"
+    ),
 }
 # A post's tag or category, a Word style, or a Tailwind rule for another state.
 _ABOUT_SOMETHING_ELSE = re.compile(r"^(?:tag-|category-|mso)|[:\[]")
@@ -63,8 +66,13 @@ def traits_of(element: HtmlElement) -> Traits:
     )
     if not is_hidden:
         return its
-    # Readers can open a labelled panel, and React streams parts of a page into elements such as "S:1".
-    opens = get("aria-labelledby") or role in ("tabpanel", "region") or name.startswith("S:")
+    # Readers can open a panel, and React streams parts of a page into elements such as "S:1".
+    opens = (
+        any("shown" in _meanings(each) for each in get("class", "").split())
+        or get("aria-labelledby")
+        or role in ("tabpanel", "region")
+        or name.startswith("S:")
+    )
     return its._replace(is_hidden=not opens)
 
 

@@ -60,10 +60,11 @@ def find_body(page: Page, region: Region, headlines: set[str]) -> Body:
     lines = [
         line for line in lines if line not in headlines and not (len(line) < 40 and _LABEL.fullmatch(line))
     ]
-    standfirst = _standfirst(page, region)
+    # The lede under the headline often stands outside the body, and doubles as the description.
+    standfirst = "" if region.described is None else text_of(region.described)
     opening = "\n".join(lines[:10])
     if (
-        standfirst
+        0 < len(standfirst) < MAX_STANDFIRST_LENGTH
         and standfirst not in headlines
         and standfirst[:50] not in opening
         and standfirst[-50:] not in opening
@@ -78,16 +79,6 @@ def is_too_short(lines: list[str]) -> bool:
 
 def length_of(lines: list[str]) -> int:
     return sum(map(len, lines))
-
-
-def _standfirst(page: Page, region: Region) -> str:
-    """The lede under the headline. It often stands outside the body, and doubles as the description."""
-    start = tidy(page.first("og:description", "description"))[:30]
-    for holder, passage in region.passages if len(start) == 30 else ():
-        if start in passage and holder.tag not in ("title", "h1", "a", "figcaption"):
-            line = text_of(holder)
-            return line if len(line) < MAX_STANDFIRST_LENGTH else ""
-    return ""
 
 
 def _extract(tree: HtmlElement, all_article: bool = False) -> list[str]:

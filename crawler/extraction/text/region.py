@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from lxml import etree
 from lxml.html import HtmlElement
 
-from crawler.extraction.page import Page
+from crawler.extraction.page import Page, tidy
 from crawler.extraction.text import other_stories
 from crawler.extraction.text.boilerplate import HEADINGS, traits_of
 
@@ -19,6 +19,7 @@ SIBLING_SHARE = 0.1  # of the region's prose; this much in like siblings is the 
 BOILERPLATE_WEIGHT = 0.1  # not zero, since a wrapper's class may mislead
 BODY_WEIGHT = 5.0  # for what the markup calls the article's body
 MIN_BODY_LENGTH = 200  # captions and summaries borrow the body's class
+LONG_BODY_LENGTH = 1500  # more than a teaser of the article itself
 PARAGRAPH_LENGTH = 100  # a shorter text that is no <p> is a label
 MIN_BOX_LENGTH = 150  # of its paragraphs, for a box beside the region to be part of the text
 MAX_CELL_LENGTH = 500  # of the prose in a table of data
@@ -39,6 +40,7 @@ class Region:
     foreign: set[HtmlElement]  # the teasers, comments and other stories
     outsiders: set[HtmlElement]  # those, and the other elements with prose that seem no part of the article
     passages: list[tuple[HtmlElement, str]]  # every run of prose in the page, with the element that holds it
+    described: HtmlElement | None  # what shows the page's description
     withheld: float = 0  # the most prose that a paid page hides in one place
 
 
@@ -66,14 +68,21 @@ def find_region(page: Page, headline: HtmlElement | None) -> Region:
         elif its.is_body and prose[element] > MIN_BODY_LENGTH:
             bodies.add(element)
     outsiders -= around_headline
-    if page.is_locked and (hidden := [each for each in outsiders if traits_of(each).is_hidden]):
+    # The page's description is often its first words, which show the body whatever it is called.
+    described = _described(page, passages)
+    if described is not None and described.tag == "p" and prose[parents[described]] > LONG_BODY_LENGTH:
+        outsiders -= {each for each in described.iterancestors() if not traits_of(each).is_hidden}
+    locked = (each for each in outsiders if page.is_locked or "paywall" in each.get("class", ""))
+    if hidden := [each for each in locked if traits_of(each).is_hidden]:
         for element in hidden:  # which may hold the paid text
             element.clear(keep_tail=True)
         return replace(find_region(page, headline), withheld=max(prose.get(each, 0) for each in hidden))
     weights = _weights(parents, bodies, outsiders, main_article)
     weighted = _totals(tree, parents, {each: amount * weights.get(each, 1) for each, amount in own.items()})
     bulk = _narrowest(tree, weighted, prose)
-    region = Region(bulk, [bulk], prose, weighted, teasers, foreign - around_headline, outsiders, passages)
+    region = Region(
+        bulk, [bulk], prose, weighted, teasers, foreign - around_headline, outsiders, passages, described
+    )
     if headline is not None:
         region.parts = [*_opening(region, headline), bulk, *_ending(region, around_headline)]
     return region
@@ -102,6 +111,12 @@ def _totals(tree: HtmlElement, parents: Parents, own: Amounts) -> Amounts:
     for element, parent in reversed(parents.items()):
         totals[parent] += totals[element]
     return totals
+
+
+def _described(page: Page, passages: list[tuple[HtmlElement, str]]) -> HtmlElement | None:
+    start = tidy(page.first("og:description", "description"))[:30]
+    holders = (holder for holder, passage in passages if start in passage) if len(start) == 30 else ()
+    return next((holder for holder in holders if holder.tag not in ("title", "h1", "a", "figcaption")), None)
 
 
 def _main_article(parents: Parents, prose: Amounts, around_headline: set[HtmlElement]) -> set[HtmlElement]:

@@ -24,6 +24,7 @@ ARTICLE_SIGNS = {
     "scattered text": {"main": paragraphs(LINES[:2]) + "<nav>Another section</nav>" * 60},
     "canonical link to the home page": {"head": '<link rel="canonical" href="/">'},
     "mostly teasers": {"main": teasers(6)},
+    "mostly links": {"main": paragraphs(f'<a href="//b.example">{line}</a>' for line in LINES[:2])},
     "listing's address": {"url": f"{SITE}/tag/harbour"},
     "called a listing": {"body_class": "archive"},
     "called a fixed page": {"body_class": "page-id-7"},

@@ -45,6 +45,7 @@ WHOLE = {
     "Word's classes": each('<p class="MsoFooter">{}<o:p></o:p></p>'),
     "sections named by their headings": each('<section id="who-shares-the-credit"><p>{}</p></section>'),
     "closed panels": paragraphs(LINES[:9]) + f'<div hidden role="tabpanel">{paragraphs(LINES[9:])}</div>',
+    "accordion": paragraphs(LINES[:9]) + box("accordion-content hidden", LINES[9:]),
     "shown on wide screens": paragraphs(LINES[:10]) + box("hidden md:block", LINES[10:]),
     "only in noscript": f"<noscript>{paragraphs(LINES)}</noscript>",
     "layout table": (
@@ -108,6 +109,11 @@ def test_a_longer_story_below_is_not_the_text(tag):
     )
     article = read(page(main, ARTICLE_HEAD))
     assert (article.title, article.text.split("\n")) == (TITLE, LINES[:4])
+
+
+def test_the_description_shows_a_misnamed_body():
+    main = f"<h1>{TITLE}</h1>{box('sidebar-content', LINES)}{box('terms', OTHER[:4])}"
+    assert read(page(main, meta("description", LINES[0][:80]))).text.split("\n") == LINES
 
 
 def test_reading_aids_are_left_out():
