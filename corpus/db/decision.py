@@ -13,72 +13,97 @@ FACTS = ("site", "fake_probability", "verdict", "review", "carried_by", "copy_re
 _FAKE, _REPUTABLE = "listed fake sites", "listed reputable outlets"
 _LIKE_FAKE, _LIKE_REPUTABLE = (f"This article reads like those of {kind}." for kind in (_FAKE, _REPUTABLE))
 _UNSURE = "This article reads clearly like neither fake sites' nor reputable outlets'."
+_REPRINT = "The same story is on a listed reputable outlet."
 OF_THE_TEXT = (_LIKE_FAKE, _LIKE_REPUTABLE, _UNSURE)
 UNJUDGED = "Its text could not be judged."
 
 
 def decision_columns(article: Any) -> list[ColumnElement[Any]]:
     """`risk`, `decision` and `decided_by`. The query joins `sites`, and `article` has the FACTS."""
-    score, verdict, label = article.fake_probability, article.verdict, sites.c.label
-    is_fake_story, is_tied = article.carried_by == "fake", sites.c.tied_to.is_not(None)
-    is_alone = sites.c.odds_factor.is_(None) & article.carried_by.is_(None)  # only its text is known
-    odds = func.coalesce(own_odds(score) * sites.c.odds_factor, score / (1.000001 - score)) * case(
-        (is_fake_story, COPY_ODDS), (article.carried_by == "reputable", 1 / COPY_ODDS), else_=1.0
+    score, verdict, label, carried_by = (
+        article.fake_probability,
+        article.verdict,
+        sites.c.label,
+        article.carried_by,
     )
-    weighed = case((is_alone, score), else_=1 - 1 / (1 + odds))
+    is_fake_story, is_tied = carried_by == "fake", sites.c.tied_to.is_not(None)
+    is_alone = sites.c.odds_factor.is_(None) & carried_by.is_(None)  # only its text is known
+    odds = own_odds(score) * sites.c.odds_factor
+    copy_odds = case((is_fake_story, COPY_ODDS), else_=1 / COPY_ODDS)
+    weighed = case(
+        (carried_by.is_(None), func.coalesce(_chance(odds), score)),
+        else_=_chance(func.coalesce(odds, score / (1.000001 - score)) * copy_odds),
+    )
+    risk = case(
+        (
+            carried_by.is_(None) & ~is_tied,
+            func.coalesce(_chance(odds), score),
+        ),  # most rows, at the least cost
+        ((is_fake_story | is_tied) & (weighed < LEAST_IN_DOUBT), LEAST_IN_DOUBT),
+        else_=weighed,
+    )
     keep_below, flag_above, may_drop = (
         select(state.c[name]).scalar_subquery() for name in ("keep_below", "flag_above", "model_may_drop")
     )
-    is_kept = case((is_alone, verdict == "reputable"), else_=odds < keep_below / (1 - keep_below))
+    is_kept = case((is_alone, verdict == "reputable"), else_=weighed < keep_below)
     is_flagged = case((is_alone, verdict == "fake"), else_=weighed > flag_above)
-    listed = article.site + " is on our list of "
+    listed, reviewed = article.site + " is on our list of ", "A person reviewed "
     fake_story = f"The same story is on {_FAKE}, and on no reputable one."
-    rule = [
-        (article.review == "fake", "drop", "A person reviewed this article and chose to leave it out."),
-        (article.review == "reputable", "keep", "A person reviewed this article and chose to keep it."),
+    account = "This site shares an advertising, analytics or verification account with "
+    like_fake = _writing(article, True)
+    # Each line has a condition, the decision, and what decided it. The first that holds counts.
+    rule: list[tuple[Any, Any, Any]] = [
+        (
+            article.review.is_not(None),
+            _if_fake(article.review, "drop", "keep"),
+            reviewed
+            + _if_fake(
+                article.review,
+                "this article and chose to leave it out.",
+                "this article and chose to keep it.",
+            ),
+        ),
         (label == "fake", "drop", listed + "fake-news and spam sites."),
         (
-            article.copy_review == "fake",
-            "drop",
-            "A person reviewed a copy of it and chose to leave that out.",
+            article.copy_review.is_not(None),
+            _if_fake(article.copy_review, "drop", "keep"),
+            reviewed
+            + _if_fake(
+                article.copy_review,
+                "a copy of it and chose to leave that out.",
+                "a copy of it and chose to keep that.",
+            ),
         ),
         (
-            article.copy_review == "reputable",
-            "keep",
-            "A person reviewed a copy of it and chose to keep that.",
+            label.is_not(None),
+            _if_fake(verdict, "review", "keep"),
+            listed + "reputable outlets." + _if_fake(verdict, f" {_LIKE_FAKE}", ""),
         ),
-        (
-            (label == "reputable") & (verdict == "fake"),
-            "review",
-            listed + f"reputable outlets. {_LIKE_FAKE}",
-        ),
-        (label == "reputable", "keep", listed + "reputable outlets."),
-        (may_drop & is_flagged, "drop", case((is_fake_story, fake_story), else_=_writing(article, True))),
+        (may_drop & is_flagged, "drop", case((is_fake_story, fake_story), else_=like_fake)),
         (is_fake_story, "review", fake_story),
+        (is_tied, "review", account + sites.c.tied_to + ", a listed fake site."),
         (
-            is_tied,
-            "review",
-            "This site shares an advertising, analytics or verification account with "
-            + sites.c.tied_to
-            + ", a listed fake site.",
-        ),
-        (score.is_(None), "review", UNJUDGED),
-        (
-            is_kept & (article.carried_by == "reputable"),
+            is_kept,
             "keep",
-            "The same story is on a listed reputable outlet.",
+            case((carried_by == "reputable", _REPRINT), else_=_writing(article, False)),
         ),
-        (is_kept, "keep", _writing(article, False)),
     ]
-    risk = case(((is_fake_story | is_tied) & (weighed < LEAST_IN_DOUBT), LEAST_IN_DOUBT), else_=weighed)
+    decision = case(*((when, then) for when, then, _ in rule), else_="review")
     decided_by = case(
         *((when, why) for when, _, why in rule),
-        (is_flagged, _writing(article, True)),
-        else_=case((is_alone, ""), else_="The evidence is not clear enough to keep it. ")
-        + _writing(article, True),
+        (score.is_(None), UNJUDGED),
+        (is_flagged | is_alone, like_fake),
+        else_="The evidence is not clear enough to keep it. " + like_fake,
     )
-    decision = case(*((when, then) for when, then, _ in rule), else_="review")
     return [cast(risk, Double).label("risk"), decision.label("decision"), decided_by.label("decided_by")]
+
+
+def _chance(odds: Any) -> Any:
+    return 1 - literal(1.0).op("/", precedence=8)(1 + odds)  # SQLAlchemy's own division adds a step
+
+
+def _if_fake(column: Any, then: str, otherwise: str) -> ColumnElement[str]:
+    return case((column == "fake", then), else_=otherwise)
 
 
 def _writing(article: Any, like_fake: bool) -> ColumnElement[str]:

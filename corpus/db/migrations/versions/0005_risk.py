@@ -35,8 +35,9 @@ def upgrade() -> None:
     for name in ("carried_by", "copy_review"):
         op.add_column("articles", sa.Column(name, sa.Text()))
     for name, columns in {
-        "ix_articles_site": ["site", "published_at", "id", *FILTERED],
         "ix_articles_published_at": ["published_at", "site", *FILTERED, "origin"],
+        # Last, so that SQLite chooses it for a full scan: in its order, joining the sites costs half.
+        "ix_articles_site": ["site", "published_at", "id", *FILTERED],
     }.items():
         op.drop_index(name)
         order = {"published_at": "NULLS FIRST"} if columns[0] == "site" else {}
