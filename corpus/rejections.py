@@ -17,6 +17,9 @@ class Problem(StrEnum):
     MOVED = "moved"
     PARKED = "parked"
     FEED_ELSEWHERE = "feed_elsewhere"
+    UNREADABLE = "unreadable"
+    BEHIND = "behind"
+    GAPS = "gaps"
     SILENT = "silent"
 
 
@@ -26,9 +29,10 @@ class _Trait(Flag):
     FAILURE = auto()
     NO_CONNECTION = auto()
     WALL = auto()
+    DOUBTFUL = auto()
 
 
-_FINAL, _TEMPORARY = _Trait.FINAL, _Trait.TEMPORARY
+_FINAL, _TEMPORARY, _DOUBTFUL = _Trait.FINAL, _Trait.TEMPORARY, _Trait.DOUBTFUL
 _FAILURE, _WALL = _TEMPORARY | _Trait.FAILURE, _TEMPORARY | _Trait.WALL
 _NO_CONNECTION = _FAILURE | _Trait.NO_CONNECTION
 
@@ -36,14 +40,18 @@ _NO_CONNECTION = _FAILURE | _Trait.NO_CONNECTION
 class Rejection(StrEnum):
     """Each has its stored name, its explanation, its traits, and the site's problem if most URLs meet it."""
 
-    NOT_AN_ARTICLE = "not_an_article", "it is not an article"
-    NOT_HTML = "not_html", "it is not a web page. To check the items of a feed, save it and name the file"
-    TOO_SHORT = "too_short", "it has too little text"
+    NOT_AN_ARTICLE = "not_an_article", "it is not an article", _DOUBTFUL
+    NOT_HTML = (
+        "not_html",
+        "it is not a web page. To check the items of a feed, save it and name the file",
+        _DOUBTFUL,
+    )
+    TOO_SHORT = "too_short", "it has too little text", _DOUBTFUL
     TOO_LARGE = "too_large", "it is too large"
-    GONE = "gone", "it no longer exists"
-    SOFT_404 = "soft_404", "it no longer exists"
-    NOINDEX = "noindex", "it asks not to be indexed"
-    DUPLICATE = "duplicate", "it is stored under another address"
+    GONE = "gone", "it no longer exists", _DOUBTFUL
+    SOFT_404 = "soft_404", "it no longer exists", _DOUBTFUL
+    NOINDEX = "noindex", "it asks not to be indexed", _DOUBTFUL
+    DUPLICATE = "duplicate", "it is stored under another address", _DOUBTFUL
     DROPPED = "dropped", "an item pipeline dropped it"
     EXTRACTION_FAILED = "extraction_failed", "its text could not be extracted", _TEMPORARY
     PARKED = "parked", "its domain is parked", _TEMPORARY, Problem.PARKED
@@ -57,16 +65,18 @@ class Rejection(StrEnum):
     SERVER_ERROR = "server_error", "the site answered with an error", _FAILURE, Problem.STRUGGLING
     UNREACHABLE = "unreachable", "the site did not answer", _NO_CONNECTION, Problem.STRUGGLING
     BAD_CERTIFICATE = "bad_certificate", "its certificate is invalid", _NO_CONNECTION, Problem.BAD_CERTIFICATE
+    PROXY = "proxy", "the proxy could not be used", _NO_CONNECTION, Problem.STRUGGLING
     PRIVATE_ADDRESS = (
         "private_address",
         "its address is private",
-        _Trait.NO_CONNECTION,
+        _Trait.NO_CONNECTION | _DOUBTFUL,
         Problem.PRIVATE_ADDRESS,
     )
 
     explanation: str  # completes "The page could not be read: "
     problem: Problem | None
     is_temporary: bool  # the same URL could give an article later
+    is_doubtful: bool  # it is usually final, but a site's bad hour looks the same
     is_failure: bool  # the page could not be downloaded; the others judge a page that was
     affects_host: bool  # no other URL on its host would connect either
     is_wall: bool  # something stands before the article, often on another host
@@ -78,7 +88,13 @@ class Rejection(StrEnum):
         member._value_, member.explanation, member.problem = name, explanation, problem
         member.is_temporary, member.is_failure = _TEMPORARY in traits, _Trait.FAILURE in traits
         member.affects_host, member.is_wall = _Trait.NO_CONNECTION in traits, _Trait.WALL in traits
+        member.is_doubtful = _DOUBTFUL in traits
         return member
+
+    @property
+    def may_hide_article(self) -> bool:
+        """Whether the page was not seen, rather than seen and found wanting."""
+        return self.is_temporary or self in (Rejection.GONE, Rejection.SOFT_404)
 
     @property
     def suggests_new_owner(self) -> bool:

@@ -134,8 +134,9 @@ class StorePipeline:
         with self.context.db.write() as connection:
             for rejection in rejections:
                 mark_rejected(connection, *rejection)
-            changed = {}
-            outcomes = store_all(connection, [submission.incoming for submission in submissions])
+            changed, batch = {}, [submission.incoming for submission in submissions]
+            self.context.list_edits.reassign(connection, [incoming.article for incoming in batch])
+            outcomes = store_all(connection, batch)
             for submission, stored in zip(submissions, outcomes, strict=True):
                 submission.outcome = stored
                 if stored.outcome in ("new", "revised"):

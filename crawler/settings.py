@@ -29,7 +29,7 @@ DOWNLOAD_MAXSIZE = MAX_PAGE_BYTES
 DOWNLOAD_WARNSIZE = 0
 
 # A user's DOWNLOADER_MIDDLEWARES and the like replace ours whole, but are merged with these bases.
-DOWNLOAD_HANDLERS_BASE = {scheme: _defaults.DOWNLOAD_HANDLERS_BASE[scheme] for scheme in ("http", "https")}
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "crawler.download.handler.HttpHandler")
 # The fetcher does the other middlewares' jobs, so that every hop and retry passes its checks.
 DOWNLOADER_MIDDLEWARES_BASE = {
     path: order

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from importlib.resources import files
+from shlex import quote
 
 from sqlalchemy import Connection, select
 
@@ -36,11 +37,21 @@ class Health:
 
     @property
     def cause(self) -> str | None:
-        return self.problem and _WORDS[self.problem]["cause"].format(detail=self.detail)
+        if not self.problem:
+            return None
+        cause: str = _WORDS[self.problem]["cause"]
+        return cause.format(detail=self.detail) if self.detail else cause.removesuffix(": {detail}")
 
     @property
     def advice(self) -> str | None:
-        return self.problem and _WORDS[self.problem]["advice"].format(detail=self.detail, site=self.site)
+        """Its commands can be pasted into a shell."""
+        if not self.problem:
+            return None
+        words, site, detail = _WORDS[self.problem], quote(self.site), self.detail or ""
+        fitting = (advice for phrase, advice in words.get("if_detail_has", {}).items() if phrase in detail)
+        amend = f"newssift blacklist add {site}{' --only' * ('/' in self.site)}"
+        advice: str = next(fitting, words["advice"])
+        return advice.format(site=site, detail=quote(detail), amend=amend, stop=f"{amend} --no-crawl")
 
     def diagnose(self, problem: Problem | None, detail: str | None = None) -> None:
         if problem != self.problem:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
@@ -16,10 +16,13 @@ from corpus.utils.urls import url_key
 
 # The waits after each failed attempt. The first is none, since most outages are over by the next run.
 RETRY_WAITS = (timedelta(0), timedelta(0), timedelta(hours=6), timedelta(days=1), timedelta(days=4))
+# A doubtful rejection gets fewer, and only if the link was announced lately.
+SECOND_LOOK_WAITS = (timedelta(0), timedelta(days=1))
+ANNOUNCED_LATELY = timedelta(days=7)
 # A changed article is fetched again only so often, since some sitemaps say that everything changed just now.
 REFETCHES = 3
 
-_LINK = select(links.c.attempts, links.c.article_id).where(links.c.key == bindparam("key"))
+_LINK = select(links.c.attempts, links.c.article_id, links.c.priority).where(links.c.key == bindparam("key"))
 _ARTICLE = (
     select(articles.c.id, articles.c.story_id)
     .join(links, links.c.article_id == articles.c.id)
@@ -49,6 +52,10 @@ def forgotten_at(connection: Connection, url: str) -> int | None:
     return link.article_id if link and link.article_id and not article_at(connection, url) else None
 
 
+def site_has_story(connection: Connection, site: str, story_id: int) -> bool:
+    return site in connection.scalars(select(articles.c.site).filter_by(story_id=story_id)).all()
+
+
 def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | None:
     """If an article has only claimed this URL, free it, and return the URL at which the article was found."""
     if _attempts(connection, url):
@@ -67,21 +74,32 @@ def add_alias(connection: Connection, url: str, site: str, article_id: int) -> N
 
 
 def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
+    link = connection.execute(_LINK, {"key": link_key(url)}).first()
+    if repeated and link and not link.article_id and _is_lately_announced(link):
+        mark_rejected(connection, url, site, Rejection.DUPLICATE)  # a notice may stand in for every article
+        return
     rejection = Rejection.DUPLICATE if repeated else None
     outcome = {"article_id": article_id, "rejection": rejection, "due_at": None}
-    _record_attempt(connection, url, site, _attempts(connection, url), **outcome)
+    _record_attempt(connection, url, site, link.attempts if link else 0, **outcome)
 
 
 def mark_rejected(connection: Connection, url: str, site: str, rejection: Rejection) -> None:
-    attempts = _attempts(connection, url)
+    link = connection.execute(_LINK, {"key": link_key(url)}).first()
+    attempts = link.attempts if link else 0
     if known := article_at(connection, url):  # a later look at a stored article failed, and its text stands
         if rejection is Rejection.NOINDEX:
             connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
         due_at = now() if rejection.is_temporary and attempts < REFETCHES else None
         _record_attempt(connection, url, site, attempts, due_at=due_at)
         return
-    due_at = now() + RETRY_WAITS[attempts] if rejection.is_temporary and attempts < len(RETRY_WAITS) else None
+    is_doubted = rejection.is_doubtful and link and _is_lately_announced(link)
+    waits = RETRY_WAITS if rejection.is_temporary else SECOND_LOOK_WAITS if is_doubted else ()
+    due_at = now() + waits[attempts] if attempts < len(waits) else None
     _record_attempt(connection, url, site, attempts, rejection=rejection, due_at=due_at)
+
+
+def _is_lately_announced(link: Any) -> bool:
+    return bool(link.priority and link.priority > (now() - ANNOUNCED_LATELY).timestamp())
 
 
 def _attempts(connection: Connection, url: str) -> int:

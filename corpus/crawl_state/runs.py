@@ -25,6 +25,11 @@ class VisitCounts:
     failed: int = 0  # could not be fetched
 
 
+def has_run_this_week(connection: Connection) -> bool:
+    last = connection.scalar(select(runs.c.started_at).order_by(runs.c.id.desc()).limit(1))
+    return bool(last and last.isocalendar()[:2] == now().isocalendar()[:2])
+
+
 def start_run(connection: Connection) -> int:
     connection.execute(delete(runs).where(runs.c.started_at < now() - KEPT_FOR))
     run_id: int = connection.execute(insert(runs).values(started_at=now()).returning(runs.c.id)).scalar_one()

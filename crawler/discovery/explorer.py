@@ -2,6 +2,8 @@
 
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
 from corpus.blacklist.sites import Address
@@ -12,12 +14,13 @@ from crawler.discovery.listing import Listing
 from crawler.discovery.source_reader import SourceReader
 from crawler.download.failures import TIMED_OUT
 from crawler.download.response import OutOfTime, Rejected
+from crawler.url_rules.page_kind import is_pagination
 
 FEED_PATHS = ("/feed/", "/rss.xml", "/rss", "/feed.xml", "/atom.xml", "/index.xml", "/feed.json")
 SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml")
 MAX_FEEDS = 4  # that a page advertises
 MAX_SITEMAPS = 8  # that robots.txt names
-PAGES_FOLLOWED = 25  # on a site with no live feed or sitemap
+PAGES_FOLLOWED = 25  # on a site with no live feed or sitemap, or with a gap in them
 PAGES_POLLED = 8
 
 
@@ -41,7 +44,8 @@ async def poll(sources: SourceReader) -> bool:
         return False
     await sources.read_sitemaps()
     # When most of a page's stories are new, others may have come and gone since the last run.
-    return not (leads_on and not sources.fresh and sources.new_links > len(sources.listed) / 2)
+    is_mostly_new = len(sources.coverage.new) > len(sources.listed) / 2
+    return not (sources.coverage.has_open_gap or (leads_on and not sources.fresh and is_mostly_new))
 
 
 def _has_gone(failure: Rejected) -> bool:
@@ -95,11 +99,15 @@ class Explorer:
         homes = [home for start in self._site.starts if (home := await self._read_start(start))]
         for feed in self._site.feeds:
             await self._read(await self._reachable(feed), "start")
+        if not homes and sources.coverage.has_open_gap:  # the entry is a feed, which is not enough
+            start = self._site.starts[0]
+            root = replace(start, url=urljoin(start.url, "/"))
+            homes = [home] if (home := await self._read_start(root)) else []
         for home in homes:
             await self._read_advertised(home)
         await sources.read_sitemaps(in_full=True)
         for home in homes:
-            if not sources.fresh:
+            if not sources.fresh or sources.coverage.has_open_gap:
                 await self._read_common_paths(home)
         await self._follow_links()
 
@@ -167,6 +175,7 @@ class Explorer:
         sources = self._sources
         sections: deque[str] = deque()
         followed = polled = 0
+        has_gap = sources.coverage.has_open_gap
         while self._pages or (sections and followed < PAGES_FOLLOWED):
             if not self._pages:
                 followed += url_key(sections[0]) not in sources.tried
@@ -177,8 +186,15 @@ class Explorer:
             polled += adds
             if not adds or polled > PAGES_POLLED:
                 sources.cache.forget(page.url)
-            if not sources.fresh and (adds or not followed):
-                sections.extend(url for url in page.sections if sources.owns(url))
+            has_gap |= sources.coverage.has_open_gap
+            may_list = (
+                sources.is_near if has_gap else sources.owns
+            )  # a part's articles are on its host's pages
+            onward = [url for url in page.sections if may_list(url) and url_key(url) not in sources.tried]
+            if has_gap and sources.coverage.is_mostly_new(page.url):  # the rest are on its next page
+                sections.extendleft(islice(filter(is_pagination, onward), 1))
+            if (has_gap or not sources.fresh) and (adds or not followed):
+                sections.extend(onward)
 
     async def _read(self, url: str, kind: str, is_guess: bool = False) -> Listing | None:
         try:

@@ -1,7 +1,8 @@
 """Parses a downloaded feed, sitemap or page, and orders its links for the queue. Runs in a pool process."""
 
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
 
 from corpus.records import DiscoveredLink
 from corpus.rejections import Rejection
@@ -9,6 +10,8 @@ from crawler.discovery.parsers.detect import read_source
 from crawler.discovery.parsers.links import Link
 from crawler.download.response import Download
 from crawler.url_rules.page_kind import date_in_url, looks_like_article
+
+MOST_A_MINUTE = 100  # no site changes more articles, so this is the time at which a sitemap was made
 
 
 @dataclass(slots=True)
@@ -43,10 +46,27 @@ def read_listing(download: Download, now: datetime, rank: int) -> Listing | Reje
         )
         return sorted(found, key=lambda each: -each.priority)
 
-    articles = newest_first(source.articles)
+    articles = newest_first(_without_stamps(source.articles, now))
     has_articles = any(looks_like_article(found.url) for found in articles[:200])
     sitemaps = newest_first(source.sitemaps)
     return Listing(download.url, source.kind, articles, sitemaps, source.feeds, source.sections, has_articles)
+
+
+def _without_stamps(links: list[Link], now: datetime) -> list[Link]:
+    """Drop a `lastmod` that would make a whole archive pass for today's news."""
+
+    def minute(link: Link) -> datetime | None:
+        is_today = (
+            link.modified and link.modified > now - timedelta(days=1) and link.modified.time() != time()
+        )
+        return link.modified.replace(second=0, microsecond=0) if link.modified and is_today else None
+
+    stamps = {at for at, count in Counter(map(minute, links)).items() if at and count > MOST_A_MINUTE}
+    return (
+        [replace(link, modified=None) if minute(link) in stamps else link for link in links]
+        if stamps
+        else links
+    )
 
 
 def _found(link: Link, kind: str, now: datetime, undated: datetime) -> DiscoveredLink:

@@ -8,7 +8,7 @@ from crawler.discovery.listing import Listing
 from crawler.download.response import Download
 
 MAX_SITEMAP_DEPTH = 3  # an index of indexes of sitemaps
-SITEMAPS_KEPT = 200  # of one index: enough for a sitemap a day, with room to spare
+SPARE_SITEMAPS = 110  # of one index, beyond one for each day of the backlog
 OLD_SITEMAPS_KEPT = 25  # for a site with few recent articles
 LIVE_SITEMAPS = 3  # an index's newest, where new articles appear
 SECTION_SITEMAPS = 8  # the newest of an index without dates, which may have one for each section
@@ -22,9 +22,13 @@ FULL_FETCH_AFTER_UNCHANGED = 4
 class SourceCache:
     """A site's known feeds, sitemaps and pages, with their validators for conditional requests."""
 
-    def __init__(self, known: list[KnownSource], now: datetime, horizon: datetime) -> None:
+    def __init__(self, known: list[KnownSource], now: datetime, backlog_days: int) -> None:
         self._known = {source.url: source for source in known}
-        self._now, self._horizon = now, horizon
+        self._now, self._backlog_days = now, backlog_days
+        self.horizon = now - timedelta(days=backlog_days)
+        for source in known:
+            if (source.backlog_days or 0) < backlog_days:  # its older links were passed over
+                source.read_at = None
 
     def all(self) -> list[KnownSource]:
         for _ in range(MAX_SITEMAP_DEPTH):  # a sitemap goes with the index that named it
@@ -54,6 +58,7 @@ class SourceCache:
         if not source.parent and (listing.kind == "page" or url_key(listing.url) == url_key(source.url)):
             source.url = listing.url  # saves the next run a redirect
         source.kind, source.read_at, source.times_unchanged = listing.kind, self._now, 0
+        source.backlog_days = self._backlog_days
         source.etag, source.last_modified = (
             _safe_header(download, name) for name in ("etag", "last-modified")
         )
@@ -66,7 +71,7 @@ class SourceCache:
     def live_sitemaps(self, in_full: bool) -> list[KnownSource]:
         """The newest sitemaps, unless their index can be believed that they have not changed."""
         read = [source for source in self.all() if source.parent and source.read_at]
-        read.sort(key=lambda source: (-(source.newest_at or self._horizon).timestamp(), source.rank))
+        read.sort(key=lambda source: (-(source.newest_at or self.horizon).timestamp(), source.rank))
         live = []
         for source in read[:LIVE_SITEMAPS] + list(
             filter(self._is_section, read[LIVE_SITEMAPS:SECTION_SITEMAPS])
@@ -89,10 +94,11 @@ class SourceCache:
 
     def skip_until_changed(self, sitemap: KnownSource) -> None:
         """Leave a sitemap until its index says that it has changed."""
-        sitemap.read_at, sitemap.newest_at = self._now, self._horizon - timedelta(days=1)
+        sitemap.read_at, sitemap.newest_at = self._now, self.horizon - timedelta(days=1)
+        sitemap.backlog_days = self._backlog_days
 
     def is_old(self, sitemap: KnownSource) -> bool:
-        return bool(sitemap.modified_at and sitemap.modified_at < self._horizon)
+        return bool(sitemap.modified_at and sitemap.modified_at < self.horizon)
 
     def _is_section(self, sitemap: KnownSource) -> bool:
         return (
@@ -108,7 +114,7 @@ class SourceCache:
         if self._depth(index) == MAX_SITEMAP_DEPTH:
             return
         old = 0
-        for rank, found in enumerate(listing.sitemaps[:SITEMAPS_KEPT]):
+        for rank, found in enumerate(listing.sitemaps[: self._backlog_days + SPARE_SITEMAPS]):
             sitemap = earlier.get(found.url) or KnownSource(found.url, "sitemap", index.url)
             sitemap.rank = rank
             if found.modified_at != sitemap.modified_at:

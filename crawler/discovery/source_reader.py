@@ -13,6 +13,7 @@ from corpus.records import DiscoveredLink
 from corpus.rejections import Rejection
 from corpus.utils.dates import now
 from corpus.utils.urls import host_of, url_key
+from crawler.discovery.coverage import Coverage
 from crawler.discovery.listing import Listing, read_listing
 from crawler.discovery.parsers.links import MAX_SOURCE_BYTES
 from crawler.discovery.source_cache import SourceCache
@@ -24,9 +25,13 @@ from crawler.runs.context import CrawlContext
 USUAL_BYTES = 2 * 2**20
 SITEMAPS_A_RUN = 12  # of those that indexes name; the rest wait for later runs
 FEED_PAGES = 10  # at WordPress's ten items each, a hundred articles
+FEED_PAGES_IN_A_GAP = 200
 UNDATED_LINKS = 5000  # of one source, since no horizon bounds them
 FEWEST_ARTICLES = 100  # a site that has fewer within the backlog's days is followed further back
 FRESH = timedelta(days=30)
+FEWEST_STORIES = 3  # a captive portal's page may have a link or two that look like stories
+
+Links = list[DiscoveredLink]
 
 
 class SourceReader:
@@ -35,14 +40,18 @@ class SourceReader:
     def __init__(self, context: CrawlContext, site: Site, known: list[KnownSource], deadline: float) -> None:
         self.context, self.site, self.deadline = context, site, deadline
         self._started = now()
-        self.horizon = self._started - timedelta(days=context.settings.backlog_days)
-        self.cache = SourceCache(known, self._started, self.horizon)
+        self._is_first = not known
+        days = context.settings.backlog_days
+        self._backlog_has_grown = any((source.backlog_days or days) < days for source in known)
+        self.coverage = Coverage(known, self._started)
+        self.cache = SourceCache(known, self._started, days)
+        self.live_source: str | None = None  # one that answered as only the site itself could
+        self._paged: set[str] = set()
         self.tried: set[str] = set()  # by url_key
         self.listed: set[int] = set()  # the keys of each source's newest links
-        self.new_links = 0
         self.fresh = False  # some feed or sitemap is being kept up
         self.elsewhere: str | None = None  # where a feed's items are, if not on the site
-        self._old: list[DiscoveredLink] = []
+        self._old: Links = []
 
     def owns(self, url: str) -> bool:
         return self.context.site_list.belongs_to(self.site, url)
@@ -69,16 +78,19 @@ class SourceReader:
                 download, listing = await self._fetch(source, MAX_SOURCE_BYTES)
         if not listing:
             source.times_unchanged += 1
+            self.live_source = download.url
             return None
         self.tried.add(url_key(listing.url))
         if listing.kind == "unknown" or (listing.kind == "page" and source.kind not in ("page", "start")):
             raise Rejected(Rejection.GONE, listing.url, "it is no feed, sitemap or page of links")
-        if listing.kind == "page" and not self._is_near(listing.url):
+        if listing.kind == "page" and not self.is_near(listing.url):
             raise Rejected(Rejection.OFF_SITE, listing.url)
-        all_new = listing.kind != "page" and await self._take_articles(listing)
+        if listing.kind != "page" or sum(self.owns(f.url) for f in listing.articles[:100]) >= FEWEST_STORIES:
+            self.live_source = listing.url
+        taken = None if listing.kind == "page" else await self._take_articles(listing, source)
         self.cache.remember(source, listing, download)
-        if all_new:
-            await self._read_older_pages(listing, source.rank)
+        if taken and url_key(source.url) not in self._paged:
+            await self._read_older_pages(source, listing, *taken)
         return listing
 
     async def read_sitemaps(self, in_full: bool = False) -> None:
@@ -98,7 +110,8 @@ class SourceReader:
         """Queue a page's story links. True if it has any that no source before it had."""
         links = [found for found in page.articles if self.owns(found.url)]
         adds = any(link_key(found.url) not in self.listed for found in links)
-        self.queue_links(links)
+        self.queue_links(self._prioritised(links, page.url))
+        self.coverage.note(KnownSource(page.url, "page"), links)
         return adds
 
     def take_old_articles(self) -> None:
@@ -110,7 +123,7 @@ class SourceReader:
     async def _fetch(self, source: KnownSource, max_bytes: int) -> tuple[Download, Listing | None]:
         # A feed may be handed to a feed service, but a page that leaves the site has moved.
         is_home = urlsplit(source.url)[2:4] == ("/", "")
-        may_follow = self._is_near if source.kind == "page" or is_home else lambda url: True
+        may_follow = self.is_near if source.kind == "page" or is_home else lambda url: True
         options = FetchOptions(self.deadline, may_follow, self.cache.validators(source), max_bytes)
         download = await self.context.fetcher.get(source.url, options)
         if download.status == 304:
@@ -119,7 +132,7 @@ class SourceReader:
         download.body = b""  # only its headers are needed now
         return download, listing
 
-    def _is_near(self, url: str) -> bool:
+    def is_near(self, url: str) -> bool:
         """On the site, or on the host that it is a part of."""
         return self.owns(url) or host_of(url) == host_part(self.site.name)
 
@@ -131,44 +144,68 @@ class SourceReader:
             return False
         return True
 
-    async def _read_older_pages(self, feed: Listing, rank: int) -> None:
+    async def _read_older_pages(self, source: KnownSource, feed: Listing, links: Links, old: Links) -> None:
         """Follow a paged feed until it meets what is known or old."""
+        self._paged.add(url_key(source.url))
+        wants_backlog = self._is_first or self._backlog_has_grown
+        foreign = [
+            found for found in feed.articles[:100] if self.is_near(found.url) and not self.owns(found.url)
+        ]
+        reaches_back = self.coverage.note(source, links, old + foreign)
+        is_gap = not reaches_back and self.coverage.was_read_before(source.url)
         with suppress(Rejected):
-            for page in range(1, FEED_PAGES):
-                if feed.kind != "feed" or not feed.sections:
+            for page in range(1, FEED_PAGES_IN_A_GAP if is_gap else FEED_PAGES):
+                if (reaches_back and (old or not wants_backlog)) or feed.kind != "feed" or not feed.sections:
                     return
                 download = await self.context.fetcher.get(feed.sections[0], FetchOptions(self.deadline))
-                feed = await self.context.read(read_listing, download, self._started, rank + page)
-                if feed.kind != "feed" or not await self._take_articles(feed):
+                feed = await self.context.read(read_listing, download, self._started, source.rank + page)
+                more, old = await self._take_articles(feed, source) if feed.kind == "feed" else ([], [])
+                urls = {found.url for found in links}
+                if not old and all(found.url in urls for found in more):  # it ignores the page's number
                     return
+                links = links + more
+                reaches_back = self.coverage.note(source, links, old) or bool(old)
 
-    async def _take_articles(self, listing: Listing) -> bool:
-        """Queue a feed's or sitemap's links. True if all were new and none was old."""
+    async def _take_articles(self, listing: Listing, source: KnownSource) -> tuple[Links, Links]:
+        """Queue a feed's or sitemap's links. Returns them, and some of those that are too old to queue."""
         if not listing.articles:
-            return False
+            return [], []
         has_own = any(self.owns(found.url) for found in listing.articles)
         feed_proxy = None if has_own else await self._feed_proxy_of(listing)
-        recent: list[DiscoveredLink] = []
-        undated: list[DiscoveredLink] = []
-        old: list[DiscoveredLink] = []
+        recent: Links = []
+        undated: Links = []
+        old: Links = []
         for found in listing.articles:
             date = found.listed_at or found.modified_at
-            (undated if not date else recent if date >= self.horizon else old).append(found)
+            (undated if not date else recent if date >= self.cache.horizon else old).append(found)
 
-        def own(links: list[DiscoveredLink], limit: int | None = None) -> list[DiscoveredLink]:
+        def own(links: Links, limit: int | None = None) -> Links:
             return list(islice((f for f in links if self.owns(f.url) or host_of(f.url) == feed_proxy), limit))
 
-        recent, undated = own(recent), own(undated, UNDATED_LINKS)
-        self._old += own(old, FEWEST_ARTICLES)
+        recent, undated, old = own(recent), own(undated, UNDATED_LINKS), own(old, FEWEST_ARTICLES)
+        self._old += old
         lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
         self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_articles)
-        return 0 < self.queue_links(recent + undated) == len(recent) + len(undated) and not old
+        self.queue_links(self._prioritised(recent + undated, source.url))
+        return recent + undated, old
+
+    def _prioritised(self, links: Links, source_url: str) -> Links:
+        """Nothing is news at a site's first visit. Later, so is an undated link that a source has gained."""
+        started = int(self._started.timestamp())
+        if self._is_first:
+            return [found._replace(priority=min(found.priority, started - 1)) for found in links]
+        if self._backlog_has_grown or not self.coverage.was_read_before(source_url):
+            return links
+        return [
+            found if found.modified_at else found._replace(priority=started + len(links) - place)
+            for place, found in enumerate(links)
+        ]
 
     async def _feed_proxy_of(self, listing: Listing) -> str | None:
         """The feed service whose links count readers and redirect to the site, if that is what they are."""
         first = listing.articles[0].url
         host = host_of(first)
-        if listing.kind == "feed" and (not self._is_near(listing.url) or host.startswith("feed")):
+        if listing.kind == "feed" and (not self.is_near(listing.url) or host.startswith("feed")):
             with suppress(Rejected):
                 if self.owns((await self.context.fetcher.get(first, FetchOptions(self.deadline))).url):
                     return host
@@ -177,14 +214,14 @@ class SourceReader:
             raise Rejected(Rejection.GONE, listing.url, f"its links lead to {host}")
         return None  # a part of a host may have nothing in the host's feed today
 
-    def queue_links(self, links: list[DiscoveredLink], limit: int | None = None) -> int:
+    def queue_links(self, links: Links, limit: int | None = None) -> int:
         if not links:
             return 0
         self.listed.update(link_key(found.url) for found in links[:1000])
         with self.context.db.write() as connection:
             new = enqueue(connection, self.site.name, links, limit)
-        self.new_links += new
-        return new
+        self.coverage.new.update(new)
+        return len(new)
 
     def _room_for_old(self) -> int:
         with self.context.db.read() as connection:

@@ -1,32 +1,29 @@
 """What a reply, or the lack of one, means."""
 
 import re
-from urllib.parse import urlsplit
+from typing import Any
 
 from scrapy import exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
-from w3lib.html import get_meta_refresh
+from twisted.internet.error import ConnectError
+from twisted.web._newclient import ParseError
 
 from corpus.rejections import Rejection
-from crawler.download.response import Download, Rejected, is_unclosed, last_value, merge_headers
+from crawler.download.response import Download, Rejected, is_unclosed, merge_headers
+from crawler.download.tls import BadCertificate
 from crawler.extraction.walls import is_challenge
 
-REDIRECTS = (301, 302, 303, 307, 308)
 WHOLE = (200, 203)  # the second is how a proxy passes on a page that it has altered
-REFRESH_PAGE_BYTES = 2000  # a larger page with a meta refresh has content of its own
-TIMED_OUT = "timed out"
+TIMED_OUT, REFUSED = "timed out", "connection refused"
+PROXY_PASSWORD = "the proxy refused our name or password (HTTP 407)"
 
 _TOO_LARGE = (exceptions.DownloadCancelledError, exceptions.IgnoreRequest)  # before and after decompression
+_NO_CONNECTION = (exceptions.CannotResolveHostError, exceptions.DownloadConnectionRefusedError, ConnectError)
 _CAUSES: dict[type[Exception], str] = {
     exceptions.CannotResolveHostError: "its name is not in DNS",
-    exceptions.DownloadConnectionRefusedError: "connection refused",
+    exceptions.DownloadConnectionRefusedError: REFUSED,
     exceptions.DownloadTimeoutError: TIMED_OUT,
-}
-# The subdomains and pages to which sites send a reader whom they will not show the page.
-_REDIRECT_WALLS = {
-    Rejection.CONSENT_WALL: re.compile(r"(?:cookie-?)?consent|cookie-?wall|guce|myprivacy"),
-    Rejection.PAYWALL: re.compile(r"(?:wp-)?log-?in|sign[_-]?in|sso|auth|accounts?|paywall|subscribe"),
-    Rejection.SERVER_ERROR: re.compile(r"maintenance|suspendedpage"),
 }
 
 
@@ -42,33 +39,6 @@ def download_of(url: str, response: Response) -> Download:
     return Download(url, response.status, headers, response.body)
 
 
-def redirect_of(download: Download) -> str | None:
-    if download.status in REDIRECTS:
-        return last_value(download, "location").replace("\\x", "%")  # bytes that were not UTF-8
-    if download.status == 200 and len(download.body) < REFRESH_PAGE_BYTES:
-        try:
-            target = get_meta_refresh(download.body.decode(errors="replace"), download.url)[1]
-        except ValueError:
-            return None
-        return target if target != download.url else None
-    return None
-
-
-def cookies_of(download: Download) -> dict[str, str]:
-    pairs = (line.partition(";")[0] for line in download.headers.get("set-cookie", "").split("\n"))
-    return {pair.partition("=")[0]: pair for pair in pairs if "=" in pair}
-
-
-def redirect_wall(target: str) -> Rejection | None:
-    """The wall or outage that a redirect to this URL stands for."""
-    parts = urlsplit(target)
-    page = parts.path.rstrip("/").rpartition("/")[2].partition(".")[0].lower()
-    names = [page, *parts.netloc.split(".")[:-2][:1]]
-    return next(
-        (wall for wall, pattern in _REDIRECT_WALLS.items() if any(map(pattern.fullmatch, names))), None
-    )
-
-
 def is_struggling(status: int) -> bool:
     return status >= 500 or status in (408, 429)
 
@@ -76,7 +46,9 @@ def is_struggling(status: int) -> bool:
 def is_worth_retrying(outcome: Download | Exception) -> bool:
     if isinstance(outcome, Download):
         return is_struggling(outcome.status)
-    return not (isinstance(outcome, _TOO_LARGE) or type(outcome) in _CAUSES or _is_bad_certificate(outcome))
+    return not (
+        isinstance(outcome, _TOO_LARGE) or type(outcome) in _CAUSES or _cause(outcome, BadCertificate)
+    )
 
 
 def rejected_for_status(download: Download) -> Rejected:
@@ -94,16 +66,28 @@ def rejected_for_status(download: Download) -> Rejected:
     return Rejected(rejection, download.url, "an empty page" if status in WHOLE else f"HTTP {status}")
 
 
-def rejected_for_error(url: str, error: Exception) -> Rejected:
+def rejected_for_error(url: str, error: Exception, via_proxy: bool) -> Rejected:
     if isinstance(error, _TOO_LARGE):
         return Rejected(Rejection.TOO_LARGE, url)
-    if _is_bad_certificate(error):
-        return Rejected(Rejection.BAD_CERTIFICATE, url)
-    return Rejected(Rejection.UNREACHABLE, url, _CAUSES.get(type(error), "the connection failed"))
+    if certificate := _cause(error, BadCertificate):
+        return Rejected(Rejection.BAD_CERTIFICATE, url, str(certificate))
+    if isinstance(error, exceptions.DownloadFailedError) and _cause(error, (ParseError, ValueError)):
+        return Rejected(Rejection.SERVER_ERROR, url, "its reply is not valid HTTP")
+    if isinstance(error, TunnelError) and (status := re.search(r"'status': (\d+)", str(error))):
+        if status[1] == "407":
+            return Rejected(Rejection.PROXY, url, PROXY_PASSWORD)
+        return Rejected(Rejection.UNREACHABLE, url, f"the proxy answered HTTP {status[1]}")
+    cause = _CAUSES.get(type(error), "the connection failed")
+    if via_proxy and isinstance(error, _NO_CONNECTION):  # we connect to nothing else
+        return Rejected(Rejection.PROXY, url, f"the proxy could not be reached: {cause}")
+    if handshake := re.search(r"'SSL routines', '\w*', '([^']+)", str(error)):
+        cause = f"TLS failed: {handshake[1]}"
+    return Rejected(Rejection.UNREACHABLE, url, cause)
 
 
-def _is_bad_certificate(error: Exception) -> bool:
-    # Twisted wraps the cause in several layers, which differ with the moment of failure.
-    return any(
-        mark in repr(error) + str(error) for mark in ("certificate verify failed", "VerificationError")
-    )
+def _cause(error: BaseException | None, kind: Any) -> BaseException | None:
+    """Scrapy and Twisted wrap it in several layers, which differ with the moment of failure."""
+    if error is None or isinstance(error, kind):
+        return error
+    inner = [error.__cause__, *(failure.value for failure in getattr(error, "reasons", ()))]
+    return next(filter(None, (_cause(each, kind) for each in inner)), None)

@@ -20,12 +20,13 @@ from scrapy.exceptions import DownloadTimeoutError
 from corpus.blacklist.sites import SiteList, host_part
 from corpus.rejections import Rejection
 from corpus.utils.urls import clean_url, host_of
-from crawler.download import failures
+from crawler.download import failures, redirects
 from crawler.download.middleware import CHECKED_URL
 from crawler.download.private_addresses import AddressGuard
 from crawler.download.response import Download, OutOfTime, Rejected, last_value
 from crawler.download.robots import Robots
 from crawler.download.throttle import SharedLimits, SiteThrottle
+from crawler.download.tls import require_trust_store
 from crawler.warc.recorder import WarcRecorder
 
 logger = logging.getLogger(__name__)
@@ -67,7 +68,8 @@ class Fetcher:
         self._asking_robots: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._addresses = AddressGuard(site_list)
         self._addresses.guard_dns()
-        self.was_answered = False  # by any site
+        self.schemes_answered: set[str] = set()
+        require_trust_store()
 
     async def get(self, url: str, options: FetchOptions) -> Download:
         """A whole page, or the 304 that answers a conditional request. Raises Rejected or OutOfTime."""
@@ -130,24 +132,22 @@ class Fetcher:
 
     async def _follow(self, url: str, options: FetchOptions, obey_robots: bool) -> Download:
         asked = url  # with any tracking parameter that a redirect insists on
-        cookies: dict[str, dict[str, str]] = {}  # by host; some redirect until theirs is sent back
-        hop = options
+        cookies, hop = redirects.ChainCookies(), options
         for _ in range(self._redirects + 1):
             await self._check(url, asked, options.deadline, obey_robots)
             download = await self._download(url, asked, hop)
             if download.url != url and not options.may_follow(download.url):  # a middleware led there
                 raise Rejected(Rejection.OFF_SITE, download.url)
-            if not (location := failures.redirect_of(download)):
+            if not (location := redirects.redirect_of(download)):
                 return download
             if not (target := clean_url(location, url)):
                 raise Rejected(Rejection.GONE, url, "it redirects to something that is not a web page")
-            if obey_robots and (wall := failures.redirect_wall(target)) and not failures.redirect_wall(url):
+            if obey_robots and (wall := redirects.redirect_wall(target)) and not redirects.redirect_wall(url):
                 raise Rejected(wall, url, f"it redirects to {target.partition('?')[0]}")
             if not options.may_follow(target):
                 raise Rejected(Rejection.OFF_SITE, target)
-            cookies.setdefault(host_of(url), {}).update(failures.cookies_of(download))
-            jar = "; ".join(cookies.get(host_of(target), {}).values())
-            hop = replace(options, headers={**options.headers, "Cookie": jar}) if jar else options
+            cookies.take(download)
+            hop = replace(options, headers={**options.headers, **cookies.headers_for(target)})
             query = location.partition("#")[0].partition("?")[2]
             url, asked = target, target.partition("?")[0] + (f"?{query}" if query else "")
         raise Rejected(Rejection.REDIRECT_LOOP, url)
@@ -165,10 +165,14 @@ class Fetcher:
                 outcome = await self._attempt(url, asked, options, throttle)
             except OutOfTime:
                 break
+        via_proxy = bool(_proxy_for(*urlsplit(url)[:2]))
         if isinstance(outcome, Exception):
             if urlsplit(url).hostname in self._addresses.refused:
                 raise Rejected(Rejection.PRIVATE_ADDRESS, url)
-            raise failures.rejected_for_error(url, outcome)
+            raise failures.rejected_for_error(url, outcome, via_proxy)
+        if via_proxy and outcome.status == 407:
+            raise Rejected(Rejection.PROXY, url, failures.PROXY_PASSWORD)
+        self.schemes_answered.add(urlsplit(url).scheme)
         if self._archive:
             self._archive.write(outcome, options.archive_notes)
         return outcome
@@ -202,7 +206,6 @@ class Fetcher:
                     raise OutOfTime from None
                 throttle.record_failure()
                 return error
-            self.was_answered = True
             if failures.is_struggling(download.status):
                 throttle.record_failure(last_value(download, "retry-after"))
             else:

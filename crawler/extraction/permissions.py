@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from crawler.extraction.page import Page
 
 ROBOT_NAME = "newssift"
+# The preference in a Content-Signal, or in its successor Content-Usage.
+TRAINING_SIGNAL = re.compile(r"(?<![\w-])(?:ai-train|train-ai)[ \t]*=[ \t]*(?:(y|yes)|n|no)\b", re.IGNORECASE)
 _VALUED_DIRECTIVE = re.compile(r"max-[\w-]+|unavailable_after")
 
 
@@ -30,6 +32,12 @@ def robots_directives(page: Page, headers: Mapping[str, str]) -> set[str]:
 
 
 def is_opted_out(page: Page, headers: Mapping[str, str]) -> bool:
-    # By the TDM Reservation Protocol, the meta tag overrides the header.
-    reservation = page.first("tdm-reservation") or headers.get("tdm-reservation", "")
-    return reservation.strip() == "1" or "noai" in robots_directives(page, headers)
+    # By the TDM Reservation Protocol, the meta tag overrides the header. A proxy may repeat or join headers.
+    stated = (page.meta.get("tdm-reservation", ()), [headers.get("tdm-reservation", "")])
+    reservation = next(filter(None, (re.findall(r"\b[01]\b", " ".join(values)) for values in stated)), [])
+    signals = " ".join(headers.get(name, "") for name in ("content-signal", "content-usage"))
+    return (
+        "1" in reservation
+        or not all(TRAINING_SIGNAL.findall(signals))
+        or "noai" in robots_directives(page, headers)
+    )

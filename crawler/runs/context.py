@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
 
+from corpus.blacklist.edits import ListEdits
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from corpus.workspace import Workspace
@@ -17,6 +18,7 @@ from crawler.download.throttle import SharedLimits
 from crawler.pool import tasks
 from crawler.pool.pool import JobFailed, Pool
 from crawler.pool.tasks import settle_url
+from crawler.runs.reservations import Reservations
 from crawler.warc.recorder import LISTED_DATE, WarcRecorder
 
 logger = logging.getLogger(__name__)
@@ -44,6 +46,8 @@ class CrawlContext:
             self.parallel_fetches += 2
         limits = SharedLimits(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
         self.fetcher = Fetcher(crawler, self.site_list, limits, archive)
+        self._reservations = Reservations(self.db, self.fetcher)
+        self.list_edits = ListEdits(workspace.list_text)
 
     async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
         """Run a job on a download in the pool. Raises Rejected."""
@@ -79,7 +83,12 @@ class CrawlContext:
         if is_cut_off(download.body):
             raise Rejected(Rejection.UNREACHABLE, download.url, "the page was cut off")
         site = self.site_list.site_of(download.url)
+        # What somebody checked leaves no trace but its article.
+        rules = await self._reservations.rules_for(download.url, site, deadline, remember=origin == "crawl")
+        if rules.reserve_mining(download.url):  # the page's own header or tag overrides the site's file
+            download.headers.setdefault("tdm-reservation", "1")
         incoming: IncomingArticle = await self.read(tasks.read_article, download, site, origin, listed_at)
+        incoming.article.opted_out |= rules.forbid_training(download.url)
         settle_url(incoming, url, self.site_list)
         return incoming
 

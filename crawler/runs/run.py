@@ -6,21 +6,27 @@ from collections import deque
 from collections.abc import Sequence
 from math import ceil
 from time import monotonic
+from typing import Any
 
 from corpus.blacklist.sites import Site
 from corpus.crawl_state.health import Health, load_health, save_health
-from corpus.crawl_state.runs import finish_run, record_visit, recount_flagged, start_run
+from corpus.crawl_state.pruning import prune
+from corpus.crawl_state.runs import finish_run, has_run_this_week, record_visit, recount_flagged, start_run
+from corpus.crawl_state.shortfall import shortfall_by_site
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from crawler.pipelines import StorePipeline
 from crawler.runs.context import CrawlContext
-from crawler.runs.diagnosis import BACKED_OFF, back_off, is_backed_off
+from crawler.runs.diagnosis import BACKED_OFF, UNREACHED, back_off, is_backed_off, without_blame
+from crawler.runs.own_faults import OwnFault, fault_from_the_start, fault_on_the_way, network_works
 from crawler.runs.visit import Visit, entry_of
 
 logger = logging.getLogger(__name__)
 
 SITES_AT_ONCE = 256  # at a request a second each, more than one machine can extract
-SITE_SECONDS = 600  # or what its cap needs at our own delay, so that one slow site does not prolong every run
+SITE_SECONDS = (
+    600  # or what its cap needs at our own delay, so that no slow site's backlog prolongs every run
+)
 FLUSH_SECONDS = 0.25
 
 
@@ -31,20 +37,21 @@ class Run:
         self, context: CrawlContext, store: StorePipeline, sites: Sequence[Site], requested: bool
     ) -> None:
         """Sites that were `requested` by name are explored afresh, whatever their health."""
-        self._context, self._store = context, store
+        self._context, self._store, self._requested = context, store, requested
+        self.own_fault: OwnFault | None = None
+        self.shortfall: list[dict[str, Any]] = []
         self.visits: list[Visit] = []
         self._done = 0
         self.broken: list[str] = []  # sites whose visit met a fault of ours
         self._unrecorded: list[Visit] = []
+        self._unconfirmed: list[Visit] = []  # they failed, and the fault may be ours
         self._deadline = monotonic() + 60 * context.settings.run_minutes
         with context.db.write() as connection:
+            self._prunes = not has_run_this_week(connection)
             self.id = start_run(connection)
             known = load_health(connection)
         healths = {site.name: known.get(site.name) or Health(site.name) for site in sites}
-        for health in healths.values() if requested else ():
-            health.diagnose(None)
-            health.entry, health.failures = None, 0
-        due = [site for site in sites if not is_backed_off(healths[site.name], entry_of(site))]
+        due = [site for site in sites if requested or not is_backed_off(healths[site.name], entry_of(site))]
         self.backed_off, self._total = len(sites) - len(due), len(due)
         # Whoever the last run had no time for goes first.
         due.sort(key=lambda site: ((at := healths[site.name].visited_at) and at.timestamp()) or 0)
@@ -62,10 +69,16 @@ class Run:
                     progress(self._done, self._total)
         except ExceptionGroup as faults:
             raise first_fault(faults) from None
+        self.own_fault = await fault_on_the_way(self._ended, self._context.fetcher)
+        if self._prunes:
+            prune(self._context.db, self._context.settings.backlog_days)
 
     @property
     def reached_nothing(self) -> bool:
-        return bool(self.visits) and all(visit.is_over for visit in self.visits) and not self._reached_some()
+        unreached = (v.is_over and not v.reached and v.health.problem in UNREACHED for v in self.visits)
+        return bool(self.visits) and (
+            all(unreached) or bool(self.own_fault and not network_works(self.visits))
+        )
 
     @property
     def ran_out_of_time(self) -> bool:
@@ -75,6 +88,8 @@ class Run:
     def outcome(self) -> str:
         if self.reached_nothing:
             return "no site reached"
+        if self.own_fault:
+            return "network failed"
         return "out of time" if self.ran_out_of_time else "finished"
 
     def recount_flagged(self) -> None:
@@ -85,31 +100,41 @@ class Run:
             visit.counts.flagged = flagged.get(visit.site.name, 0)
         self._context.stats.set_value("articles/flagged", sum(visit.counts.flagged for visit in self.visits))
 
-    def finish(self, outcome: str) -> None:
-        self._unrecorded += [visit for visit in self.visits if not visit.is_over]
+    def finish(self, early_end: str | None = None) -> None:
+        """Record the visits that failed, now that it is known whose fault that was."""
+        fault = self.own_fault or fault_from_the_start(self._ended, self._context.fetcher)
+        spoiled, is_sure = set(fault.visits if fault else ()), network_works(self._ended)
+        self.own_fault = None if early_end else fault  # the sound sites may not have answered yet
+        outcome = early_end or self.outcome
+        for visit in self._unconfirmed:
+            if visit in spoiled:
+                visit.health = without_blame(visit.earlier_health, visit.health, visit.reached)
+            elif is_sure and visit.health.problem in BACKED_OFF:
+                back_off(visit.health)
+        self._unrecorded += self._unconfirmed + [visit for visit in self.visits if not visit.is_over]
+        self._unconfirmed = []
         self._flush()
         with self._context.db.write() as connection:
             finish_run(connection, self.id, outcome)
-            if self._reached_some():  # or else the fault is probably with our own network
-                for visit in self.visits:
-                    if visit.is_over and visit.health.problem in BACKED_OFF:
-                        back_off(visit.health)
-                        save_health(connection, visit.health)
+        visited = {visit.site.name for visit in self.visits}
+        with self._context.db.read() as connection:
+            self.shortfall = [row for row in shortfall_by_site(connection) if row["site"] in visited]
 
-    def _reached_some(self) -> bool:
-        return self._context.fetcher.was_answered and any(visit.reached for visit in self.visits)
+    @property
+    def _ended(self) -> list[Visit]:
+        """And those that were stopped after they had reached their site."""
+        return [visit for visit in self.visits if visit.is_over or visit.reached]
 
     async def _visit_each(self) -> None:
         while self._waiting and monotonic() < self._deadline:
             waves_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
             share = (self._deadline - monotonic()) / waves_left
             most = max(SITE_SECONDS, 2 * self._context.settings.articles_per_site * self._context.delay)
-            visit = Visit(
-                self._context, self._store, *self._waiting.popleft(), monotonic() + min(share, most)
-            )
+            deadlines = monotonic() + min(share, most), monotonic() + share
+            visit = Visit(self._context, self._store, *self._waiting.popleft(), *deadlines)
             self.visits.append(visit)
             try:
-                await visit.run()
+                await visit.run(self._requested)
             except Exception as fault:
                 if isinstance(first_fault(fault), NewssiftError | OSError):
                     raise
@@ -117,7 +142,8 @@ class Run:
                 logger.exception("The visit to %s failed", visit.site.name)
                 self.broken.append(visit.site.name)
             else:
-                self._unrecorded.append(visit)
+                is_sound = visit.reached and visit.health.problem not in BACKED_OFF
+                (self._unrecorded if is_sound else self._unconfirmed).append(visit)
             self._done += 1
 
     def _flush(self) -> None:
@@ -128,7 +154,8 @@ class Run:
             with self._context.db.write() as connection:
                 for visit in visits:
                     record_visit(connection, self.id, visit.site.name, visit.counts, visit.health.problem)
-                    save_health(connection, visit.health)
+                    if visit.health != visit.earlier_health:
+                        save_health(connection, visit.health)
 
 
 def first_fault(fault: Exception) -> Exception:

@@ -3,6 +3,7 @@
 import sys
 
 from corpus.crawl_state.runs import COUNTS
+from corpus.crawl_state.shortfall import in_words
 from corpus.rejections import Problem
 from corpus.utils.text import counted, printable
 from crawler.runs.run import Run
@@ -23,6 +24,8 @@ def summary(run: Run, seconds: float) -> str:
     lines = [f"Visited {counted(len(run.visits), 'site')} in {seconds:.0f} s. Articles: {totals(run)}."]
     if run.ran_out_of_time:
         lines.append("There was no time for everything. The next run carries on.")
+    if lacking := in_words(run.shortfall):
+        lines.append(f"Not stored: {lacking}. `newssift status` says where, and what to do.")
     if run.backed_off:
         lines.append(f"Backed off, and not visited: {counted(run.backed_off, 'site')}.")
     failing = sorted(

@@ -1,33 +1,32 @@
 """One site's part of a run: discover, fetch what is due, and note how the site is faring."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from time import monotonic
 
 from corpus.articles.store import Stored
-from corpus.articles.stories import find_story
 from corpus.blacklist.sites import Site
+from corpus.crawl_state import queue
 from corpus.crawl_state.health import Health
-from corpus.crawl_state.queue import Due, due_links, expire, reassign_link, retry_now
+from corpus.crawl_state.queue import Due
 from corpus.crawl_state.runs import VisitCounts
 from corpus.crawl_state.sources import load_sources, save_sources
 from corpus.records import IncomingArticle
 from corpus.rejections import Problem, Rejection
-from corpus.sites.overview import latest_articles
 from corpus.utils.dates import now
 from corpus.utils.urls import host_of
 from crawler.discovery.explorer import Explorer, poll
 from crawler.discovery.source_reader import SourceReader
 from crawler.download.response import OutOfTime, Rejected
 from crawler.pipelines import StorePipeline
-from crawler.runs import diagnosis
+from crawler.runs import diagnosis, ownership
 from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import Finding
 
 EXPLORE_EVERY = timedelta(days=7)
-OLD_ARTICLES_ASKED = 3  # any one may have been withdrawn
 
 
 def entry_of(site: Site) -> str:
@@ -39,29 +38,68 @@ class Visit:
     """The coroutine for one site."""
 
     def __init__(
-        self, context: CrawlContext, store: StorePipeline, site: Site, health: Health, deadline: float
+        self,
+        context: CrawlContext,
+        store: StorePipeline,
+        site: Site,
+        health: Health,
+        deadline: float,
+        news_deadline: float | None = None,
     ) -> None:
+        """The site's news may be fetched until `news_deadline`, if that is later."""
         self.site, self.health, self.counts = site, health, VisitCounts()
-        self.reached = self.is_over = self.cut_short = False
+        self.earlier_health = replace(health)
+        self.cut_short = False
         self.listed = 0
-        self._context, self._store, self._deadline = context, store, deadline
+        self.failure: Rejected | None = None  # why it gave no source
+        self.live_source: str | None = None
+        self.answered_at = self.ended_at = 0.0  # by `monotonic`; the first is when it last proved to be there
+        self._context, self._store, self._began_at = context, store, now()
+        self._deadline, self._news_deadline = deadline, news_deadline or deadline
         self._diagnosis = diagnosis.Diagnosis(context, health)
+        self._has_all_new_source, self._missed = False, 0
+        self._tried: set[str] = set()
+        self._notices: set[int] = set()
+        self._copies: dict[int, set[int]] = defaultdict(set)  # their links' dates, by the article repeated
 
-    async def run(self) -> None:
-        health, entry = self.health, entry_of(self.site)
-        was_parked, in_doubt = health.problem == Problem.PARKED, diagnosis.may_have_been_sold(health, entry)
-        if health.visited_at and health.entry != entry:  # the edit may be the remedy
+    @property
+    def reached(self) -> bool:
+        return bool(self.answered_at)
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.ended_at)
+
+    async def run(self, requested: bool = False) -> None:
+        """A site that is `requested` by name is explored afresh, whatever its health."""
+        health = self.health
+        was_parked, is_edited = (
+            health.problem == Problem.PARKED,
+            health.entry not in (None, entry_of(self.site)),
+        )
+        # In either case its user has done as `status` advises if the outlet is the same.
+        is_vouched_for = (requested and was_parked) or (is_edited and health.problem == Problem.MOVED)
+        if requested or is_edited:  # the edit may be the remedy
+            health.entry, health.failures, health.missed = None, 0, 0 if is_edited else health.missed
             with self._context.db.write() as connection:
-                retry_now(connection, self.site.name)
-        problem, detail = await self.discover()
-        self.reached = problem not in diagnosis.UNREACHED
-        if was_parked if problem else in_doubt and not await self._has_same_owner():
-            problem, detail = Problem.PARKED, None
-        if problem not in diagnosis.BACKED_OFF:
-            await self._fetch_due()
-        self._diagnosis.conclude((problem, detail), self.cut_short)
+                queue.retry_lost(connection, self.site.name)
+        finding, due = await self.discover(), []
+        if was_parked and finding[0] and not is_vouched_for:
+            finding = Problem.PARKED, health.detail
+        elif finding[0] not in diagnosis.BACKED_OFF:
+            due = self._due()
+            if doubt := None if is_vouched_for else await self._doubt_of_owner(due):
+                finding = doubt
+            else:
+                await self._fetch_all(due)
+                await self._catch_up()
+        if finding[0] is not Problem.PARKED:
+            self._diagnosis.note_missed(self._missed)
+        news_left = sum(self._is_news(link) and link.url not in self._tried for link in due)
+        self._diagnosis.conclude(finding, self.cut_short, news_left if self.cut_short else 0)
         self._context.fetcher.leave(self.site.name)
-        self.is_over = True
+        self._tried.clear()
+        self.ended_at = monotonic()
 
     async def discover(self) -> Finding:
         site, health, db = self.site, self.health, self._context.db
@@ -80,48 +118,86 @@ class Visit:
                 if await Explorer(sources).run():
                     health.explored_at = now()
         except Rejected as rejected:
-            return diagnosis.of_discovery(rejected)
+            self.failure = Rejected(rejected.rejection, rejected.url, rejected.detail)  # without its frames
         except OutOfTime:
             self.cut_short = True
             if sources.cache.roots() and not self._context.fetcher.held_for(site.name):
                 health.explored_at = health.explored_at or now()  # a slow site would never finish
+        if sources.live_source:
+            self.live_source, self.answered_at = sources.live_source, monotonic()
+        if self.failure:
+            return diagnosis.of_discovery(self.failure)
+        self._has_all_new_source, self._missed = sources.coverage.has_all_new_source, sources.coverage.missed
         sources.take_old_articles()
-        self.counts.found, self.listed = sources.new_links, len(sources.listed)
+        self.counts.found, self.listed = len(sources.coverage.new), len(sources.listed)
+        if self.listed:
+            health.followed_since = health.followed_since or now()
         # Last, so that after a kill no source counts as read whose links were not queued.
         with db.write() as connection:
-            save_sources(connection, site.name, sources.cache.all())
-            expire(connection, site.name, sources.horizon)
+            if self.reached or not known:  # or else a captive portal may have answered
+                save_sources(connection, site.name, sources.cache.all())
+            self._missed += queue.expire(connection, site.name, sources.cache.horizon)
         if sources.elsewhere and not sources.listed:
             return Problem.FEED_ELSEWHERE, sources.elsewhere
         return None, None
 
-    async def _has_same_owner(self) -> bool:
-        """Only a domain's old owner would serve the old articles."""
+    def _due(self) -> list[Due]:
+        name, health = self.site.name, self.health
         with self._context.db.read() as connection:
-            latest = latest_articles(connection, self.site.name, OLD_ARTICLES_ASKED)
-        for known in latest:
-            with suppress(Rejected, OutOfTime):
-                incoming = await self._context.fetch_article(known.url, "crawl", self._deadline, self._owns)
-                with self._context.db.read() as connection:
-                    if find_story(connection, incoming.fingerprint.signature) == known.story_id:
-                        return True
-        return False
+            due = queue.due_links(
+                connection, name, health.followed_since, self._context.settings.articles_per_site
+            )
+            if self._diagnosis.serves_nothing and all(link.attempts and not link.rejection for link in due):
+                due += queue.longest_rejected(connection, name, health.served_at)
+        return [link for link in due if link.url not in self._tried]
 
-    async def _fetch_due(self) -> None:
-        with self._context.db.read() as connection:
-            due = due_links(connection, self.site.name, self._context.settings.articles_per_site)
-        waiting = iter(due)
+    async def _doubt_of_owner(self, due: list[Due]) -> Finding | None:
+        """None if articles may be stored. Otherwise they wait, and the site's problem is this, if any."""
+        if not ownership.is_in_doubt(self.health, due, self._began_at, self._has_all_new_source):
+            return None
+        old_articles, has_others = ownership.OldArticles(self._context, self.site, self.health), False
+        try:
+            if not await old_articles.are_gone(self._news_deadline):
+                return None
+            for link in old_articles.likeliest_among(due):
+                if incoming := await self._fetch(link):
+                    self._tried.remove(link.url)
+                    if old_articles.include(incoming):
+                        return None
+                    has_others = True
+        except OutOfTime:
+            self.cut_short = True
+        if has_others and not self.cut_short:
+            return Problem.PARKED, "it has new articles, and none of its earlier ones"
+        return (Problem.PARKED, self.health.detail) if self.health.problem == Problem.PARKED else (None, None)
+
+    async def _catch_up(self) -> None:
+        """Once a site serves articles again, what it failed to serve meanwhile is tried too."""
+        served_at, visited_at = self.health.served_at, self.health.visited_at
+        if self._diagnosis.was_served and served_at != visited_at:
+            with self._context.db.write() as connection:
+                revived = queue.retry_outage(connection, self.site.name, served_at, self._began_at)
+            if revived:
+                await self._fetch_all([link for link in self._due() if link.rejection])
+        for article_id in self._notices:
+            with self._context.db.write() as connection:
+                queue.refetch(connection, article_id)
+
+    async def _fetch_all(self, due: list[Due]) -> None:
+        waiting = (link for link in due if link.url not in self._tried)
         async with asyncio.TaskGroup() as group:
             for _ in range(min(len(due), self._context.parallel_fetches)):
                 group.create_task(self._fetch_each(waiting, group))
 
     async def _fetch_each(self, waiting: Iterator[Due], group: asyncio.TaskGroup) -> None:
-        try:
-            while not self._diagnosis.should_stop and (link := next(waiting, None)):
+        while not self._diagnosis.should_stop and (link := next(waiting, None)):
+            try:
                 if incoming := await self._fetch(link):  # the next download need not wait for its batch
                     group.create_task(self._submit(link, incoming))
-        except OutOfTime:
-            self.cut_short = True
+            except OutOfTime:
+                self.cut_short = True
+                if self._is_news(link):  # or else there may be time for a retry of news
+                    return
 
     async def _fetch(self, link: Due) -> IncomingArticle | None:
         def may_follow(url: str) -> bool:  # a feed service's link may take a few hops to leave the service
@@ -132,34 +208,51 @@ class Visit:
         owner = self._context.site_list.find(link.url)
         if owner and owner is not self.site:  # the list has changed since it was queued
             with self._context.db.write() as connection:
-                reassign_link(connection, link.url, owner.name)
+                queue.reassign_link(connection, link.url, owner.name)
             return None
+        deadline, asked_at = self._news_deadline if self._is_news(link) else self._deadline, monotonic()
         try:
             incoming = await self._context.fetch_article(
-                link.url, "crawl", self._deadline, may_follow, self._owns, link.listed_at
+                link.url, "crawl", deadline, may_follow, self._owns, link.listed_at
             )
         except Rejected as rejected:
             self._diagnosis.note_rejection(rejected, is_retry=link.attempts > 0)
             self._reject(link, rejected.rejection)
-            return None
-        self._diagnosis.note_article(incoming.article.published_at or now())
+            incoming = None
+        else:
+            self._diagnosis.note_page()
+            self.answered_at = max(self.answered_at, asked_at)
+        self._tried.add(link.url)
         return incoming
 
     async def _submit(self, link: Due, incoming: IncomingArticle) -> None:
-        match await self._store.submit(incoming):
-            case Rejection() as rejection:
-                self._reject(link, rejection)
-            case Stored(outcome="duplicate"):
+        stored = await self._store.submit(incoming)
+        match stored:
+            case Rejection():
+                self._reject(link, stored)
+                self._diagnosis.note_article(None, incoming.article.published_at or now())
+            case Stored(article_id, "duplicate"):
                 self.counts.rejected += 1
                 self._context.stats.inc_value(f"rejections/{Rejection.DUPLICATE}")
-            case Stored(outcome="new"):
+                if incoming.article.url == incoming.final_url:  # or else it says that it is a copy
+                    self._suspect_notice(link, article_id)
+            case Stored(article_id, "new"):
                 flagged = incoming.score is not None and incoming.score.verdict == "fake"
-                self.counts.stored, self.counts.flagged = (
-                    self.counts.stored + 1,
-                    self.counts.flagged + flagged,
-                )
+                self.counts.stored += 1
+                self.counts.flagged += flagged
                 self._context.stats.inc_value("articles/stored")
                 self._context.stats.inc_value("articles/flagged", flagged)
+                self._diagnosis.note_article(article_id, incoming.article.published_at or now())
+
+    def _suspect_notice(self, link: Due, article_id: int) -> None:
+        """One text at links of different dates is likely a notice, which the article will later replace."""
+        (dates := self._copies[article_id]).add(link.priority)
+        if len(dates) >= diagnosis.COPIES_OF_A_NOTICE or self._diagnosis.serves_nothing:
+            self._diagnosis.note_notice(article_id, link.url, is_retry=link.attempts > 0)
+            self._notices.add(article_id)
+
+    def _is_news(self, link: Due) -> bool:
+        return bool(self.health.followed_since and link.priority >= self.health.followed_since.timestamp())
 
     def _reject(self, link: Due, rejection: Rejection) -> None:
         self._store.reject(link.url, self.site.name, rejection)

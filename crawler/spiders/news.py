@@ -18,11 +18,13 @@ from corpus.models.versions import active_version
 from corpus.utils.progress import progress_bar
 from corpus.utils.text import counted
 from corpus.workspace import Workspace
-from crawler.exporters import require_writable
+from crawler.exporters import checked_exporter
 from crawler.launcher import end_with_worker, report_done
 from crawler.runs import summary
 from crawler.runs.run import Run
 from crawler.spiders.base import BaseSpider
+
+FEWEST_TO_FAIL_A_SHARD = 3  # a smaller one may happen to have only dead sites
 
 
 class NewsSpider(BaseSpider):
@@ -52,6 +54,8 @@ class NewsSpider(BaseSpider):
             self._job.cancel()
         if self._job:
             await asyncio.wait([self._job])
+            if not self._job.cancelled() and not self._job.result():  # even if a signal closed the spider
+                self.crawler.stats.set_value("finish_reason_error", True)
 
     async def _succeeds(self) -> bool:
         try:
@@ -75,21 +79,29 @@ class NewsSpider(BaseSpider):
         self._workspace = workspace = Workspace(follow_file=not self.for_worker)
         sites = self._chosen_sites()
         listed_kind(workspace.site_list)
-        require_writable(self.settings.getdict("FEEDS"))
+        export = checked_exporter(self.crawler)
         with ExitStack() as locks:
             locks.enter_context(workspace.db.lock("crawl", shared=bool(self.shard)))
             if self.shard:
                 locks.enter_context(workspace.db.lock(f"crawl of shard {self.shard}"))
             self.has_begun, self.awaits_first_model = True, not active_version(workspace.db)
             run = await self._crawl(sites)
+            if run.own_fault and run.reached_nothing and not self.shard:
+                raise NewssiftError(run.own_fault.message)
+            if export and not self.awaits_first_model:
+                await export.finish(self)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
         summary.say("\n".join(filter(None, [summary.summary(run, monotonic() - started), model])))
         if self.for_worker and self._close_reason != "shutdown":
             report_done()
+        if export:
+            await export.finish(self)
+            export.require_whole()
+        if run.own_fault and (not self.shard or len(run.own_fault.visits) >= FEWEST_TO_FAIL_A_SHARD):
+            raise NewssiftError(run.own_fault.message)
         if run.reached_nothing and not self.shard:
-            hint = " Check this machine's network and proxy." if len(run.visits) > 1 else ""
-            raise NewssiftError(f"No site could be reached.{hint}")
+            raise NewssiftError("No site could be reached.")
         if failed := self.store.failed_items:
             raise NewssiftError(f"An item pipeline failed on {counted(failed, 'article')}, which stay due.")
         if run.broken:
@@ -117,13 +129,16 @@ class NewsSpider(BaseSpider):
                     run.finish("failed")
                 raise
             else:
-                run.finish(run.outcome)
+                run.finish()
         return run
 
     def _retrain(self, run: Run) -> str:
         """Retrain if that is due, and say which model is active."""
-        with _signals_end_the_process(), progress_bar("Training") as progress:
-            outcome = retrain_if_due(self._workspace, progress)
+        try:
+            with _signals_interrupt(), progress_bar("Training") as progress:
+                outcome = retrain_if_due(self._workspace, progress)
+        except KeyboardInterrupt:
+            return "Training was stopped. The next run does it."
         if outcome and outcome.promoted:
             run.recount_flagged()
         if outcome:
@@ -135,9 +150,16 @@ class NewsSpider(BaseSpider):
 
 
 @contextmanager
-def _signals_end_the_process() -> Iterator[None]:
-    """Training holds the event loop, so Scrapy could not act on a signal. Dying at any point is safe."""
-    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
+def _signals_interrupt() -> Iterator[None]:
+    """Training holds the event loop, so Scrapy could not act on a signal. A second one ends the process."""
+    numbers = (signal.SIGINT, signal.SIGTERM)
+
+    def interrupt(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        raise KeyboardInterrupt
+
+    handlers = {number: signal.signal(number, interrupt) for number in numbers}
     try:
         yield
     finally:

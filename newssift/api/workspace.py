@@ -11,7 +11,9 @@ from corpus.articles.store import article_count
 from corpus.blacklist.parser import FILE_NAME
 from corpus.blacklist.sync import stored_list_text
 from corpus.crawl_state.health import sites_with_problems
+from corpus.crawl_state.reservations import OptedOut, opted_out_by_label
 from corpus.crawl_state.runs import recent_runs
+from corpus.crawl_state.shortfall import shortfall_by_site
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
 from corpus.utils.files import write_bytes
@@ -29,6 +31,8 @@ class Status:
     no_model_reason: str | None
     sites_needing_attention: list[dict[str, Any]]
     refused_model: Version | None  # the latest candidate, if it was not promoted
+    articles_lacking: list[dict[str, Any]]  # by site: `waiting`, `retrying`, `given_up` and `missed`
+    kept_from_training: list[OptedOut]  # by label
 
 
 def init(folder: str | Path = ".") -> list[Path]:
@@ -48,13 +52,17 @@ def init(folder: str | Path = ".") -> list[Path]:
 
 
 def status(*, workspace: WorkspaceLike = None) -> Status:
-    """The last runs, the active model, and the sites that need attention."""
-    db = open_workspace(workspace).db
+    """The last runs, the active model, the articles that are lacking, and the sites that need attention."""
+    opened = open_workspace(workspace)
+    db = opened.db
     model = active_version(db)
     with db.read() as connection:
         failing = sites_with_problems(connection)
         articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
+        lacking = shortfall_by_site(connection)
+        opted_out = [] if opened.settings.train_on_opted_out else opted_out_by_label(connection)
     cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in failing)
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
-    return Status(articles, runs, model, None if model else no_model_reason(db), attention, refused)
+    reason = None if model else no_model_reason(db)
+    return Status(articles, runs, model, reason, attention, refused, lacking, opted_out)

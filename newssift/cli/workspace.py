@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 RUN_COLUMNS = ("run", "started_at", "outcome", "sites", "found", "stored", "flagged", "rejected", "failed")
 SITES_SHOWN = 30
+LACKING_SHOWN = 10
 
 
 @main.command()
@@ -65,7 +66,7 @@ def demo(keep: Path | None) -> None:
 @main.command()
 @format_option
 def status(output_format: str) -> None:
-    """Show the last runs, the active model, and the sites that need attention.
+    """Show the last runs, the active model, the articles that are lacking, and the sites that need attention.
 
     For scripts, --format gives the sites that need attention.
     """
@@ -76,8 +77,18 @@ def status(output_format: str) -> None:
     if output_format != "table":
         show_rows(sites, ATTENTION_COLUMNS, output_format)
         return
-    say("\n".join([f"The corpus holds {report.articles:,} articles.", *_model_lines(report), ""]))
+    say(
+        "\n".join(
+            [
+                f"The corpus holds {report.articles:,} articles.",
+                *_model_lines(report),
+                *_opt_out_lines(report),
+                "",
+            ]
+        )
+    )
     show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
+    _show_lacking(report.articles_lacking)
     say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
     for site in sites[:SITES_SHOWN]:
         waiting = f", next visit after {site['next_visit']:%Y-%m-%d %H:%M} UTC" if site["next_visit"] else ""
@@ -85,6 +96,28 @@ def status(output_format: str) -> None:
         say(f"    {site['advice']}")
     if len(sites) > SITES_SHOWN:
         say("  `newssift status --format csv` lists them all.")
+
+
+def _show_lacking(sites: list[dict[str, Any]]) -> None:
+    from corpus.crawl_state.shortfall import KINDS, in_words
+
+    if not sites:
+        return
+    say(f"\nArticles that are not stored, on {counted(len(sites), 'site')}: {in_words(sites)}.")
+    kinds = [kind for kind in KINDS if any(site[kind] for site in sites)]
+    show_rows(sites[:LACKING_SHOWN], ("site", *kinds))
+    for kind in kinds:
+        say(f"  {kind}: {KINDS[kind][1]}")
+
+
+def _opt_out_lines(report: "Status") -> Iterator[str]:
+    if counts := report.kept_from_training:
+        shares = (
+            f"{each.articles:,} of {each.of:,} {each.label} ({each.articles / each.of:.0%})"
+            for each in counts
+        )
+        yield f"Articles kept from training, since their publishers opt out: {', '.join(shares)}."
+        yield "  If a licence or a research exception gives you the right, set `train_on_opted_out: true`."
 
 
 def _model_lines(report: "Status") -> Iterator[str]:

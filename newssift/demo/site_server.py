@@ -18,7 +18,7 @@ class Answer:
     body: str | bytes = ""
     status: int = 200
     content_type: str = "text/html; charset=utf-8"
-    headers: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)  # a repeated one has a line for each value
 
 
 class Asked(NamedTuple):
@@ -90,8 +90,9 @@ class _Handler(BaseHTTPRequestHandler):
         if status == 200 and headers["ETag"] == self.headers["If-None-Match"]:
             status, body = 304, b""
         self.send_response_only(status)
-        for header in ({"Content-Length": str(len(body))} | headers).items():
-            self.send_header(*header)
+        for name, values in ({"Content-Length": str(len(body))} | headers).items():
+            for value in values.split("\n"):
+                self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

@@ -1,8 +1,9 @@
 """Given only its entry, the crawl finds a site's articles, and later fetches only what is new."""
 
 import gzip
+import re
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from scenarios import Scenarios
 from support import add, made_up
@@ -12,6 +13,7 @@ from newssift.demo.articles import make_articles
 from newssift.demo.site_server import Answer
 
 scenario = Scenarios("settings: {articles_per_site: 60, contact: desk@corp.example}")
+TDMREP = "/.well-known/tdmrep.json"
 
 
 def index(*children):
@@ -37,7 +39,7 @@ def later_runs_fetch_only_the_new(site, found_by, source):
     assert site.paths_asked() == ["/robots.txt", source]
     site.publish(found_by, count=5)
     yield
-    assert site.paths_asked() == ["/robots.txt", source, site.articles[-1].path]
+    assert site.paths_asked() == ["/robots.txt", source, site.articles[-1].path, TDMREP]
     assert site.holds(site.articles)
 
 
@@ -195,7 +197,7 @@ def test_only_changed_sitemaps_of_an_index_are_read(site):
     site.publish("sitemap", count=5)
     publish()
     yield
-    assert site.paths_asked() == ["/robots.txt", "/news-map.xml", "/b.xml", site.articles[-1].path]
+    assert site.paths_asked() == ["/robots.txt", "/news-map.xml", "/b.xml", site.articles[-1].path, TDMREP]
 
 
 @scenario
@@ -396,3 +398,104 @@ def test_what_was_imported_is_not_fetched_and_is_no_silence(site):
     add(site.workspace, made_up(site.name, count=4), origin="old.csv")
     yield
     assert site.holds(site.articles) and not site.asked("/news/") and not site.health.problem
+
+
+def publish_behind_short_feed(site, count):
+    """Its feed has the last five."""
+    site.publish(count=count)
+    site.serve("/news.rss", site_pages.feed(site.origin, site.articles[-5:]))
+
+
+@scenario
+def test_a_feed_whose_items_are_all_new_leads_to_sections_and_their_next_pages(site):
+    menu = "".join(f'<a href="/{name}/">{name}</a>' for name in ["news", *(f"topic{n}" for n in range(30))])
+    for count in (5, 25, 45):
+        publish_behind_short_feed(site, count)
+        site.serve("/", site.web.answers[f"{site.origin}/"].body.replace("<footer>", f"{menu}<footer>"))
+        for page, end in enumerate(range(count, 0, -7), 1):
+            listed = site_pages.front_page(site.articles[max(0, end - 7) : end])
+            older = f'<a href="/news/page/{page + 1}/">Older</a><footer>'
+            site.serve(f"/news/page/{page}/" if page > 1 else "/news/", listed.replace("<footer>", older))
+        yield
+        assert site.holds(site.articles) and not site.health.problem and not site.lacking
+
+
+@scenario
+def test_an_entry_that_is_a_feed_with_a_gap_leads_to_the_sitemap(site):
+    site.entries = [f"{site.origin}/news.rss"]
+    for count in (5, 25):
+        publish_behind_short_feed(site, count)
+        site.serve("/sitemap.xml", site_pages.sitemap(site.origin, site.articles))
+        yield
+    assert site.holds(site.articles) and not site.lacking
+
+
+@scenario
+def test_a_gap_that_nothing_fills_is_counted_and_its_advice_works(site):
+    publish_behind_short_feed(site, 5)
+    yield
+    publish_behind_short_feed(site, 17)
+    pinned = site_pages.feed(site.origin, site.articles[-5:] + site.articles[:1])
+    site.serve("/news.rss", pinned)
+    site.age_sources(timedelta(hours=1))
+    yield
+    assert len(site.rows) == 10 and site.lacking == {"missed": 7} and site.health.problem == "gaps"
+    site.serve("/all.xml", site_pages.sitemap(site.origin, site.articles))
+    site.follow_advice("--feed", URL=f"{site.origin}/all.xml")
+    yield
+    assert site.holds(site.articles) and not site.lacking and not site.health.problem
+
+
+@scenario
+def test_a_paged_feed_is_read_through_a_long_gap(site):
+    for count in (2, 32):
+        site.publish(count=count)
+        for page, end in enumerate(range(count, 0, -2), 1):
+            feed = site_pages.feed(site.origin, site.articles[end - 2 : end])
+            feed = feed.replace("<channel>", f'<channel><atom:link rel="next" href="?page={page + 1}"/>')
+            site.serve(f"/news.rss?page={page}" if page > 1 else "/news.rss", feed)
+        yield
+    assert site.holds(site.articles) and not site.lacking
+
+
+@scenario
+def test_the_cap_bounds_the_backlog_and_never_the_news(site):
+    site.publish("sitemap", count=130)
+    yield
+    assert len(site.rows) == 60 and site.lacking == {"waiting": 70}
+    site.publish("sitemap", count=200)
+    news = [
+        replace(article, published_at=datetime.now(UTC) + timedelta(seconds=n))
+        for n, article in enumerate(site.articles[130:])
+    ]
+    site.serve("/news-map.xml", site_pages.sitemap(site.origin, site.articles[:130] + news))
+    yield
+    assert site.holds(site.articles[10:]) and site.lacking == {"waiting": 10}
+
+
+@scenario
+def test_what_an_undated_sitemap_gains_is_news(site):
+    for count in (3, 70):
+        site.publish("sitemap", count)
+        site.serve(
+            "/news-map.xml",
+            re.sub("<lastmod>.*?</lastmod>", "", site_pages.sitemap(site.origin, site.articles)),
+        )
+        yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_an_archive_that_is_stamped_with_the_time_of_asking_is_no_news(site):
+    site.publish("sitemap", count=1)
+    site.serve("/news-map.xml", index((f"{site.origin}/new.xml", None)))
+    site.serve("/new.xml", site_pages.sitemap(site.origin, site.articles))
+    yield
+    site.publish("sitemap", count=120)
+    stamped = [
+        replace(article, published_at=datetime.now(UTC).replace(second=59)) for article in site.articles[1:]
+    ]
+    site.serve("/news-map.xml", index((f"{site.origin}/new.xml", None), (f"{site.origin}/old.xml", None)))
+    site.serve("/old.xml", site_pages.sitemap(site.origin, stamped))
+    yield
+    assert len(site.rows) == 61

@@ -1,6 +1,7 @@
 """Sites that are sloppy, dying or hostile: what is stored, what is asked of them, and what `status` knows."""
 
 import gzip
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -63,8 +64,11 @@ def test_an_impossible_date_gives_way_to_the_feed_s(site):
 
 
 @scenario
-def test_lasting_rejections_are_named_and_not_fetched_again(site):
-    site.publish(count=5)
+def test_lasting_rejections_of_the_backlog_are_named_and_not_fetched_again(site):
+    site.articles = make_articles(site.name, "reputable", 5)
+    for article in site.articles:
+        article.published_at -= timedelta(days=8)
+    site.publish()
     gone, listing, private, bomb, good = site.articles
     site.serve(gone.path, status=410)
     site.serve(listing.path, site_pages.front_page(site.articles))
@@ -244,7 +248,10 @@ def test_a_sold_domain_is_reported_as_moved(site):
         site.web.redirect(site.origin + path, f"http://buyer.test{path}")
     yield
     assert site.holds(site.articles) and site.health.cause == "moved to buyer.test"
-    assert "also: [buyer.test]" in site.health.advice
+    site.follow_advice("--no-crawl")
+    site.paths_asked()
+    yield
+    assert not site.asked()
 
 
 @scenario
@@ -272,7 +279,7 @@ def test_a_domain_that_returns_without_its_articles_has_a_new_owner(site):
     site.articles = make_articles("casino.test", "fake", 3, first=50)
     site.publish()
     yield
-    assert site.holds(earlier) and site.health.cause == "parked or sold"
+    assert site.holds(earlier) and site.health.cause.startswith("parked or sold: it has new")
 
 
 @scenario
@@ -332,7 +339,7 @@ def test_links_to_a_new_domain_are_tried_as_soon_as_it_is_listed(site):
     for _ in range(3):
         yield
         assert site.health.problem == "moved"
-    site.entries = [f"{{site: '{site.origin}', also: [new-{site.name}]}}"]
+    site.follow_advice("--also")
     yield
     assert site.holds(site.articles) and not site.health.problem
 
@@ -455,3 +462,172 @@ def test_a_crawl_delay_that_leaves_no_time_is_reported(site):
     site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 3600")
     yield
     assert site.health.cause == "blocking us: its Crawl-delay is 3600 s"
+
+
+def recovers_from(site, answer, runs):
+    """Its new articles get this answer for some runs."""
+    site.publish()
+    yield
+    site.publish(count=10)
+    for article in site.articles[4:]:
+        site.answer(article.path, answer)
+    for _ in range(runs):
+        yield
+    problem, advice = site.health.problem, site.health.advice
+    site.publish()
+    yield
+    yield
+    assert site.holds(site.articles) and not site.health.problem and not site.lacking
+    assert runs == 1 or (problem == "unreadable" and "feed" not in advice)
+
+
+@scenario
+def test_new_articles_that_are_missing_for_a_run(site):
+    yield from recovers_from(site, Answer(status=404), runs=1)
+
+
+@scenario
+def test_new_articles_that_are_a_php_error_for_longer_than_they_are_retried(site):
+    yield from recovers_from(site, Answer("<b>Fatal error</b>: Out of memory in <b>post.php</b>"), runs=3)
+
+
+@scenario
+def test_a_notice_that_passes_for_an_article_gives_way_to_the_articles(site):
+    text = (
+        "Sivustoamme huolletaan parhaillaan, ja palaamme pian takaisin entistä parempina uutisten pariin. "
+        * 5
+    )
+    notice = replace(site.articles[0], title="Huoltokatko on käynnissä", text=text)
+    yield from recovers_from(site, Answer(site_pages.article_page(notice)), runs=3)
+
+
+@scenario
+def test_one_link_that_was_announced_too_early_is_tried_again(site):
+    site.publish()
+    site.serve(site.articles[0].path, status=404)
+    yield
+    assert site.lacking == {"retrying": 1} and not site.health.problem
+    site.publish()
+    yield
+    assert site.holds(site.articles)
+
+
+def take_over(site):
+    """The old articles go, and others take their place in the feed. Returns the old ones."""
+    earlier, site.articles = site.articles, make_articles("casino.test", "fake", 6, first=50)
+    for article in earlier:
+        site.serve(article.path, status=404)
+    site.publish()
+    return earlier
+
+
+@scenario
+def test_a_takeover_without_an_outage_is_noticed_and_not_forgotten(site):
+    site.publish()
+    yield
+    earlier = take_over(site)
+    yield
+    assert site.health.problem == "parked"
+    site.serve("/robots.txt", status=503)
+    yield
+    site.publish()
+    yield
+    assert site.holds(earlier) and site.health.problem == "parked" and site.lacking == {"waiting": 6}
+
+
+@scenario
+def test_a_redesign_that_moves_every_article_is_no_takeover(site):
+    site.publish()
+    yield
+    for path in ("/", "/news.rss"):
+        site.web.redirect(site.origin + path, "http://staging.agency.test/")
+    yield
+    assert site.health.problem == "moved"
+    for article in site.articles:
+        site.serve(article.path, status=404)
+    site.articles = [replace(a, path=f"/story{a.path}") for a in make_articles(site.name, "reputable", 12)]
+    site.publish()
+    yield
+    assert site.holds(site.articles) and not site.health.problem
+
+
+@scenario
+def test_a_site_that_closes_its_archive_is_no_takeover(site):
+    site.publish()
+    yield
+    earlier = take_over(site)
+    for article in earlier:
+        site.serve(article.path, status=402)
+    yield
+    assert site.holds(earlier + site.articles)
+
+
+def opted_out(site):
+    flags = {row["url"]: row["opted_out"] for row in site.rows}
+    return [flags[site.origin + article.path] for article in site.articles]
+
+
+@scenario
+def test_a_site_s_tdmrep_file_holds_unless_a_page_overrides_it(site):
+    site.articles[0].path = "/open" + site.articles[0].path
+    site.publish()
+    rules = [{"location": "/open/*", "tdm-reservation": 0}, {"location": "/", "tdm-reservation": 1}]
+    site.serve("/.well-known/tdmrep.json", json.dumps(rules))
+    _, free, repeated, _ = site.articles
+    site.serve(free.path, site_pages.article_page(free), headers={"TDM-Reservation": "0"})
+    site.serve(repeated.path, site_pages.article_page(repeated), headers={"TDM-Reservation": "1\n1"})
+    yield
+    assert opted_out(site) == [False, False, True, True]
+    site.articles = make_articles(site.name, "reputable", 5)[2:]
+    site.publish()
+    site.serve("/.well-known/tdmrep.json", status=500)
+    yield
+    assert opted_out(site) == [True] * 3
+
+
+@scenario
+def test_a_new_content_signal_also_covers_what_is_stored(site):
+    site.publish(count=2)
+    yield
+    assert opted_out(site) == [False] * 2
+    site.publish(count=3)
+    site.serve("/robots.txt", "User-agent: *\nContent-Signal: search=yes, ai-train=no\nAllow: /")
+    yield
+    assert opted_out(site) == [True] * 3
+
+
+@scenario
+def test_headers_that_browsers_put_up_with(site):
+    site.publish()
+    odd = [{"Cache-Control ": "no-cache"}, {"Bad name(": "1"}, {"Content-Security-Policy": "a" * 100_000}]
+    for article, headers in zip(site.articles, [*odd, {"Content-Length": "many"}], strict=True):
+        site.serve(article.path, site_pages.article_page(article), headers=headers)
+    yield
+    assert site.holds(site.articles[:3]) and reasons(site) == ["server_error"]
+
+
+@scenario
+def test_a_refresh_header_is_followed_unless_the_page_is_meant_to_be_read(site):
+    site.publish(count=3)
+    moved, bare, reloading = site.articles
+    for article, body, refresh in ((moved, " " * 3000, "0; URL='/new{}'"), (bare, "", "3;url=/new{}")):
+        site.serve(article.path, body, headers={"Refresh": refresh.format(article.path)})
+        site.serve(f"/new{article.path}", site_pages.article_page(article))
+    site.serve(
+        reloading.path, site_pages.article_page(reloading) + " " * 2000, headers={"Refresh": "600; url=/"}
+    )
+    yield
+    assert site.holds(site.articles)
+
+
+@scenario
+def test_a_cookie_goes_to_the_domain_that_it_names_and_no_further(site):
+    site.publish(count=1)
+    (article,) = site.articles
+    gate = f"http://id.{site.name}/gate"
+    cookies = f"seen=1; Domain={site.name}; Path=/\nown=1; Path=/\nforeign=1; Domain=other.test; Path=/"
+    site.web.serve(gate, status=302, headers={"Location": site.origin + article.path, "Set-Cookie": cookies})
+    page, detour = Answer(site_pages.article_page(article)), Answer(status=302, headers={"Location": gate})
+    site.answer(article.path, lambda asked: page if asked.headers["Cookie"] == "seen=1" else detour)
+    yield
+    assert site.holds([article])

@@ -5,6 +5,9 @@ import json
 import resource
 import signal
 import subprocess
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
 from threading import Event
 
 import psutil
@@ -74,6 +77,56 @@ def test_an_export_that_cannot_be_written_is_refused_before_anything_is_fetched(
     write_list(watch=["a.test"])
     assert "Cannot write" in crawl("-O", "blacklist.yaml/new.jsonl", exit_code=1)
     assert not web.asked
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="only Linux has a device that is always full")
+@pytest.mark.parametrize("count", [1, 20])
+def test_an_export_to_a_full_disk_fails_the_run(count, web, workspace):
+    publish(web, "a.test", count)
+    write_list(watch=["a.test"])
+    assert "Cannot write /dev/full: No space left" in crawl("-O", "/dev/full:jsonl", exit_code=1)
+    assert len(rows(workspace)) == count
+
+
+def test_a_signal_during_training_loses_no_row_of_the_export(web, folder):
+    publish(web, "a.test", 20)
+    write_list(watch=["a.test"])
+    with (folder / "no_delay.py").open("a") as settings:
+        settings.write(
+            "import signal, crawler.spiders.news as news\n"
+            "news.retrain_if_due = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
+        )
+    assert "Training was stopped" in crawl("-O", "new.json")
+    assert len(json.loads((folder / "new.json").read_text())) == 20
+
+
+@pytest.mark.usefixtures("each_database")
+def test_an_edit_during_a_crawl_holds_for_the_articles_that_come_after(web, workspace):
+    articles = [replace(a, path=f"/sponsored{a.path}") for a in make_articles("paper.test", "fake", 6)]
+    site_pages.publish(web, "http://paper.test", articles)
+    edited, url = Event(), f"http://paper.test{articles[0].path}"
+    web.answers[url] = lambda _, page=web.answers[url]: edited.wait(60) and page
+    write_list(reputable=["paper.test"])
+    with subprocess.Popen(CRAWL, stderr=subprocess.DEVNULL):
+        wait_for(lambda: rows(workspace))
+        newssift.add_sites("paper.test/sponsored", only=True, workspace=workspace)
+        edited.set()
+    assert [(row["site"], row["decision"]) for row in rows(workspace)] == [
+        ("paper.test/sponsored", "drop")
+    ] * 6
+
+
+def test_news_that_a_run_has_no_time_for_is_reported(web, workspace, cli):
+    publish(web, "a.test", 1)
+    write_list(watch=["http://a.test"])
+    crawl()
+    news = [replace(a, published_at=datetime.now(UTC)) for a in make_articles("a.test", "fake", 40)[1:]]
+    site_pages.publish(web, "http://a.test", make_articles("a.test", "reputable", 1) + news)
+    with workspace.list_path.open("a") as file:
+        file.write("settings: {run_minutes: 0.08}")
+    said = crawl("-s", "DOWNLOAD_DELAY=0.3")
+    left, status = 40 - len(rows(workspace)), cli("status").output
+    assert f"Not stored: {left} waiting" in said and f"{left} new articles had to wait" in status
 
 
 def test_a_bad_list_is_refused_before_anything_is_fetched(web):

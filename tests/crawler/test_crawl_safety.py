@@ -3,10 +3,13 @@
 import ssl
 import subprocess
 from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import psutil
 import pytest
 import trustme
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 from hypothesis import given
 from hypothesis import strategies as st
 from support import CRAWL, crawl, rows, wait_for, write_list
@@ -58,18 +61,81 @@ def test_only_the_private_address_that_the_list_names_is_asked(serve, workspace,
     assert problems() == {"intranet.test": "private_address"}
 
 
-@pytest.mark.parametrize("fault", [None, "issuer", "name"])
-def test_certificates_are_verified(fault, serve, workspace, folder, monkeypatch):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("other.test" if fault == "name" else "localhost").configure_cert(context)
-    (trustme.CA() if fault == "issuer" else authority).cert_pem.write_to_path(folder / "trusted.pem")
+def serve_https(serve, folder, certificates):
+    """Lists a site for each name, with that certificate and any chain that it has."""
+    with (folder / "no_delay.py").open("a") as settings:
+        settings.write(LOOPBACK_DNS)
+    origins = []
+    for name, certificate in certificates.items():
+        certificate.configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+        server = serve(context)
+        origins.append(f"https://{name}:{server.server_port}")
+        site_pages.publish(server, origins[-1], ARTICLES)
+    write_list(watch=origins)
+
+
+def without_names(authority):
+    """A certificate with no subjectAltName, which trustme does not issue."""
+    leaf = authority.issue_cert("other.localhost")
+    model = x509.load_pem_x509_certificate(leaf.cert_chain_pems[0].bytes())
+    fields = (model.issuer, model.subject, model.public_key(), 7, datetime(2020, 1, 1, tzinfo=UTC))
+    builder = x509.CertificateBuilder(*fields, datetime(2200, 1, 1, tzinfo=UTC))
+    key = serialization.load_pem_private_key(authority.private_key_pem.bytes(), None)
+    pem = builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM)
+    return trustme.LeafCert(leaf.private_key_pem.bytes(), pem, [])
+
+
+def test_certificates_are_verified_and_advice_fits_the_reason(serve, workspace, folder, monkeypatch):
+    root = trustme.CA()
+    intermediate = root.create_child_ca()
+    unchained = intermediate.issue_cert("unchained.localhost")
+    unchained = trustme.LeafCert(unchained.private_key_pem.bytes(), unchained.cert_chain_pems[0].bytes(), [])
+    certificates = {
+        "sound.localhost": intermediate.issue_cert("sound.localhost"),
+        "127.0.0.1": root.issue_cert("127.0.0.1"),
+        "unchained.localhost": unchained,
+        "stranger.localhost": trustme.CA().issue_cert("stranger.localhost"),
+        "misnamed.localhost": root.issue_cert("other.localhost"),
+        "nameless.localhost": without_names(root),
+        "expired.localhost": root.issue_cert("expired.localhost", not_after=datetime(2020, 1, 1, tzinfo=UTC)),
+    }
+    serve_https(serve, folder, certificates)
+    root.cert_pem.write_to_path(folder / "trusted.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(folder / "trusted.pem"))
-    server = serve(context)
-    site_pages.publish(server, f"https://localhost:{server.server_port}", ARTICLES)
-    write_list(watch=[f"localhost:{server.server_port}"])
-    crawl(exit_code=1 if fault else 0)
-    assert problems() == ({"localhost": "bad_certificate"} if fault else {})
-    assert len(rows(workspace)) == (0 if fault else 3)
+    crawl()
+    failing = {site["site"].partition(".")[0]: site for site in newssift.status().sites_needing_attention}
+    assert {name: site["cause"].removeprefix("bad certificate: ") for name, site in failing.items()} == {
+        "unchained": "unable to get local issuer certificate",
+        "stranger": "unable to get local issuer certificate",
+        "misnamed": "hostname mismatch",
+        "nameless": "hostname mismatch",
+        "expired": "certificate has expired",
+    }
+    assert [name for name, site in failing.items() if "renew" in site["advice"]] == ["expired"]
+    assert {row["site"] for row in rows(workspace)} == {"sound.localhost", "127.0.0.1"}
+    assert "SSL_CERT_FILE" in failing["unchained"]["advice"]
+    intermediate.cert_pem.write_to_path(folder / "trusted.pem", append=True)
+    crawl()
+    assert len(rows(workspace, site="unchained.localhost")) == 3
+
+
+def test_by_default_certifi_s_authorities_are_trusted_and_no_stranger_s(
+    serve, workspace, folder, monkeypatch
+):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    root = trustme.CA()
+    serve_https(serve, folder, {f"s{n}.localhost": root.issue_cert(f"s{n}.localhost") for n in range(3)})
+    assert "clock and SSL_CERT_FILE" in crawl(exit_code=1) and not problems()
+    root.cert_pem.write_to_path(folder / "bundle.pem")
+    with (folder / "no_delay.py").open("a") as settings:
+        settings.write("import certifi\ncertifi.where = lambda: print('Loaded a store') or 'bundle.pem'\n")
+    assert crawl().count("Loaded a store") == 1 and len(rows(workspace)) == 9
+
+
+@pytest.mark.crawl
+def test_a_trust_store_that_cannot_be_read_is_named(monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "scrapy.cfg")
+    assert "SSL_CERT_FILE names scrapy.cfg" in crawl(exit_code=1)
 
 
 def test_a_port_that_speaks_plain_http_needs_no_scheme(serve, workspace):

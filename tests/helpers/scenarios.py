@@ -1,20 +1,36 @@
 """Lets many tests share a few real crawls. Each has its own site, and `yield`s to wait for a crawl."""
 
+import json
 import os
+import re
 import subprocess
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
-from sqlalchemy import select
+import yaml
+from click.testing import CliRunner
+from sqlalchemy import select, update
 from support import CRAWL, list_text, rows
 
 from corpus.crawl_state.health import load_health
+from corpus.crawl_state.shortfall import shortfall_by_site
+from corpus.crawl_state.tables import sources
 from corpus.db.connection import URL_VARIABLE
 from corpus.db.views import rejections
+from corpus.utils.dates import now
 from corpus.workspace import Workspace
+from newssift.cli import main
 from newssift.demo import site_pages
 from newssift.demo.articles import make_articles
 from newssift.demo.site_server import SiteServer
+
+
+def skip_pauses():
+    """Crawls in the current folder do not slow down after errors."""
+    with Path("no_delay.py").open("a") as settings:
+        settings.write("from crawler.download import throttle\nthrottle.LONGEST_PAUSE_SECONDS = 0\n")
 
 
 class MadeUpSite:
@@ -58,6 +74,26 @@ class MadeUpSite:
     def health(self):
         with self.workspace.db.read() as connection:
             return load_health(connection)[self.name]
+
+    @property
+    def lacking(self):
+        """The counts that `status` gives of its articles that are not stored."""
+        with self.workspace.db.read() as connection:
+            (row,) = [row for row in shortfall_by_site(connection) if row["site"] == self.name] or [{}]
+        return {kind: count for kind, count in row.items() if count and kind != "site"}
+
+    def age_sources(self, age):
+        """As if its sources had been read that long ago."""
+        with self.workspace.db.write() as connection:
+            connection.execute(update(sources).filter_by(site=self.name).values(read_at=now() - age))
+
+    def follow_advice(self, option, URL=""):
+        """Run the command with this option that `status` advises, on a list of this site's entries."""
+        (command,) = re.findall(rf"`newssift ([^`]*{option}[^`]*)`", self.health.advice)
+        with TemporaryDirectory() as folder, chdir(folder):
+            Path("blacklist.yaml").write_text(list_text(watch=self.entries))
+            assert CliRunner().invoke(main, command.replace("URL", URL)).exit_code == 0
+            self.entries = [*map(json.dumps, yaml.safe_load(Path("blacklist.yaml").read_text())["watch"])]
 
 
 class Scenarios:
