@@ -1,6 +1,6 @@
 """Verifies certificates against one trust store, which all connections share, and says why one fails.
 
-Environment: SSL_CERT_FILE.
+Environment: SSL_CERT_FILE, SSL_CERT_DIR.
 """
 
 import os
@@ -40,7 +40,7 @@ def require_trust_store() -> None:
 class _TrustStore:
     def _addCACertsToContext(self, context: Any) -> None:
         if path := os.environ.get(STORE_VARIABLE):
-            context.load_verify_locations(path)
+            context.load_verify_locations(path, os.environ.get("SSL_CERT_DIR") or None)
         else:
             context.set_default_verify_paths()  # it has a company's own authorities, but may be empty
             context.load_verify_locations(certifi.where())

@@ -26,13 +26,8 @@ def is_in_doubt(health: Health, due: Sequence[Due], began_at: datetime, has_all_
     """Whether the site must show one of its old articles before more are stored."""
     if health.problem == Problem.PARKED:
         return True
-    served_at = health.served_at
-    if (
-        not served_at
-        or served_at < now() - LAPSED_AFTER
-        or health.problem in BACKED_OFF
-        or has_all_new_source
-    ):
+    served_at, has_failed = health.served_at, health.problem in BACKED_OFF or health.rejected_since
+    if has_all_new_source or has_failed or not served_at or served_at < now() - LAPSED_AFTER:
         return bool(due)
     # A visit that served nothing may have queued these, and been stopped or refused before it was sure.
     return any(not link.attempts and link.due_at and served_at < link.due_at < began_at for link in due)

@@ -73,14 +73,13 @@ class Visit:
     async def run(self, requested: bool = False) -> None:
         """A site that is `requested` by name is explored afresh, whatever its health."""
         health = self.health
-        was_parked, is_edited = (
-            health.problem == Problem.PARKED,
-            health.entry not in (None, entry_of(self.site)),
-        )
+        was_parked = health.problem == Problem.PARKED
+        is_edited = health.entry not in (None, entry_of(self.site))
         # In either case its user has done as `status` advises if the outlet is the same.
         is_vouched_for = (requested and was_parked) or (is_edited and health.problem == Problem.MOVED)
         if requested or is_edited:  # the edit may be the remedy
-            health.entry, health.failures, health.missed = None, 0, 0 if is_edited else health.missed
+            health.entry, health.failures = None, 0
+            health.missed = 0 if is_edited else health.missed
             with self._context.db.write() as connection:
                 queue.retry_lost(connection, self.site.name)
         finding, due = await self.discover(), []
@@ -88,11 +87,12 @@ class Visit:
             finding = Problem.PARKED, health.detail
         elif finding[0] not in diagnosis.BACKED_OFF:
             due = self._due()
-            if doubt := None if is_vouched_for else await self._doubt_of_owner(due):
+            if not is_vouched_for and (doubt := await self._doubt_of_owner(due)):
                 finding = doubt
             else:
                 await self._fetch_all(due)
                 await self._catch_up()
+                self._refetch_notices()
         if finding[0] is not Problem.PARKED:
             self._diagnosis.note_missed(self._missed)
         news_left = sum(self._is_news(link) and link.url not in self._tried for link in due)
@@ -179,6 +179,9 @@ class Visit:
                 revived = queue.retry_outage(connection, self.site.name, served_at, self._began_at)
             if revived:
                 await self._fetch_all([link for link in self._due() if link.rejection])
+
+    def _refetch_notices(self) -> None:
+        """In the next run, when the articles that they hid may be back."""
         for article_id in self._notices:
             with self._context.db.write() as connection:
                 queue.refetch(connection, article_id)

@@ -100,6 +100,8 @@ class NewsSpider(BaseSpider):
             export.require_whole()
         if run.own_fault and (not self.shard or len(run.own_fault.visits) >= FEWEST_TO_FAIL_A_SHARD):
             raise NewssiftError(run.own_fault.message)
+        if run.own_fault:
+            summary.say(run.own_fault.message)
         if run.reached_nothing and not self.shard:
             raise NewssiftError("No site could be reached.")
         if failed := self.store.failed_items:

@@ -80,7 +80,8 @@ def test_check_judges_a_sober_article_by_its_site_and_remembers_the_site(trained
     assert "15 of this site's 16 recent articles" in result["reason"]
     asked = len(web.urls_asked())
     newssift.check([second])
-    assert set(web.urls_asked()[asked:]) <= {"http://loud.test/robots.txt", second}
+    rules = {"http://loud.test/robots.txt", "http://loud.test/.well-known/tdmrep.json"}
+    assert set(web.urls_asked()[asked:]) <= {*rules, second}
 
 
 def test_without_a_model_or_an_address_nothing_is_fetched(workspace, web, cli):

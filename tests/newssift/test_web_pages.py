@@ -128,7 +128,7 @@ def test_sites_show_health_scores_and_suggestions(client, workspace):
             connection, Health("paper.test", problem=Problem.MOVED, detail="moved.test", visited_at=now())
         )
     assert "new.test watch 12 stored 0.96" in words(client.get("/sites"))
-    assert "moved to moved.test If that is the same outlet, add also:" in words(client.get("/sites"))
+    assert "moved to moved.test If that is the same outlet, run" in words(client.get("/sites"))
     assert wait_for(lambda: "new.test List as fake." in words(client.get("/sites/suggestions")), 10)
 
 
