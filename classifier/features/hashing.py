@@ -1,7 +1,9 @@
 """Turns an article into counted terms. A term is known by its hash, so that no step loops over n-grams."""
 
+from bisect import bisect
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
@@ -17,8 +19,11 @@ Array = NDArray[Any]
 HASH_BITS = 27  # a term's key is its group's number followed by this many bits of hash
 END_TOKENS = 50  # about a paragraph
 END_CHARACTERS = 16 * END_TOKENS  # more than those tokens take
+CACHED_PIECES = 150_000  # about 25 MB; nearly every piece of an article is among them
+CACHED_CHARACTERS = 24
 _MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
 _COLUMNS = {view: column for column, view in enumerate(TOKEN_TRANSFORMS)}
+_TOKEN_BYTES = 4 * len(TOKEN_TRANSFORMS)
 _TITLE_EDGE = "\n"
 
 
@@ -28,8 +33,7 @@ class TermCounts:
     def __init__(self, title: str, text: str, groups: Sequence[FeatureGroup]) -> None:
         self.groups = groups
         self._strings = {"text": text, "title": title[:TITLE_CHARACTERS]}
-        self._tokens = {part: self._tokenize(part) for part in {group.part for group in groups}}
-        self._hashes: dict[str, Array] = {}
+        self._parts = {part: _Tokens(self._pieces(part)) for part in {group.part for group in groups}}
         self._spelled: dict[int, list[str]] = {}
         self._runs: list[list[Array]] = []  # for each group and size, the keys in the text's order
         for number, group in enumerate(groups):
@@ -44,10 +48,13 @@ class TermCounts:
         group = self.groups[number]
         for size, run in zip(group.sizes, self._runs[number], strict=True):
             if len(places := (run == key).nonzero()[0]):
-                return self._spelled.get(number, self._tokens[group.part])[places[0] : places[0] + size]
+                start = int(places[0])
+                if number in self._spelled:
+                    return self._spelled[number][start : start + size]
+                return self._parts[group.part].between(start, start + size)
         raise KeyError(key)
 
-    def _tokenize(self, part: str) -> list[str]:
+    def _pieces(self, part: str) -> list[str]:
         text = self._strings["text"]
         if part == "title":
             return (tokens := tokenize(self._strings["title"])) and [_TITLE_EDGE, *tokens, _TITLE_EDGE]
@@ -55,7 +62,7 @@ class TermCounts:
             return tokenize(text[:END_CHARACTERS])[:END_TOKENS]
         if part == "ending":
             return tokenize(text[-END_CHARACTERS:])[-END_TOKENS:]
-        return tokenize(QUOTATION.sub("“”", text) if part == "narration" else text)
+        return (QUOTATION.sub("“”", text) if part == "narration" else text).replace("\n", " \n ").split(" ")
 
     def _view(self, number: int) -> Array:
         part, view = self.groups[number][:2]
@@ -64,12 +71,45 @@ class TermCounts:
         if view not in TOKEN_TRANSFORMS:
             from classifier.features import linguistic  # loads nltk
 
-            self._spelled[number] = linguistic.TOKEN_TRANSFORMS[view](self._tokens[part])
+            self._spelled[number] = linguistic.TOKEN_TRANSFORMS[view](
+                tokenize(" ".join(self._parts[part].pieces))
+            )
             return np.frombuffer(_pack(self._spelled[number]), "<u4")
-        if part not in self._hashes:
-            packed = b"".join(map(_token_hashes, self._tokens[part]))
-            self._hashes[part] = np.frombuffer(packed, "<u4").reshape(-1, len(TOKEN_TRANSFORMS))
-        return self._hashes[part][:, _COLUMNS[view]]
+        return self._parts[part].hashes[:, _COLUMNS[view]]
+
+
+class _Tokens:
+    """The hashes of each token in a text's pieces. Splitting at spaces is far faster than tokenising."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        self.pieces, self._packed = pieces, list(map(_PIECE_HASHES.__getitem__, pieces))
+        self.hashes = np.frombuffer(b"".join(self._packed), "<u4").reshape(-1, len(TOKEN_TRANSFORMS))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate(map(len, self._packed), initial=0))
+
+    def between(self, start: int, end: int) -> list[str]:
+        first, last = (bisect(self._starts, place * _TOKEN_BYTES) - 1 for place in (start, end - 1))
+        skipped = self._starts[first] // _TOKEN_BYTES
+        return tokenize(" ".join(self.pieces[first : last + 1]))[start - skipped : end - skipped]
+
+
+class _PieceHashes(dict[str, bytes]):
+    def __missing__(self, piece: str) -> bytes:
+        tokens = tokenize(piece)
+        if tokens == [piece] or len(piece) == 1:
+            packed = _pack(view(token) for token in tokens for view in TOKEN_TRANSFORMS.values())
+        else:
+            packed = b"".join(map(self.__getitem__, tokens))
+        if len(piece) <= CACHED_CHARACTERS:
+            if len(self) >= CACHED_PIECES:
+                self.clear()
+            self[piece] = packed
+        return packed
+
+
+_PIECE_HASHES = _PieceHashes()
 
 
 def look_up(vocabulary: Array, keys: Array) -> tuple[Array, Array]:
@@ -85,11 +125,6 @@ def _ngrams(hashes: Array, size: int) -> Array:
     for offset in range(1, size):
         keys = keys * _MULTIPLIER + hashes[offset : offset + count]
     return keys * _MULTIPLIER
-
-
-@lru_cache(maxsize=100_000)  # about 25 MB; nearly every token of an article is among them
-def _token_hashes(token: str) -> bytes:
-    return _pack(view(token) for view in TOKEN_TRANSFORMS.values())
 
 
 def _pack(strings: Iterable[str]) -> bytes:

@@ -1,6 +1,8 @@
 """How a text becomes terms, and what is taken out first."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -190,3 +192,12 @@ def test_a_template_is_never_stripped_much():
 def test_parts_of_a_site_are_one_family_but_neighbours_on_a_platform_are_not():
     sites = ["paper.test", "blogs.paper.test", "paper.test/ads", "a.host.test", "b.host.test"]
     assert [families(sites)[site] for site in sites] == ["paper.test"] * 3 + sites[3:]
+
+
+@given(st.text() | st.text("aé́ '’.\n\t真क़ि9" + "x" * 20, max_size=120))
+def test_counting_by_pieces_gives_the_tokens_of_the_whole_text(text):
+    terms, tokens = TermCounts("", text, [FeatureGroup("text", "token", (1, 2))]), tokenize(text)
+    counted = {
+        tuple(terms.spell(int(key))): count for key, count in zip(terms.keys, terms.counts, strict=True)
+    }
+    assert counted == Counter([*zip(tokens), *pairwise(tokens)])
