@@ -70,6 +70,7 @@ def clean_url(url: str, base: str = "") -> str | None:
     return cleaned if len(cleaned) <= MAX_URL_LENGTH else None
 
 
+@lru_cache(maxsize=4096)  # one download asks ten times
 def host_of(url: str) -> str:
     """A clean URL's host without `www.`: the site's name, unless the list says otherwise."""
     return _WWW.sub("", urlsplit(url).hostname or "")

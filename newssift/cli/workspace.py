@@ -89,7 +89,8 @@ def status(output_format: str) -> None:
     )
     show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
     _show_lacking(report.articles_lacking)
-    say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
+    if sites or not any(site["missed"] for site in report.articles_lacking):
+        say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
     for site in sites[:SITES_SHOWN]:
         waiting = f", next visit after {site['next_visit']:%Y-%m-%d %H:%M} UTC" if site["next_visit"] else ""
         say(f"  {site['site']}: {site['cause']} (since {site['since']:%Y-%m-%d}{waiting})")
@@ -106,6 +107,8 @@ def _show_lacking(sites: list[dict[str, Any]]) -> None:
     say(f"\nArticles that are not stored, on {counted(len(sites), 'site')}: {in_words(sites)}.")
     kinds = [kind for kind in KINDS if any(site[kind] for site in sites)]
     show_rows(sites[:LACKING_SHOWN], ("site", *kinds))
+    if len(sites) > LACKING_SHOWN:
+        say("  In Python, `newssift.status().articles_lacking` has them all.")
     for kind in kinds:
         say(f"  {kind}: {KINDS[kind][1]}")
 
