@@ -4,13 +4,14 @@ from collections import defaultdict
 from statistics import mean
 
 import numpy as np
-from classifier.versions.row import train_candidate
 
 from classifier.evaluation.metrics import auc, measure
+from classifier.kinds import DEFAULT_KIND
 from classifier.scoring.scorer import Scorer
 from classifier.training.dataset import Dataset
 from classifier.training.sampling import sample, training_examples
-from classifier.versions.retrain import DEFAULT_KIND
+from classifier.training.thresholds import fit_thresholds
+from classifier.versions.candidate import train_candidate
 from corpus.models.training_rows import LabelledRow
 from corpus.utils.progress import no_progress
 from corpus.workspace import Workspace
@@ -32,7 +33,7 @@ def sampling(workspace: Workspace) -> None:
         for example, score in zip(data.examples, scores, strict=True):
             by_site[example.article.site, example.label == "fake"].append(score)
         sites = [(mean(own), fake) for (_, fake), own in by_site.items() if len(own) >= RANKED_FROM]
-        figures = measure(np.array(scores), data)
+        figures = measure(np.array(scores), data, fit_thresholds(np.array(scores), data, workspace.settings))
         print(
             f"{len(chosen):,} articles: balanced accuracy {figures['balanced_accuracy']:.3f}, "
             f"AUC {figures['auc']:.3f}, AUC of sites {auc(*map(np.array, zip(*sites, strict=True))):.3f}"

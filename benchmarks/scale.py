@@ -103,7 +103,7 @@ def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
         for some in batches(thousand, together):
             batch = [
                 IncomingArticle(
-                    each, fingerprint(each.text), "crawl", *scorer.score([each]), None, each.url, each.url
+                    each, fingerprint(each.text), "crawl", scorer.score([each])[0], None, each.url, each.url
                 )
                 for each in some
             ]

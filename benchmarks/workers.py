@@ -75,7 +75,7 @@ def time_round(workspace: Workspace, web: SiteServer, workers: int) -> tuple[flo
         started = time.monotonic()
         result = wait_for_round(queue_round(workers, workspace=workspace).number, workspace=workspace)
         assert not result.failures, result.failures
-        return time.monotonic() - started, result.harvest.stored
+        return time.monotonic() - started, result.totals.stored
 
 
 def speed_up(postgres: Postgres, web: SiteServer) -> None:

@@ -15,7 +15,7 @@ import newssift
 LAYERS = ["corpus", "classifier", "crawler", "newssift"]
 OWNERS = {
     **dict.fromkeys(["sqlalchemy", "alembic", "sqlite3"], "corpus"),
-    **dict.fromkeys(["sklearn", "nltk"], "classifier"),
+    **dict.fromkeys(["sklearn", "nltk", "torch", "transformers"], "classifier"),
     **dict.fromkeys(["scrapy", "trafilatura"], "crawler"),
     **dict.fromkeys(["click", "flask", "procrastinate"], "newssift"),
 }
@@ -72,3 +72,8 @@ def test_every_library_that_is_imported_is_declared():
 def test_start_up_is_spared_the_libraries_that_it_does_not_need(module, spared):
     code = f"import sys, {module}; print(*sys.modules)"
     assert not spared & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_the_benchmarks_import_only_what_exists():
+    names = ", ".join(path.stem for path in (ROOT / "benchmarks").glob("*.py"))
+    subprocess.run([sys.executable, "-c", f"import {names}"], cwd=ROOT / "benchmarks", check=True)
