@@ -1,5 +1,7 @@
 """What the web page asks of the corpus, besides searches. None of it reads the whole table of articles."""
 
+from collections.abc import Collection
+
 from sqlalchemy import Connection, func, select
 
 from corpus.db.schema import sites
@@ -10,20 +12,38 @@ NEAREST_READ = 1000  # on each side of it; some milliseconds' work
 
 _view = scored_articles.c
 _doubt = func.abs(_view.fake_probability - EVEN)
+# The articles that the list leaves in doubt.
+_UNLABELLED = (_view.site.is_(None), _view.site.in_(select(sites.c.name).where(sites.c.label.is_(None))))
+_DOUBTED = _view.site.in_(select(sites.c.name).where(sites.c.label == "reputable")) & (
+    _view.verdict == "fake"
+)
 
 
-def review_queue(connection: Connection, limit: int, offset: int = 0) -> list[int]:
+def review_queue(connection: Connection, limit: int, left_out: Collection[int] = ()) -> list[int]:
     """The ids of articles that nobody has reviewed.
 
     First come those whose decision is `review`: by how near their score is to 0.5, then those with no
     score. The other scored articles follow, again by nearness.
     """
-    wanted = offset + limit
+    wanted = limit + len(left_out)
     nearest = _nearest_to_even(connection, max(wanted, NEAREST_READ))
     queue = [id_ for id_, decision in nearest if decision == "review"]
     if len(queue) < wanted:
         queue = _undecided(connection, wanted) + [id_ for id_, decision in nearest if decision != "review"]
-    return queue[offset:wanted]
+    return [id_ for id_ in queue if id_ not in left_out][:limit]
+
+
+def count_undecided(connection: Connection, most: int) -> int:
+    counted = 0
+    for condition in (*_UNLABELLED, _DOUBTED):
+        found = select(_view.id).where(condition, _view.decision == "review").limit(most - counted)
+        counted += connection.execute(select(func.count()).select_from(found.subquery())).scalar_one()
+    return counted
+
+
+def largest_sites(connection: Connection, limit: int) -> list[str]:
+    query = select(sites.c.name).where(sites.c.articles > 0).order_by(sites.c.articles.desc()).limit(limit)
+    return sorted(connection.scalars(query))
 
 
 def _nearest_to_even(connection: Connection, limit: int) -> list[tuple[int, str]]:
@@ -41,14 +61,12 @@ def _undecided(connection: Connection, limit: int) -> list[int]:
 
     It goes by site instead, as a label leaves few articles in doubt.
     """
-    unlabelled = (_view.site.is_(None), _view.site.in_(select(sites.c.name).where(sites.c.label.is_(None))))
-    reputable = _view.site.in_(select(sites.c.name).where(sites.c.label == "reputable"))
     undecided = select(_doubt, _view.id).where(_view.decision == "review").limit(limit)
     nearest_first = undecided.order_by(_doubt, _view.id)
-    queries = [nearest_first.where(reputable, _view.verdict == "fake")]
-    queries += [nearest_first.where(site, _view.fake_probability.is_not(None)) for site in unlabelled]
+    queries = [nearest_first.where(_DOUBTED)]
+    queries += [nearest_first.where(site, _view.fake_probability.is_not(None)) for site in _UNLABELLED]
     found = sorted(tuple(row) for query in queries for row in connection.execute(query))
-    for site in unlabelled:
+    for site in _UNLABELLED:
         if len(found) < limit:
             unscored = undecided.where(site, _view.fake_probability.is_(None))
             found += map(tuple, connection.execute(unscored.order_by(_view.site)))

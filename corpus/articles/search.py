@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from corpus.articles.full_text import has_phrase, word_match
-from corpus.blacklist.sites import site_name
-from corpus.db.schema import articles, revisions
+from corpus.blacklist.parser import parse_list
+from corpus.blacklist.sites import Address, site_name
+from corpus.db.schema import articles, revisions, sites, state
 from corpus.db.views import scored_articles
 from corpus.utils.batches import batches
 
@@ -21,18 +23,20 @@ FEW_ARTICLES = 20_000  # that the filters leave: testing matches against their i
 LOOKED_UP = 5000  # in the full-text index one by one, at 0.1 ms each
 
 _view = scored_articles.c
+_parsed = lru_cache(1)(parse_list)
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
 class Filters:
     words: str | None = None  # all must appear; also "a phrase", this OR that, -without and prefix*
-    site: str | None = None
+    site: str | tuple[str, ...] | None = None  # any of them
     label: str | None = None
     verdict: str | None = None
     decision: str | None = None
     origin: str | None = None
     language: str | None = None
+    reviewed: bool | None = None
     min_score: float | None = None
     max_score: float | None = None
     min_risk: float | None = None
@@ -48,9 +52,9 @@ def search(
     limit: int = 20,
     offset: int = 0,
 ) -> list[Row]:
-    """The most recently published articles that match."""
+    """The most recently published articles that match, or of reviewed ones the last reviewed."""
     matches = matching_ids(connection, filters)
-    published, wanted = _view.published_at, offset + limit
+    published, wanted = _view.reviewed_at if filters.reviewed else _view.published_at, offset + limit
     if filters.words:
         last_stored = matches.order_by(matches.selected_columns[0].desc()).limit(max(SORTED_MATCHES, wanted))
         found = connection.execute(last_stored.add_columns(published)).all()
@@ -88,8 +92,8 @@ def stream(connection: Connection, filters: Filters, columns: Sequence[str] = CO
         yield dict(zip(columns, values, strict=True))
 
 
-def count(connection: Connection, filters: Filters) -> int:
-    query = select(func.count()).select_from(matching_ids(connection, filters).subquery())
+def count(connection: Connection, filters: Filters, most: int | None = None) -> int:
+    query = select(func.count()).select_from(matching_ids(connection, filters).limit(most).subquery())
     return connection.execute(query).scalar_one()
 
 
@@ -98,7 +102,7 @@ def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     # SQLite plans without knowing how many rows a condition keeps. Adding 0 takes an index out of its choice.
     is_sqlite = connection.dialect.name == "sqlite"
     conditions = _conditions(
-        filters, score=_view.fake_probability + 0 if is_sqlite else _view.fake_probability
+        connection, filters, score=_view.fake_probability + 0 if is_sqlite else _view.fake_probability
     )
     filtered = select(_view.id).where(*conditions)
     if not filters.words:
@@ -116,11 +120,20 @@ def matching_ids(connection: Connection, filters: Filters) -> Select[Any]:
     return matches.where(*conditions)
 
 
-def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnElement[bool]]:
+def _conditions(
+    connection: Connection, filters: Filters, score: ColumnElement[Any]
+) -> list[ColumnElement[bool]]:
     exact = ("label", "verdict", "decision", "origin", "language")
     conditions = [_view[name] == value for name in exact if (value := getattr(filters, name))]
     if filters.site:
-        conditions.append(_view.site == site_name(filters.site))
+        typed = [filters.site] if isinstance(filters.site, str) else filters.site
+        conditions.append(_view.site.in_({_stored_site(connection, each) for each in typed}))
+    if filters.reviewed is not None:
+        conditions.append(
+            _view.reviewed_at.is_not(None)
+            if filters.reviewed
+            else _view.label_source.is_distinct_from("review")
+        )
     if filters.min_score is not None:
         conditions.append(score >= filters.min_score)
     if filters.max_score is not None:
@@ -134,6 +147,14 @@ def _conditions(filters: Filters, score: ColumnElement[Any]) -> list[ColumnEleme
     if filters.until:
         conditions.append(_view.published_at < filters.until)
     return conditions
+
+
+def _stored_site(connection: Connection, typed: str) -> str:
+    """The site's name in the corpus. It may be typed as one of its URLs, subdomains or other addresses."""
+    name, address = site_name(typed), Address.parse(typed)
+    if not address or connection.scalar(select(sites.c.name).where(sites.c.name == name)):
+        return name
+    return _parsed(connection.execute(select(state.c.list_text)).scalar_one()).site_of(address.url)
 
 
 def has_articles(connection: Connection) -> bool:

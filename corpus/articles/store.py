@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from corpus.articles.stories import add_story, find_story
+from corpus.articles.url_reviews import pass_to_articles
 from corpus.articles.vectors import save_vectors
 from corpus.crawl_state import links
 from corpus.db.schema import articles, linked_hosts, revisions, texts
@@ -42,6 +43,12 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
     save_vectors(
         connection, {s.article_id: each.article.vector for each, s in written if s.outcome in _WRITTEN}
     )
+    urls = {
+        url: stored.article_id
+        for each, stored in zip(batch, outcomes, strict=True)
+        for url in filter(None, (each.requested_url, each.final_url, each.article.url))
+    }
+    stories.update(pass_to_articles(connection, urls))
     fates = [
         (each, stored.outcome) for each, stored in zip(batch, outcomes, strict=True) if each.article.site
     ]

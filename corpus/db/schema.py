@@ -101,6 +101,7 @@ articles = Table(
     ),
     Index("ix_articles_published_at", "published_at", "site", *_FILTERED, "origin"),
     Index("ix_articles_fake_probability", "fake_probability"),
+    partial_index("ix_articles_reviewed", "reviewed_at", where="reviewed_at IS NOT NULL"),
     partial_index("ix_articles_checked", "site", where="origin = 'check'"),
     sqlite_autoincrement=True,  # a forgotten article's id is never given to another
 )
@@ -182,6 +183,16 @@ model_versions = Table(
     Column("fell_from", Integer),
     Column("risk_scale", sa.JSON),
     sqlite_autoincrement=True,
+)
+
+# Reviews of URLs that have no article.
+url_reviews = Table(
+    "url_reviews",
+    metadata,
+    Column("key", Int64, primary_key=True, autoincrement=False),  # as in `links`
+    Column("url", Text, nullable=False),
+    Column("review", Text, nullable=False),
+    Column("reviewed_at", UtcTime, nullable=False),
 )
 
 # What each digest or alert has already sent.

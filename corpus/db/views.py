@@ -39,6 +39,7 @@ _SCORED_ARTICLES = select(
     func.coalesce(articles.c.reason, select(state.c.no_model_reason).scalar_subquery()).label("reason"),
     articles.c.model_id,
     articles.c.opted_out,
+    articles.c.reviewed_at,
 ).outerjoin_from(articles, sites, sites.c.name == articles.c.site)
 
 _facts = select(

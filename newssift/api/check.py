@@ -24,7 +24,7 @@ from newssift.checker.items import Item, ParsedInput
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "check_urls", "clean"]
+__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "clean"]
 
 Source = str | Path | BinaryIO
 
@@ -45,6 +45,7 @@ def check(
     output: str | Path | None = None,
     strict: bool = False,
     read_as: ReadAs | None = None,
+    vet: bool = True,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> "pd.DataFrame":
@@ -52,7 +53,8 @@ def check(
 
     With `output`, a single digest is also written there without its dropped items, or if `strict` without
     those to review too. A warning names each item whose cut is not certain. `read_as` says whether HTML or
-    text is one `"article"` or a `"digest"` of links, where its content would mislead.
+    text is one `"article"` or a `"digest"` of links, where its content would mislead. Without `vet`, no
+    sample is taken of an unknown site.
     """
     import pandas as pd
 
@@ -70,14 +72,16 @@ def check(
     if text is not None:
         results = [check_text(text, title, workspace=workspace)]
     elif output:
-        cleaning = clean(flat, output, strict=strict, read_as=read_as, progress=progress, workspace=workspace)
+        cleaning = clean(
+            flat, output, strict=strict, read_as=read_as, vet=vet, progress=progress, workspace=workspace
+        )
         results = cleaning.results
         for warning in cleaning.warnings:
             warnings.warn(warning, stacklevel=2)
     else:
-        results = check_sources(flat, read_as=read_as, progress=progress, workspace=workspace)
+        results = check_sources(flat, read_as=read_as, vet=vet, progress=progress, workspace=workspace)
     frame = pd.DataFrame(map(astuple, results), columns=list(COLUMNS))
-    return frame.astype({"article_id": "Int64", "fake_probability": float})
+    return frame.astype({"article_id": "Int64", "fake_probability": float, "risk": float})
 
 
 def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -> CheckResult:
@@ -85,15 +89,11 @@ def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -
     return next(check_items([Item(title=title, text=text.strip())], open_workspace(workspace)))
 
 
-def check_urls(urls: Iterable[str], *, workspace: WorkspaceLike = None) -> list[CheckResult]:
-    """Fetch, score and store the articles at these URLs. None is ever taken for a file's name."""
-    return list(check_items([Item(url) for url in urls], open_workspace(workspace)))
-
-
 def check_sources(
     sources: Sequence[Source],
     *,
     read_as: ReadAs | None = None,
+    vet: bool = True,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> Iterator[CheckResult]:
@@ -103,7 +103,7 @@ def check_sources(
     items: Iterable[Item] = chain.from_iterable(digest.items for digest in digests)
     if all(isinstance(digest.items, list) for digest in digests):
         items = list(items)  # so that progress has a total
-    return check_items(items, opened, progress)
+    return check_items(items, opened, progress, vet)
 
 
 def clean(
@@ -112,6 +112,7 @@ def clean(
     *,
     strict: bool = False,
     read_as: ReadAs | None = None,
+    vet: bool = True,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> Cleaning:
@@ -121,7 +122,13 @@ def clean(
     if not (digest and digest.write):
         raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
     path = output_path(output, opened)
-    results = list(check_items(digest.items, opened, progress))
+    return write_without(digest, list(check_items(digest.items, opened, progress, vet)), path, strict)
+
+
+def write_without(
+    digest: ParsedInput, results: list[CheckResult], path: Path, strict: bool = False
+) -> Cleaning:
+    assert digest.write
     left_out = {position for position, result in enumerate(results) if is_left_out(result.decision, strict)}
     uncertain = [results[position] for position in sorted(digest.write(left_out, path) or ())]
     advice = "Some of it may be left, or something else may have gone with it."

@@ -1,6 +1,7 @@
 """Checks the filters that a person or a script gives."""
 
 import re
+from collections.abc import Iterable
 from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
 from typing import Any, TypedDict, cast, get_args
 
@@ -13,6 +14,7 @@ from corpus.utils.text import printable
 Moment = str | date | timedelta  # a date or time, or an age such as "30d"
 
 CHOICES = {"decision": get_args(Decision), "verdict": get_args(Verdict), "label": get_args(Label)}
+MAX_SITES = 10_000  # a statement's parameters are limited
 BOUNDS = ("min_score", "max_score", "min_risk", "max_risk")
 
 _AGE = re.compile(r"(\d{1,5}) ?(h|d|w|y)(?:ours?|ays?|eeks?|ears?)?")
@@ -20,12 +22,13 @@ _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365.25}
 
 
 class FilterArguments(TypedDict, total=False):
-    site: str | None
+    site: str | Iterable[str] | None  # any of them
     label: Label | None
     verdict: Verdict | None
     decision: Decision | None
     origin: str | None
     language: str | None
+    reviewed: bool | None
     min_score: float | None
     max_score: float | None
     min_risk: float | None
@@ -37,7 +40,7 @@ class FilterArguments(TypedDict, total=False):
 def make_filters(words: str | None, given: FilterArguments) -> Filters:
     if unknown := given.keys() - FilterArguments.__optional_keys__:
         raise TypeError(f"There is no filter called {min(unknown)!r}.")
-    if several := [name for name, value in given.items() if isinstance(value, list | tuple | set)]:
+    if several := [n for n, value in given.items() if n != "site" and isinstance(value, list | tuple | set)]:
         raise NewssiftError(f"“{several[0]}” takes one value.")
     for name, choices in CHOICES.items():
         if given.get(name) not in (None, *choices):
@@ -46,7 +49,14 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
         if (score := cast(float | None, given.get(name))) is not None and not 0 <= score <= 1:
             raise NewssiftError(f"“{name}” must be a number from 0 to 1.")
     since, until = given.get("since"), given.get("until")
+    site = given.get("site")
+    sites = () if site is None else tuple(sorted({site} if isinstance(site, str) else set(site)))
+    if site is not None and not sites:  # such as an empty column, which must not stand for every site
+        raise NewssiftError("“site” names no site.")
+    if len(sites) > MAX_SITES:
+        raise NewssiftError(f"“site” takes {MAX_SITES:,} sites at most.")
     checked: dict[str, Any] = {
+        "site": sites[0] or None if len(sites) == 1 else sites or None,
         "words": words if words and words.strip() else None,
         "origin": printable(given.get("origin") or "") or None,
         "language": printable(given.get("language") or "").lower() or None,

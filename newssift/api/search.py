@@ -1,38 +1,53 @@
 """Finds articles, and records what a person thinks of them."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Unpack
 
 from corpus.articles import search as queries
 from corpus.articles.search import COLUMNS, Row
 from corpus.articles.store import set_review
+from corpus.articles.url_reviews import set_url_review, url_review
 from corpus.crawl_state.links import article_at
 from corpus.db.connection import Connection
+from corpus.db.views import decide
 from corpus.errors import NewssiftError
 from corpus.records import Label
 from corpus.utils.unwrap import typed_url
-from corpus.workspace import WorkspaceLike, open_workspace
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from crawler.url_rules.page_kind import is_home
 from newssift.api.filters import FilterArguments, make_filters
 
 if TYPE_CHECKING:
     import pandas as pd
 
+DEFAULT_ROWS = 20
 MAX_ROWS = 100_000  # they are held in memory, texts and all
+
+_REVIEW_COLUMNS = ("id", "site", "title", "label", "label_source", "reviewed_at", "decision", "decided_by")
 
 
 def search(
     words: str | None = None,
     *,
-    limit: int = 20,
+    limit: int | None = None,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
 ) -> "pd.DataFrame":
-    """The most recently published rows of `scored_articles` that have all the words and meet the filters."""
+    """The most recently published rows of `scored_articles` that have all the words and meet the filters.
+
+    Without a `limit` it gives 20, and warns if there are more. `frame.attrs["has_more"]` always tells.
+    """
     import pandas as pd
 
-    frame = pd.DataFrame(search_rows(words, filters, COLUMNS, limit, workspace), columns=list(COLUMNS))
+    rows, has_more = search_rows(words, filters, COLUMNS, DEFAULT_ROWS if limit is None else limit, workspace)
+    if has_more and limit is None:
+        advice = f"Give a larger `limit`, up to {MAX_ROWS:,}, or use `export` for all."
+        warnings.warn(f"More articles match than these {DEFAULT_ROWS}. {advice}", stacklevel=2)
+    frame = pd.DataFrame(rows, columns=list(COLUMNS))
+    frame.attrs["has_more"] = has_more
     # A column keeps its type when it has no values.
-    for name in ("published_at", "fetched_at", "scored_at"):
+    for name in ("published_at", "fetched_at", "scored_at", "reviewed_at"):
         frame[name] = pd.to_datetime(frame[name], utc=True)
     return frame.astype({"fake_probability": "float64", "risk": "float64", "model_id": "Int64"})
 
@@ -43,11 +58,13 @@ def search_rows(
     columns: Sequence[str],
     limit: int,
     workspace: WorkspaceLike = None,
-) -> list[Row]:
+) -> tuple[list[Row], bool]:
+    """The rows, and whether more match."""
     if not 0 < limit <= MAX_ROWS:
         raise NewssiftError(f"A search gives from 1 to {MAX_ROWS:,} articles. `export` has no limit.")
     with open_workspace(workspace).db.read() as connection:
-        return queries.search(connection, make_filters(words, filters), columns, limit)
+        rows = queries.search(connection, make_filters(words, filters), columns, limit + 1)
+    return rows[:limit], len(rows) > limit
 
 
 def review(
@@ -56,26 +73,40 @@ def review(
     """Record a person's verdict on articles, named by id or URL, or with None withdraw it.
 
     A review outranks the list and the model, and survives retraining. Gives each article's new decision.
+    A URL with no stored article, as of an item that could not be fetched, settles what `check` says of it.
     """
     if label not in ("fake", "reputable", None):
         raise NewssiftError(f"A review is fake or reputable, not {label!r}.")
     named = [articles] if isinstance(articles, str) or not isinstance(articles, Iterable) else articles
-    with open_workspace(workspace).db.write() as connection:
-        ids = list(dict.fromkeys(_article_id(connection, str(name).strip()) for name in named))
-        for article_id in ids:
-            set_review(connection, article_id, label)
-        return queries.rows_by_id(
-            connection, ids, ("id", "site", "title", "label", "label_source", "decision", "decided_by")
-        )
+    opened = open_workspace(workspace)
+    with opened.db.write() as connection:
+        targets = list(dict.fromkeys(_target(connection, str(name).strip()) for name in named))
+        for target in targets:
+            if isinstance(target, int):
+                set_review(connection, target, label)
+            else:
+                set_url_review(connection, target, label)
+        return [_reviewed(connection, opened, target, label) for target in targets]
 
 
-def _article_id(connection: Connection, name: str) -> int:
+def _target(connection: Connection, name: str) -> int | str:
+    """An article's id, or else a clean URL."""
     if name.isdecimal() and len(name) < 20:
         return int(name)
     url = typed_url(name)
-    known = article_at(connection, url) if url else None
-    if not known:
+    if url and (known := article_at(connection, url)):
+        return known.id
+    if not url or is_home(url):
         raise NewssiftError(
             f"No stored article has the id or URL {name[:200]!r}. `newssift search` shows ids."
         )
-    return known.id
+    return url
+
+
+def _reviewed(connection: Connection, workspace: Workspace, target: int | str, label: Label | None) -> Row:
+    if isinstance(target, int):
+        return queries.rows_by_id(connection, [target], _REVIEW_COLUMNS)[0]
+    site = workspace.site_list.site_of(target)
+    row = {"site": site, "title": f"Not stored: {target}", "label": label, "label_source": label and "review"}
+    row |= decide(connection, site=site, review=label)._asdict() | url_review(connection, target)._asdict()
+    return {name: row.get(name) for name in _REVIEW_COLUMNS}

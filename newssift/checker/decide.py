@@ -1,7 +1,7 @@
 """Gives each item a score and a decision: from its own text, from the corpus, or by fetching it."""
 
 from collections.abc import Iterable, Iterator, Sized
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from corpus.articles.copies import Story
 from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Row, rows_by_id
 from corpus.articles.stories import find_story
+from corpus.articles.url_reviews import url_review
 from corpus.blacklist.sites import Address
 from corpus.crawl_state.links import article_at
 from corpus.data_files.importer.columns import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
@@ -53,8 +54,20 @@ class CheckResult:
 COLUMNS = tuple(field.name for field in fields(CheckResult))
 
 
+@dataclass
+class Fetching:
+    """A time limit on fetching, and the pages fetched, so that the items can be decided on again."""
+
+    seconds: float | None = None
+    pages: dict[str, "Fetched"] = field(default_factory=dict)
+
+
 def check_items(
-    items: Iterable[Item], workspace: Workspace, progress: Progress | None = None, vet: bool = True
+    items: Iterable[Item],
+    workspace: Workspace,
+    progress: Progress | None = None,
+    vet: bool = True,
+    fetching: Fetching | None = None,
 ) -> Iterator[CheckResult]:
     """One result for each item, in order. With `vet`, the unknown site of a fetched article is sampled."""
     checker, done = _Checker(workspace, vet), 0
@@ -65,7 +78,7 @@ def check_items(
             progress(done + more, total)
 
     for batch in batches(items, BATCH_ITEMS):
-        yield from checker.check(batch, report)
+        yield from checker.check(batch, report, fetching or Fetching())
         done += len(batch)
         report(0)
 
@@ -78,11 +91,11 @@ class _Checker:
     def scorer(self) -> "Scorer | None":
         return load_scorer(self.workspace.db)
 
-    def check(self, items: list[Item], progress: Progress) -> list[CheckResult]:
+    def check(self, items: list[Item], progress: Progress, fetching: Fetching) -> list[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
         fetched = self._fetch(
-            [url for item, url in pairs if url and self._needs_fetching(item, url)], progress
+            [url for item, url in pairs if url and self._needs_fetching(item, url)], progress, fetching
         )
         ids = self._stored_ids(filter(None, urls), fetched)
         texts = [self._article(item, url) for item, url in pairs if item.text]
@@ -108,13 +121,12 @@ class _Checker:
         is_not_visited = site is not None and site.label == "fake" and not site.crawl
         return not (item.text or item.problem or is_not_visited or is_action_link(url))
 
-    def _fetch(self, urls: list[str], progress: Progress) -> dict[str, "Fetched"]:
-        if not urls:
-            return {}
-        from crawler.launcher import fetch_pages
+    def _fetch(self, urls: list[str], progress: Progress, fetching: Fetching) -> dict[str, "Fetched"]:
+        if new := [url for url in dict.fromkeys(urls) if url not in fetching.pages]:
+            from crawler.launcher import fetch_pages
 
-        distinct = list(dict.fromkeys(urls))
-        return dict(zip(distinct, fetch_pages(self.workspace, distinct, progress), strict=True))
+            fetching.pages.update(zip(new, fetch_pages(self.workspace, new, progress), strict=True))
+        return fetching.pages
 
     def _stored_ids(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, int]:
         """The corpus's articles, by the URLs that led to them."""
@@ -180,9 +192,8 @@ class _Checker:
         ):
             site, final = linked, url
         cause = item.problem or (reasons.ACTION_LINK if is_action_link(final) else reasons.unread(rejection))
-        return self._decided(
-            item, final, site.name if site else self.site_list.site_of(final), _no_score(cause)
-        )
+        unlisted = self.site_list.name_for(final, item.site if final == url else "")
+        return self._decided(item, final, site.name if site else unlisted, _no_score(cause))
 
     def _decided(
         self,
@@ -194,6 +205,8 @@ class _Checker:
         **copies: Label | None,
     ) -> CheckResult:
         review = row["label"] if row and row["label_source"] == "review" else None
+        for address in filter(None, dict.fromkeys((url, typed_url(item.url or "")))):
+            review = review or url_review(self._connection, address).review
         facts = {
             "site": site,
             "fake_probability": score.fake_probability,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 EXIT_LEFT_OUT, EXIT_UNCERTAIN = 3, 4  # click has 1 for faults, and 2 for wrong usage
 
-_TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
+_TABLE_COLUMNS = ("decision", "score", "risk", "id", "item", "reason")
 
 
 @main.command()
@@ -36,12 +36,16 @@ _TABLE_COLUMNS = ("decision", "score", "id", "item", "reason")
     type=one_of("article", "digest"),
     help="Read HTML or text as one article, or as a digest of links. By default its content decides.",
 )
+@click.option(
+    "--vet/--no-vet", default=True, help="Whether to fetch a sample of each unknown site. By default, yes."
+)
 @format_option
 def check(
     sources: tuple[str, ...],
     output: Path | None,
     strict: bool,
     exit_code: bool,
+    vet: bool,
     read_as: Literal["article", "digest"] | None,
     output_format: str,
 ) -> None:
@@ -57,15 +61,25 @@ def check(
     newssift check texts.csv --format jsonl
     newssift check < article.txt
     """
+    from corpus.models.versions import active_version
+    from corpus.workspace import Workspace
     from newssift.api.check import COLUMNS, check_sources, clean, is_left_out
+    from newssift.checker.reasons import NO_MODEL_ADVICE
 
     if not sources and sys.stdin.isatty():
         raise click.UsageError("Name a URL or a file, or send a text to standard input.")
     given = [sys.stdin.buffer if source == "-" else source for source in sources or ["-"]]
     counts: Counter[str] = Counter()
+    workspace = Workspace()
     with progress_bar("Checking") as progress:
-        cleaning = clean(given, output, strict=strict, read_as=read_as, progress=progress) if output else None
-        results = cleaning.results if cleaning else check_sources(given, read_as=read_as, progress=progress)
+        options: dict[str, Any] = {
+            "read_as": read_as,
+            "vet": vet,
+            "progress": progress,
+            "workspace": workspace,
+        }
+        cleaning = clean(given, output, strict=strict, **options) if output else None
+        results = cleaning.results if cleaning else check_sources(given, **options)
         rows = _rows(results, counts)
         # Rows stream to a script. For a person they wait until the bar is gone.
         waiting = list(rows) if output_format == "table" or sys.stdout.isatty() else None
@@ -79,6 +93,8 @@ def check(
         say(
             f"\n{counts['keep']} to keep, {counts['review']} to review, {counts['drop']} to drop.", aside=True
         )
+    if counts["review"] and not active_version(workspace.db):
+        say(NO_MODEL_ADVICE, aside=True)
     if cleaning:
         for line in (
             f"Wrote {output}, leaving out {cleaning.left_out} of {counts.total()}.",

@@ -34,12 +34,20 @@ OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     score = click.FloatRange(0, 1)
     options = [
-        click.option("--site", help="A site's name."),
+        click.option(
+            "--site",
+            multiple=True,
+            callback=lambda _context, _option, sites: sites or None,
+            help="A site's name or address. Repeat it for any of several.",
+        ),
         click.option(
             "--label", type=one_of("fake", "reputable"), help="From a review, the list or an import."
         ),
-        click.option("--verdict", type=one_of("fake", "reputable", "unsure"), help="The model's."),
+        click.option(
+            "--verdict", type=one_of("fake", "reputable", "unsure"), help="The model's, on its text alone."
+        ),
         click.option("--decision", type=one_of("keep", "review", "drop"), help="What to do with it."),
+        click.option("--reviewed/--unreviewed", default=None, help="By a person."),
         click.option("--origin", help="crawl, check, or an imported file's name."),
         click.option("--language", metavar="CODE", help="Such as en."),
         click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),

@@ -7,9 +7,10 @@ import click
 import newssift
 from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.options import filter_options, format_option
-from newssift.cli.output import show_rows
+from newssift.cli.output import say, show_rows
 
 TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "risk", "decision", "title", "decided_by")
+REVIEW_COLUMNS = ("id", "reviewed_at", "label", "site", "fake_probability", "title")
 _HEADINGS = {"published_at": "published", "fake_probability": "score"}  # short, to leave room for titles
 
 
@@ -32,12 +33,16 @@ def search(words: tuple[str, ...], limit: int, output_format: str, **filters: An
     from newssift.api.filters import FilterArguments
     from newssift.api.search import search_rows
 
-    columns = TABLE_COLUMNS if output_format == "table" else COLUMNS
-    rows = search_rows(" ".join(words), cast(FilterArguments, filters), columns, limit)
+    columns: tuple[str, ...] = TABLE_COLUMNS if output_format == "table" else COLUMNS
+    if filters["reviewed"] and output_format == "table":
+        columns = REVIEW_COLUMNS
+    rows, has_more = search_rows(" ".join(words), cast(FilterArguments, filters), columns, limit)
     if output_format == "table":
         rows = [{_HEADINGS.get(name, name): value for name, value in row.items()} for row in rows]
         columns = tuple(_HEADINGS.get(name, name) for name in columns)
     show_rows(rows, columns, output_format, empty="No article matches.")
+    if has_more and output_format == "table":
+        say(f"More articles match than these {limit:,}. --limit shows more.", aside=True)
 
 
 @main.command()
@@ -48,7 +53,7 @@ def review(articles: tuple[str, ...], verdict: Any, output_format: str) -> None:
     """Record your own verdict on articles, or with `none` withdraw it.
 
     ARTICLES are ids or URLs. A review settles the decision, outranks the list in training, and survives
-    retraining.
+    retraining. The URL may be that of an item that `check` could not fetch.
     """
     rows = newssift.review(articles, None if verdict == "none" else verdict)
     show_rows(rows, list(rows[0]), output_format)

@@ -14,7 +14,6 @@ from newssift.web.views import articles, check, model, review, sites
 
 _EXPLANATIONS = {
     404: "There is no such page.",
-    413: "That is more text than the page takes. `newssift check FILE` takes far more.",
     500: "Something went wrong. The terminal where `newssift serve` runs has the details.",
 }
 

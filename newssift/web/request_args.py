@@ -3,12 +3,15 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from math import nan
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlencode
 
 from flask import abort, request
+from werkzeug.exceptions import BadRequest
 
+from corpus.articles.full_text import has_phrase
 from corpus.articles.search import Filters
+from corpus.errors import NewssiftError
 from corpus.utils.text import printable
 from newssift.api.filters import BOUNDS, CHOICES, FilterArguments, make_filters
 
@@ -37,14 +40,32 @@ def whole_number(name: str, lowest: int, highest: int) -> int | None:
     return int(value) if value else None
 
 
-def filters() -> Filters:
-    """A bad one raises a NewssiftError."""
-    given = {
-        **{name: typed(name) for name in ("site", "since", "until")},
-        **{name: choice(name, choices) for name, choices in CHOICES.items()},
-        **{name: _number(name) for name in BOUNDS},
-    }
-    return make_filters(typed("q"), cast(FilterArguments, given))
+def filters() -> tuple[Filters, dict[str, str]]:
+    """The search, and what is wrong with each of its fields."""
+    given: dict[str, Any] = {}
+    faults = {}
+    for name in ("q", *FilterArguments.__annotations__):
+        try:
+            given[name] = _filter(name)
+            if name != "q":
+                make_filters(None, cast(FilterArguments, {name: given[name]}))
+            elif given[name]:
+                has_phrase(given[name])  # which reads the search
+        except (NewssiftError, BadRequest) as fault:
+            given[name] = None
+            faults[name] = str(getattr(fault, "description", fault)).replace(f"“{name}”", "This")
+    return make_filters(given.pop("q"), cast(FilterArguments, given)), faults
+
+
+def _filter(name: str) -> object:
+    if name == "site":
+        sites = (site.strip() for value in request.args.getlist(name) for site in printable(value).split(","))
+        return list(filter(None, sites)) or None
+    if name == "reviewed":
+        return {"yes": True, "no": False}.get(choice(name, ("yes", "no")) or "")
+    return (
+        choice(name, CHOICES[name]) if name in CHOICES else _number(name) if name in BOUNDS else typed(name)
+    )
 
 
 def _number(name: str) -> float | None:
@@ -71,6 +92,5 @@ def current_page(fetch: Callable[[int, int], list[T]], size: int, deepest: int) 
 
 def url_with(**changes: object) -> str:
     """This page's address with some parameters changed."""
-    return "?" + urlencode(
-        {name: value for name, value in (request.args.to_dict() | changes).items() if value}
-    )
+    given = request.args.to_dict(flat=False) | {name: [value] for name, value in changes.items()}
+    return "?" + urlencode([(name, value) for name, values in given.items() for value in values if value])

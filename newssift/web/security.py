@@ -3,7 +3,8 @@
 from flask import Response, abort, request
 
 LOOPBACK_NAMES = ["127.0.0.1", "localhost"]  # any other Host may be a name that was rebound to loopback
-MAX_REQUEST_BYTES = 2 * 2**20  # a pasted text of 200,000 characters in any script, percent-encoded
+MAX_REQUEST_BYTES = 10 * 2**20  # a mail with its pictures
+
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -33,8 +34,7 @@ def _is_same_origin() -> bool:
 
 def add_security_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    # Going back must show reviews as they now are, but should not send a check again.
-    response.headers.setdefault("Cache-Control", "no-store" if request.method == "GET" else "no-cache")
+    response.headers.setdefault("Cache-Control", "no-store")  # going back must show decisions as they are
     return response
 
 

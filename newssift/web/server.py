@@ -15,7 +15,7 @@ from corpus.workspace import Workspace
 from newssift.web.app import create_app
 from newssift.web.security import MAX_REQUEST_BYTES
 
-THREADS = 8  # checking a URL holds one for seconds
+THREADS = 8  # a search of a large corpus holds one for a second
 
 
 def open_server(workspace: Workspace, port: int) -> BaseWSGIServer:

@@ -18,6 +18,8 @@ from corpus.models.versions import active_version
 from corpus.utils.dates import now
 from corpus.workspace import Workspace
 from newssift.api.suggest import find_suggestions
+from newssift.web.checks import Checks
+from newssift.web.reviewers import Reviewers
 
 LOADED_MODELS = 4  # each takes some megabytes
 PATIENCE_SECONDS = 0.1  # a third of what a page may take
@@ -80,6 +82,7 @@ class AppState:
         self._list_lock = Lock()
         self._load = lru_cache(LOADED_MODELS)(partial(load_scorer, self.db))
         self.suggestions = BackgroundCache(lambda: find_suggestions(workspace))
+        self.checks, self.reviewers = Checks(workspace), Reviewers()
         # Parses the list and loads the model now, so that the first page need not wait for them.
         self.site_list = workspace.site_list
         self.scorer(None)

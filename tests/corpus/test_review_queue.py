@@ -36,7 +36,8 @@ def test_the_queue_has_undecided_articles_by_doubt_then_unscored_ones_then_the_r
         set_review(connection, reviewed, "fake")
         expected = [unsure, unlisted, siteless, flagged, unscored, dropped, kept, clean]
         assert review_queue.review_queue(connection, 20) == expected
-        assert [id_ for n in range(9) for id_ in review_queue.review_queue(connection, 1, n)] == expected
+        assert [review_queue.review_queue(connection, 1, expected[:n])[0] for n in range(8)] == expected
+        assert [review_queue.count_undecided(connection, most) for most in (3, 99)] == [3, 5]
 
 
 def test_copies_are_the_same_story_on_other_sites(workspace):

@@ -181,3 +181,30 @@ def test_results_are_written_whole_in_an_ascii_locale(workspace, folder):
     environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     printed = subprocess.check_output([BIN / "newssift", "search", "--format", "csv"], env=environment)
     assert "Zürich 東京" in printed.decode()
+
+
+@pytest.mark.usefixtures("each_database")
+def test_a_repeated_site_means_any_of_them_and_past_reviews_come_last_first(workspace, cli, monkeypatch):
+    ids = add(workspace, [made_up(f"{name}.test")[0] for name in "abc"])
+
+    def found(*options):
+        return [
+            json.loads(line)["id"]
+            for line in cli("search", *options, "--format", "jsonl").stdout.splitlines()
+        ]
+
+    assert sorted(found("--site", "a.test", "--site", "c.test")) == ids[::2]
+    for day, article_id in enumerate([ids[1], ids[0]], 1):
+        monkeypatch.setattr("corpus.articles.store.now", lambda day=day: datetime(2030, 1, day, tzinfo=UTC))
+        newssift.review(article_id, "fake")
+    assert (found("--reviewed"), found("--unreviewed")) == (ids[:2], ids[2:])
+    assert "2030-01-02" in cli("search", "--reviewed").stdout and "2030-01-01" in cli("export").stdout
+    assert list(newssift.search(reviewed=True, site=["a.test", "b.test"]).reviewed_at.dt.day) == [2, 1]
+
+
+def test_a_search_that_is_cut_short_says_so(workspace, cli):
+    add(workspace, made_up("a.test", count=21))
+    with pytest.warns(UserWarning, match="More articles match than these 20"):
+        assert newssift.search().attrs["has_more"]
+    assert not newssift.search(limit=21).attrs["has_more"]
+    assert "--limit shows more" in cli("search").stderr

@@ -3,6 +3,7 @@ import json
 import mailbox
 from email import message_from_bytes, policy
 from email.message import EmailMessage
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,7 @@ from support import TRAINING_LIST, add, made_up, rows, write_list
 import newssift
 from classifier.versions.active import load_scorer
 from corpus.articles.store import set_review
-from newssift.api.check import check_text, check_urls
+from newssift.api.check import check_sources, check_text
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import article_page, html_page
 
@@ -110,9 +111,9 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
         C.url,
         "http://site0.test/out",
         "http://a.test/unsubscribe",
-        "a b",
+        "http://a b",
     ]
-    results = check_urls(urls)
+    results = list(check_sources(urls))
     assert [result.decision for result in results] == ["keep", "drop", "review", "review", "review", "review"]
     assert "robots.txt" in results[2].reason
     assert not [url for url in web.urls_asked() if "google" in url or "outlook" in url or "//a.test" in url]
@@ -120,7 +121,7 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
 
 def test_a_feed_s_url_stands_for_its_items_but_among_other_links_gets_advice(workspace, web):
     web.serve("http://site0.test/feed", FORMS["news.rss"](STORIES), content_type="application/rss+xml")
-    assert "save it and name the file" in check_urls(["http://site0.test/feed"])[0].reason
+    assert "save it and name the file" in next(check_sources([BytesIO(b"http://site0.test/feed")])).reason
     assert list(newssift.check("http://site0.test/feed").url) == [story.url for story in STORIES]
 
 
@@ -145,6 +146,20 @@ def test_a_review_settles_a_url_and_a_row_that_names_it(listed, cli):
     results = check(cli, stdin=jsonl({"url": A.url}, {"url": f"{A.url}?utm_source=x", "text": "Some words."}))
     assert column(results, "decision") == ["drop", "drop"]
     assert all("A person reviewed" in result["reason"] for result in results)
+
+
+@pytest.mark.usefixtures("each_database")
+def test_an_item_that_could_not_be_fetched_is_reviewed_by_its_url(workspace, cli, web):
+    web.redirect(f"{TRACKED}1", B.url)
+    urls = [A.url, f"{TRACKED}1"]
+    assert "blacklist import" in cli("check", *urls).stderr  # there is no model yet
+    assert newssift.review(safe_link(A.url), "reputable")[0]["decision"] == "keep"
+    assert "Not stored" in cli("review", B.url, "fake").output
+    assert column(check(cli, *urls), "decision") == ["keep", "drop"]
+    cli("review", A.url, "none")
+    web.serve(B.url, article_page(make_articles(B.url, "reputable", 1)[0]))
+    assert column(check(cli, *urls), "decision") == ["review", "drop"]
+    assert [(row["url"], row["label"]) for row in rows(workspace, reviewed=True)] == [(B.url, "fake")]
 
 
 def lines(head, each, tail=""):

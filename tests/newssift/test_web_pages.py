@@ -1,10 +1,12 @@
 """What each page says, and what it refuses."""
 
 import socket
+from io import BytesIO
 from threading import Event
 
 import pytest
-from lxml import html
+from lxml import etree, html
+from newsletters import STORIES, html_newsletter
 from support import TRAINING_LIST, add, made_up, rows, wait_for, write_list
 from web_support import add_scored
 
@@ -35,6 +37,17 @@ def find(response, path):
     return html.fromstring(response.text).xpath(path)
 
 
+def checked(client, **form):
+    address = client.post("/check", data=form, headers=OWN).location
+    return wait_for(lambda: page if "<progress" not in (page := client.get(address)).text else None)
+
+
+def submit(client, page, review):
+    """Press a button of the page's first review form."""
+    form = find(page, "//form[.//button[@name='review']]")[0]
+    return client.post(form.action, data=dict(form.form_values(), review=review), headers=OWN)
+
+
 def listed_ids(response):
     return [int(link.rpartition("/")[2]) for link in find(response, "//h2/a/@href")]
 
@@ -44,6 +57,8 @@ def listed_ids(response):
     [
         ("/", "scrapy crawl news"),
         ("/review", "scrapy crawl news"),
+        ("/check", "scrapy crawl news"),
+        ("/sites", "scrapy crawl news"),
         ("/sites", "newssift blacklist import"),
         ("/sites/suggestions", "watch:"),
         ("/model", "newssift train"),
@@ -144,17 +159,18 @@ def test_slow_work_does_not_hold_a_page_up_and_is_done_once():
 def test_a_pasted_text_is_scored_and_marked_but_not_stored(trained, client):
     before = len(rows(trained))
     text = made_up("new.test", "fake")[0].text.replace("\n", "\r\n")
-    page = client.post("/check", data={"item": text}, headers=OWN)
+    page = checked(client, item=text, headline="Zeppelins return")
+    assert find(page, "//h2[contains(@class, 'headline')]/text()") == ["Zeppelins return"]
     assert "like fake" in words(page) and find(page, "//div[@class='prose']//mark")
     assert len(rows(trained)) == before
-    assert "Too short" in words(client.post("/check", data={"item": "Hello there."}, headers=OWN))
+    assert "Too short" in words(checked(client, item="Hello there."))
 
 
 def test_urls_are_fetched_and_stored_for_review(trained, client, web):
     [article] = make_articles("new.test", "reputable", 1)
     publish(web, "http://new.test", [article])
     urls = f"http://new.test{article.path}\r\nhttp://fake0.test/gone"
-    page = client.post("/check", data={"item": urls}, headers=OWN)
+    page = checked(client, item=urls)
     assert listed_ids(page) == [row["id"] for row in rows(trained, site="new.test")] != []
     assert find(page, "//span[contains(@class, 'badge')]/@class") == ["badge keep", "badge drop"]
 
@@ -162,9 +178,102 @@ def test_urls_are_fetched_and_stored_for_review(trained, client, web):
 def test_a_review_is_recorded_and_withdrawn_without_scripts(client, workspace):
     [article_id] = add_scored(workspace, "new.test", 0.5)
     for review, decision in (("fake", "drop"), ("reputable", "keep"), ("none", "review")):
-        answer = client.post(f"/articles/{article_id}/review", data={"review": review}, headers=OWN)
+        answer = submit(client, client.get(f"/articles/{article_id}"), review)
         assert (answer.status_code, answer.location) == (303, f"/articles/{article_id}")
         assert rows(workspace)[0]["decision"] == decision
+
+
+@pytest.mark.usefixtures("each_database")
+def test_a_stale_page_neither_overwrites_nor_withdraws_a_review(client, workspace):
+    [article_id] = add_scored(workspace, "new.test", 0.5)
+    unreviewed = client.get(f"/articles/{article_id}")
+    submit(client, unreviewed, "fake")
+    assert "Somebody reviewed this as fake" in words(submit(client, unreviewed, "reputable"), 409)
+    reviewed = client.get(f"/articles/{article_id}")
+    submit(client, reviewed, "reputable")
+    assert submit(client, reviewed, "none").status_code == 409
+    assert rows(workspace)[0]["label"] == "reputable"
+    assert listed_ids(client.get("/?reviewed=yes")) == [article_id] and not listed_ids(
+        client.get("/?reviewed=no")
+    )
+    assert "reviewed as reputable on" in words(client.get("/?reviewed=yes"))
+
+
+def test_a_batch_that_is_left_alone_goes_to_others(workspace, monkeypatch):
+    ids = add_scored(workspace, "new.test", 0.5, 0.6)
+    app = create_app(workspace)
+    first, second, third = (app.test_client() for _ in range(3))
+    assert listed_ids(first.get("/review")) == ids and "Another reviewer" in words(second.get("/review"))
+    assert listed_ids(second.post("/review", data={"take": ""}, headers=OWN, follow_redirects=True)) == ids
+    monkeypatch.setattr("newssift.web.reviewers.HOLD_SECONDS", 0)
+    assert listed_ids(third.get("/review")) == ids
+
+
+@pytest.mark.parametrize(
+    "each",
+    ["- {url}\n", "• {url}\n", "{n}. {url}\n", "{n}) {bare}\n", "{url}, ", "[{url}]\n", "({url}) ",
+     "<{url}>\n",
+     "Ferry fares rise: {url}\n", "Ferry fares rise\n{url}\n\n", "[Ferry fares]({url})\n", "[{n}] {url}\n"],
+)  # fmt: skip
+@pytest.mark.parametrize("count", [1, 3])
+def test_pasted_urls_are_read_however_they_are_listed(client, each, count):
+    write_list(fake=["{site: fake.test, crawl: false}"])
+    paths = [f"fake.test/news/{n}" for n in range(count)]
+    typed = "".join(each.format(url=f"https://{path}", bare=path, n=n) for n, path in enumerate(paths, 1))
+    assert find(checked(client, item=typed), "//p[@class='meta']/a/@href") == [f"https://{p}" for p in paths]
+
+
+def test_an_upload_comes_back_cleaned_by_the_list_and_by_reviews_of_unfetched_items(client, web):
+    write_list(fake=["site1.test"], reputable=["site0.test", "site3.test"])
+    content = html_newsletter("list", STORIES).encode()
+    page = checked(client, file=(BytesIO(content), "monday.html"))
+    plain, strict = find(page, "//a[contains(@href, 'cleaned')]/@href")
+    first, _, unfetched, last = STORIES
+    assert client.get(plain).text == html_newsletter("list", [first, unfetched, last])
+    assert client.get(strict).text == html_newsletter("list", [first, last])
+    asked = len(web.asked)
+    assert "leaves out 2 of 4" in words(client.get(submit(client, page, "fake").location))
+    cleaned = client.get(plain)
+    assert cleaned.text == html_newsletter("list", [first, last]) and len(web.asked) == asked
+    assert cleaned.headers["Content-Disposition"] == "attachment; filename=clean-monday.html"
+    refused = client.post("/check", data={"file": (BytesIO(b"<mjml></mjml>"), "a.mjml")}, headers=OWN)
+    assert "Export it as HTML" in find(refused, "//p[@id='file-fault']")[0].text
+
+
+@pytest.mark.usefixtures("each_database")
+def test_sites_are_offered_and_taken_in_any_spelling_and_a_search_is_a_feed(client, workspace):
+    write_list(reputable=["{site: paper.test, also: [papier.test]}"])
+    client.get("/")
+    [paper], [blog] = (made_up(site) for site in ("paper.test", "blog.test"))
+    ids = add(workspace, [paper, blog, *made_up("other.test")])
+    assert find(client.get("/"), "//datalist/option/@value") == ["blog.test", "other.test", "paper.test"]
+    for typed in ("WWW.Paper.test/", paper.url, "m.paper.test", "papier.test"):
+        assert listed_ids(client.get("/", query_string={"site": typed})) == ids[:1]
+        assert "paper.test reputable" in words(client.get("/sites", query_string={"q": typed}))
+    for query in (f"site=paper.test&site={blog.url}", "site=paper.test,+blog.test"):
+        page = client.get(f"/?{query}")
+        assert "2 articles match" in words(page)
+        feed = client.get(find(page, "//link[@rel='alternate']/@href")[0])
+        assert feed.mimetype == "application/atom+xml"
+        links = etree.fromstring(feed.data).findall("{*}entry/{*}link")
+        assert {link.get("href") for link in links} == {paper.url, blog.url}
+
+
+def test_matches_are_counted_up_to_a_bound(client, workspace, monkeypatch):
+    add(workspace, made_up("paper.test", count=30))
+    assert "30 articles match" in words(client.get("/?page=2"))
+    monkeypatch.setattr("newssift.web.views.articles.MOST_COUNTED", 26)
+    assert "More than 26 articles match" in words(client.get("/"))
+
+
+def test_a_corpus_with_no_articles_or_no_model_says_so_plainly(client, workspace):
+    write_list(fake=["fake.test"])
+    assert "Run scrapy crawl news" in words(client.get("/sites"))
+    [article_id] = add(workspace, made_up("new.test"))
+    assert find(client.get(f"/articles/{article_id}"), "//p[@class='figure']/text()") == ["Not scored"]
+    assert all(
+        term in words(client.get("/")) for term in ("The verdict is", "The label is", "“Flagged” means")
+    )
 
 
 def test_list_edits_show_at_once_and_a_broken_list_is_explained(client, workspace):
@@ -182,13 +291,14 @@ def test_list_edits_show_at_once_and_a_broken_list_is_explained(client, workspac
     [
         ("/?page=0", 400, "“page” must be a whole number"),
         ("/?page=²", 400, "“page” must be a whole number"),
-        ("/?min_score=nan", 400, "“min_score” must be a number from 0 to 1"),
-        ("/?since=soon", 400, "“since” must be a date"),
-        ("/?until=9999-12-31", 400, "“until” must be a date"),
+        ("/?min_score=nan", 400, "This must be a number from 0 to 1"),
+        ("/?since=soon", 400, "This must be a date"),
+        ("/?until=9999-12-31", 400, "This must be a date"),
         ("/?verdict=true", 400, "must be one of: fake, reputable, unsure"),
         ("/?q=-only", 400, "at least one word"),
         ("/?q=" + "a" * 3000, 400, "2,000 characters at most"),
-        ("/review?skip=-1", 400, "“skip” must be a whole number"),
+        ("/feed.atom?since=soon", 400, "since: This must be a date"),
+        ("/check/gone", 404, "no longer kept"),
         ("/sites?section=x", 400, "must be one of"),
         ("/model?version=1e3", 400, "“version” must be a whole number"),
         ("/articles/7", 404, "There is no article 7"),
@@ -205,8 +315,9 @@ def test_a_bad_request_gets_a_message(client, path, status, message):
     ("path", "form", "status", "message"),
     [
         ("/check", {"item": " "}, 400, "Paste a URL or a text"),
-        ("/check", {"item": "http://new.test/a\n" * 21}, 400, "20 URLs at a time"),
-        ("/check", {"item": "a" * 3_000_000}, 413, "newssift check FILE"),
+        ("/check", {"item": "http://new.test/a\n" * 101}, 400, "100 items at a time"),
+        ("/check", {"item": "a" * 1_000_001}, 400, "newssift check FILE"),
+        ("/check", {"item": "a" * 11_000_000}, 413, "newssift check FILE"),
         ("/articles/7/review", {}, 400, "“review” must be one of"),
         ("/articles/7/review", {"review": "fake"}, 404, "There is no article 7"),
     ],

@@ -4,29 +4,36 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, Response, abort, render_template, request
+from flask.typing import ResponseReturnValue
 
+from corpus.articles.review_queue import largest_sites
 from corpus.articles.search import (
     COLUMNS,
     Filters,
     Row,
     copies,
+    count,
     earlier_texts,
     has_articles,
     rows_by_id,
     search,
 )
 from corpus.db.connection import Connection
-from corpus.errors import NewssiftError
 from corpus.records import Article
+from corpus.utils.text import one_line
 from newssift.api.filters import CHOICES
+from newssift.digests.render import render
 from newssift.web import highlight, request_args
-from newssift.web.request_args import current_page
+from newssift.web.request_args import current_page, url_with
 from newssift.web.state import app_state
 
 ARTICLE_ID = f"<int(max={2**63 - 1}):article_id>"  # a larger number would overflow the database's own
 PAGE_SIZE = 25
 DEEPEST_PAGE = 100  # each page costs as much as all before it
+MOST_COUNTED = 10_000  # counting all of a large corpus would take seconds
+OFFERED_SITES = 1000
+FEED_ENTRIES = 50
 SHOWN_COPIES = 20  # a wire story or a spam template can have thousands
 SHOWN_REVISIONS = 10
 
@@ -34,21 +41,40 @@ pages = Blueprint("articles", __name__)
 
 
 @pages.get("/")
-def listing() -> str:
+def listing() -> ResponseReturnValue:
+    filters, faults = request_args.filters()
     with app_state().db.read() as connection:
-        try:
-            filters = request_args.filters()
+        page, matches = None, 0
+        if not faults:
             page = current_page(partial(search, connection, filters, COLUMNS), PAGE_SIZE, DEEPEST_PAGE)
-        except NewssiftError as error:  # about the search: the database's faults take this form only later
-            abort(400, str(error))
-        return render_template(
+            is_whole = page.number == 1 and not page.has_more
+            matches = len(page.rows) if is_whole else count(connection, filters, MOST_COUNTED + 1)
+        shown = render_template(
             "articles.html",
             page=page,
+            faults=faults,
+            matches=matches,
+            most_counted=MOST_COUNTED,
             has_articles=has_articles(connection),
-            filtered=replace(filters, words=None) != Filters(),
+            filtered=replace(filters, words=None) != Filters() or bool(faults.keys() - {"q"}),
             choices=CHOICES,
+            sites=largest_sites(connection, OFFERED_SITES),
             model_may_drop=app_state().site_list.settings.model_may_drop,
         )
+    return shown, 400 if faults else 200
+
+
+@pages.get("/feed.atom")
+def feed() -> Response:
+    filters, faults = request_args.filters()
+    if faults:
+        abort(400, " ".join(f"{name}: {fault}" for name, fault in faults.items()))
+    with app_state().db.read() as connection:
+        rows = search(connection, filters, COLUMNS, FEED_ENTRIES)
+    terms = [f"{name} {value}".removeprefix("q ") for name, value in request.args.items(multi=True) if value]
+    title = one_line(f"newssift: {', '.join(terms) or 'all articles'}")
+    # A relative address holds behind a proxy too.
+    return Response(render(rows, title, "atom", request.path + url_with()), mimetype="application/atom+xml")
 
 
 @pages.get(f"/articles/{ARTICLE_ID}")

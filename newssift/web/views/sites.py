@@ -6,7 +6,8 @@ from typing import cast
 from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from corpus.blacklist.sites import SECTIONS, Address, Section, site_name
+from corpus.articles.search import has_articles
+from corpus.blacklist.sites import SECTIONS, Address, Section, parse_address, site_name
 from corpus.crawl_state.runs import recent_runs
 from corpus.errors import NewssiftError
 from corpus.sites.overview import known_sites, site_healths
@@ -27,10 +28,12 @@ pages = Blueprint("sites", __name__)
 @pages.get("/sites")
 def listing() -> str:
     containing, section = typed("q"), choice("section", _SECTIONS)
+    containing = _stored_name(containing) if containing and Address.parse(containing) else containing
     with app_state().db.read() as connection:
         page = current_page(partial(known_sites, connection, containing, section), PAGE_SIZE, DEEPEST_PAGE)
         runs = recent_runs(connection, 1)
         health = site_healths(connection, [site["site"] for site in page.rows])
+        is_empty = not has_articles(connection)
     return render_template(
         "sites.html",
         page=page,
@@ -39,6 +42,7 @@ def listing() -> str:
         entries=app_state().site_list.sites,
         health=health,
         runs=runs,
+        is_empty=is_empty,
     )
 
 
@@ -72,6 +76,11 @@ def edit() -> ResponseReturnValue:
     except NewssiftError as error:
         abort(409, str(error))
     return redirect(url_for("sites.site", name=name), 303)
+
+
+def _stored_name(address: str) -> str:
+    listed = app_state().site_list.named(address)
+    return listed.name if listed else parse_address(address).site_name()
 
 
 def _named_site() -> str:
