@@ -239,6 +239,12 @@ HTML = {
         "<p>That makes it number {n} of many.</p></div>",
         "",
     ),
+    "byline first": (
+        "",
+        '<p class="by">By Ann, in Paper {n}.</p><h3><a href="{url}">{title}</a></h3><p>{blurb}',
+        "",
+    ),
+    "bold source": ("", '<p><a href="{url}">{title}</a></p><p><b>Paper {n}</b></p><p>{blurb}</p>', ""),
     "hidden copies": (
         "",
         '<div><h3><a href="{url}">{title}</a></h3><p>{blurb}</p></div>'

@@ -88,7 +88,7 @@ def test_a_cut_between_regular_stories_is_certain(kind, layout):
 def test_a_lone_story_goes_and_the_newsletter_stays(kind, layout):
     text, uncertain, _ = cleaned(write(kind, layout, [A]), 0)
     assert all(words in text for words in ("Monday briefing", "weekend", "Top stories", "=out"))
-    if layout in ("cards that cite", "quotation first", "bare, packed", "bare, beside"):
+    if layout in ("cards that cite", "quotation first", "bold source", "bare, packed", "bare, beside"):
         assert uncertain  # with no second story, nothing shows the pattern
     else:
         assert A.title not in text and A.blurb not in text and "Tuesday" in text

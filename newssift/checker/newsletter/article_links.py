@@ -58,6 +58,7 @@ _GREETING = re.compile(
     r"|have a (?:good|great|nice)|here (?:is|are) (?:your|today|this week)|p\.s|sponsored"
     r"|advertisement)\b|(?:best|thanks),"
 )
+_FOOTER = re.compile(r"(?:^| )(?:template|e?mail|page|site|newsletter)?[_-]?footer ", re.IGNORECASE)
 _SHARING = re.compile(r"share|tweet|intent|flag|feedback|submit", re.IGNORECASE)
 
 
@@ -94,6 +95,7 @@ def _is_small_print(line: Line) -> bool:
 
 
 def _mark(anchor: Anchor, line: Line, above: Line) -> None:
+    anchor.text = " ".join(anchor.text.split())
     url, words = story_url(anchor.url), anchor.text or anchor.alt
     if not url or is_action_link(unwrap(anchor.url), words) or is_file(url) or is_service(url):
         return
@@ -134,8 +136,8 @@ def _is_navigation(anchor: Anchor, line: Line, path: str) -> bool:
 
 def _footer_start(lines: list[Line]) -> int:
     """The first line of small print that the stories do not go on after. Headers have small print too."""
-    footers = (box for line in lines[-5:] for box in line.box.outwards() if box.is_footer and box.first)
-    end = min((box.first for box in footers), default=len(lines))
+    boxes = (box for line in lines[-5:] for box in line.box.outwards() if box.first)
+    end = min((box.first for box in boxes if _FOOTER.search(f"{box.name} {box.look}")), default=len(lines))
     links = [(position, link) for position, line in enumerate(lines[:end]) for link in line.links]
     sure = [
         p

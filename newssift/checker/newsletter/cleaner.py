@@ -88,9 +88,8 @@ class Newsletter:
                 spans += parts
                 gone |= {position} if is_all else set()
                 uncertain |= owners if not is_all or line.kind == "prose" else set()
-        left = (position for position in range(len(lines)) if position not in gone)
-        joined = [below for above, below in pairwise(left) if below > above + 1 and above not in kept]
-        gone |= {position for position in joined if lines[position].is_rule}  # which divide nothing now
+        left = pairwise(position for position in range(len(lines)) if position not in gone)
+        gone |= {b for a, b in left if lines[b].is_rule and b > a + 1 and a not in kept}  # divides nothing
         spans += [self._with_spacing(*span) for span in self._spans_of(gone)]
         return Cleaned(cut(source, spans), uncertain, traces)
 

@@ -30,7 +30,7 @@ class Box:
     parent: "Box | None" = None
     first: int = -1  # the positions of its first and last lines
     last: int = -1
-    is_footer: bool = False
+    look: str = ""  # its id, classes and inline style
 
     def outwards(self) -> Iterator["Box"]:
         """This box and those around it, short of the whole document."""
@@ -89,8 +89,6 @@ class Layout:
     def add(self, line: Line, after_blank: bool = False) -> None:
         limit_lines(len(self.lines) + 1)
         line.text = " ".join(line.text.split())
-        for anchor in line.anchors:
-            anchor.text = " ".join(anchor.text.split())
         boxes = list(line.box.outwards())
         # A rule that underlines a heading separates nothing.
         line.is_rule &= not (self.lines and self.lines[-1].rank < PLAIN and not self.lines[-1].anchors)

@@ -18,13 +18,11 @@ _EMPTY = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "m
 _UNSEEN = {"script", "style", "title", "template"}
 # The open elements that a start tag ends, and those past which it does not look.
 _IMPLIED_ENDS = {
-    "li": ({"li"}, {"ul", "ol", "table"}),
     **dict.fromkeys(("dt", "dd"), ({"dt", "dd"}, {"dl", "table"})),
     **dict.fromkeys(("td", "th"), ({"td", "th"}, {"tr", "table"})),
-    "tr": ({"tr"}, {"table"}),
-    "a": ({"a"}, {"table"}),
+    **{name: ({name}, {"table"}) for name in ("tr", "a")},
+    "li": ({"li"}, {"ul", "ol", "table"}),
 }
-_FOOTER_NAME = re.compile(r"(?:^| )(?:template|e?mail|page|site|newsletter)?[_-]?footer(?: |$)", re.I)
 _BOLD_STYLE = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 _BARE_URL = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)]")
 
@@ -85,11 +83,9 @@ class _Parser(HTMLParser):
         self.handle_starttag(tag, attrs)  # HTML ignores the slash
 
     def handle_endtag(self, tag: str) -> None:
-        # A stray end tag cannot close anything outside its table.
-        if depth := self.depth_of({tag}, {"table"}):
-            end = self.layout.source.find(">", self.position) + 1
+        if depth := self.depth_of({tag}, {"table"}):  # a stray one closes nothing outside its table
             self.end_boxes(depth + 1, self.position)
-            self.end_boxes(depth, self.position, end)
+            self.end_boxes(depth, self.position, self.layout.source.find(">", self.position) + 1)
 
     def handle_data(self, data: str) -> None:
         if self.boxes[-1].name in _UNSEEN or (not self.line and not data.strip()):
@@ -120,8 +116,8 @@ class _Parser(HTMLParser):
         if len(self.boxes) > MAX_DEPTH:
             raise NewssiftError(f"This HTML is nested more than {MAX_DEPTH} elements deep.")
         self.boxes.append(box)
-        box.is_footer = bool(_FOOTER_NAME.search(f"{box.name} {given.get('id')} {given.get('class')}"))
-        is_bold = box.name in ("b", "strong") or _BOLD_STYLE.search(given.get("style", ""))
+        box.look = " ".join(given.get(name, "") for name in ("id", "class", "style"))
+        is_bold = box.name in ("b", "strong") or _BOLD_STYLE.search(box.look)
         rank = int(box.name[1]) if box.name in _HEADINGS else BOLD if is_bold else PLAIN
         self.ranks.append(min(rank, self.ranks[-1]))
         if box.name == "a" and given.get("href"):

@@ -20,7 +20,7 @@ _URL = re.compile(r"https?://[^\s\"'<>]+")
 
 class Traces(Generic[Owner]):
     def __init__(self, said: Iterable[tuple[Owner, str]], kept: Iterable[str], urls: set[str]) -> None:
-        """`said` has the lines of the dropped stories, and `kept` those of the others."""
+        """`said` has the lines of the dropped stories, and `kept` the text of the others."""
         self._urls, self._lines = urls, [(owner, words_of(text)) for owner, text in said]
         kept_words = words_of(" ".join(kept))
         self._lines_with: dict[str, list[int]] = defaultdict(list)

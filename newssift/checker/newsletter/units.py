@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from statistics import median_low
 
-from newssift.checker.newsletter.document import PLAIN, Line
+from newssift.checker.newsletter.document import BOLD, PLAIN, Line
 
 _QUOTED = {"blockquote", "li"}  # these go on with a story, and are no farewell
 
@@ -44,6 +44,7 @@ class _Peers:
 
     def __init__(self, lines: list[Line], peers: list[Unit], units: list[Unit], owners: dict[int, Unit]):
         self.lines, self.peers, self.units, self.owners = lines, peers, units, owners
+        self.counts = Counter(line.shape for line in lines)
         self.head, place = lines[peers[0].head], units.index(peers[0])
         pairs = pairwise(peers if peers[1:] else units[max(place - 1, 0) : place + 2])
         between = [max(line.separation for line in lines[a.head + 1 : b.head + 1]) for a, b in pairs]
@@ -68,9 +69,12 @@ class _Peers:
         (below, inside), first = self._run(self.peers[-1], 1), self.peers[0]
         if self.head.kind == "label" and not (first.has_title or inside):  # "Read more" ends a story
             return self._usual(runs[1:]) or self._shapes(runs[0][:1])
-        short = [self._while(run, lambda x: x.kind != "prose" or "blockquote" in x.path) for run in runs]
+        prose = (self.lines[p] for p in reversed(runs[-1]) if self.lines[p].kind == "prose")
+        blurb = next((line.box.look for line in prose if "blockquote" not in line.path), None)
+        short = [self._while(run, lambda x: x.kind != "prose" or x.box.look != blurb) for run in runs]
         between, above = self._usual(short[1:]), self._shapes(short[0])
-        after = self._shapes(below[len(runs[-1]) - len(short[-1]) : len(runs[-1])])
+        ending = below[len(runs[-1]) - len(short[-1]) : len(runs[-1])]
+        after = self._shapes(self._while(ending, lambda x: x.kind != "prose" or x.box.look != blurb))
         for unit in self.peers:
             unit.is_certain &= above & between <= between - after
         nearest = [p for run in short[1:] or short for p in run[:1] if p]  # the very first is a logo
@@ -111,12 +115,14 @@ class _Peers:
             is_inside &= separation < self.border
             is_lesser = owner and self.lines[owner.head].rank > head.rank and self.peers[1:] and step > 0
             is_peer = line.shape == head.shape and head.kind == "title" and line.anchors  # such as a video
-            is_section = line.rank <= min(head.rank, PLAIN - 1) and line.kind != "prose" and not line.anchors
-            is_section &= bool(found) or head.kind != "picture"
+            # Sections are fewer than stories, which tells their names from a story's own subheadings.
+            is_section = line.rank <= min(head.rank, BOLD) and line.kind != "prose" and not line.anchors
+            is_section &= self.counts[line.shape] < max(len(self.peers), 2) or line.rank < BOLD <= head.rank
             if separation[0] > self.border[0] or (owner and not is_lesser):
                 break
+            has_text = found or head.kind != "picture"
             if not owner:
-                if not is_inside and (line.is_rule or (step > 0 and (is_peer or is_section))):
+                if not is_inside and (line.is_rule or (step > 0 and (is_peer or (is_section and has_text)))):
                     break
                 found.append(position)
                 inside += [position] * is_inside
