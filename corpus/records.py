@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 Label = Literal["fake", "reputable"]
 Verdict = Literal["fake", "reputable", "unsure"]
@@ -31,6 +31,16 @@ class Score:
     verdict: Verdict | None
     reason: str
     model_id: int | None
+
+
+class ScoreArticles(Protocol):
+    """It can be pickled."""
+
+    @property
+    def has_encoder(self) -> bool:
+        """Then it uses every core by itself, and gives the articles their vectors."""
+
+    def __call__(self, articles: list[Article]) -> list[Score]: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,11 @@
 """A version's bytes. The crawl passes them to its pool processes, and so never imports NumPy itself."""
 
+from functools import cached_property
 from io import BytesIO
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
+
+from corpus.records import Article, Score
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -29,3 +32,21 @@ class StoredModel(NamedTuple):
         from classifier.scoring.scorer import Scorer
 
         return Scorer(*self)
+
+
+class BulkScorer:
+    """Scores in any process that is given a copy, and loads the model there when it is first needed."""
+
+    def __init__(self, model: StoredModel, must_score: bool = False) -> None:
+        """With `must_score`, a missing encoder is an error, and not a reason in each score."""
+        self.model, self.must_score, self.has_encoder = model, must_score, model.has_encoder
+
+    def __reduce__(self) -> tuple[type["BulkScorer"], tuple[StoredModel, bool]]:
+        return BulkScorer, (self.model, self.must_score)
+
+    @cached_property
+    def _scorer(self) -> "Scorer":
+        return self.model.load()
+
+    def __call__(self, articles: list[Article]) -> list[Score]:
+        return self._scorer.score_or_raise(articles) if self.must_score else self._scorer.score(articles)

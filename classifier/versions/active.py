@@ -2,17 +2,17 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from math import inf
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from classifier.scoring.stored_model import StoredModel
+from classifier.scoring.stored_model import BulkScorer, StoredModel
 from corpus.articles import scores
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
 from corpus.models import versions
 from corpus.models.versions import Version
-from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 OLDER_SCORES_SECONDS = 60  # of each run
-BATCH = 250  # articles scored between two writes
 LOCK = "training"
 
 
@@ -80,9 +79,7 @@ def renew_for(db: Database, article_ids: Collection[int], site_names: Collection
     """Renew what another model scored of these articles, and of those that give these sites their risk."""
     active = versions.active_version(db)
     ids = scores.outdated_among(db, active.id, article_ids, site_names) if active else []
-    if ids and (scorer := load_scorer(db)):
-        for some in batches(ids, BATCH):
-            scores.renew_scores(db, some, scorer.score)  # no score is better than a replaced model's
+    _score(db, None, ids, None, must_score=False)  # no score is better than a replaced model's
 
 
 def outdated_note(db: Database) -> str:
@@ -95,15 +92,19 @@ def outdated_note(db: Database) -> str:
 
 
 def _score(
-    db: Database, model_id: int, ids: Sequence[int], progress: Progress | None, seconds: float = inf
+    db: Database,
+    model_id: int | None,
+    ids: Sequence[int],
+    progress: Progress | None,
+    seconds: float = inf,
+    must_score: bool = True,
 ) -> int:
-    if not ids or not (scorer := load_scorer(db, model_id)):
+    if not ids or not (model := stored_model(db, model_id)):
         return 0
     done, deadline = 0, monotonic() + seconds
-    for some in batches(ids, BATCH):
-        if monotonic() > deadline:
-            break
-        done += scores.renew_scores(db, some, scorer.score_or_raise)
+    for done in accumulate(scores.renew_scores(db, ids, BulkScorer(model, must_score))):
         if progress:
             progress(done, len(ids))
+        if monotonic() > deadline:
+            break
     return done

@@ -31,7 +31,11 @@ def fingerprint(text: str) -> Fingerprint:
     minhash = RMinHash(PERMUTATIONS, seed=1)
     shingles = zip(words, words[1:], words[2:], words[3:], strict=False)
     minhash.update(list(map(" ".join, shingles)) or [text])
-    return Fingerprint(hash64(" ".join(text.split()).encode()), pack(f"<{PERMUTATIONS}I", *minhash.digest()))
+    return Fingerprint(text_hash(text), pack(f"<{PERMUTATIONS}I", *minhash.digest()))
+
+
+def text_hash(text: str) -> int:
+    return hash64(" ".join(text.split()).encode())
 
 
 def lookup_keys(signature: bytes) -> list[int]:

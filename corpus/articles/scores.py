@@ -1,7 +1,9 @@
 """Renews stored scores."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
+from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select, union, update
 
@@ -9,11 +11,13 @@ from corpus.articles.store import score_columns
 from corpus.articles.vectors import save_vectors
 from corpus.db.connection import Database
 from corpus.db.schema import articles, sites, texts, vectors
-from corpus.records import Article, Score
+from corpus.pool.spread import spread
+from corpus.records import Article, Score, ScoreArticles
 from corpus.sites import evidence
 from corpus.utils.batches import batches
 from corpus.utils.dates import now
 
+BATCH = 250  # articles scored between two writes
 RECENT = timedelta(days=7)  # as far back as a digest looks
 MOST_OUTDATED = 500_000  # more than a run has time for
 
@@ -28,8 +32,9 @@ _WRITE = update(articles).where(articles.c.id == bindparam("read"), articles.c.t
 
 
 def all_ids(db: Database) -> list[int]:
+    """Site by site, so that a batch changes the risk of few sites."""
     with db.read() as connection:
-        return list(connection.scalars(select(articles.c.id).order_by(articles.c.id)))
+        return list(connection.scalars(select(articles.c.id).order_by(articles.c.site)))
 
 
 def urgent_ids(db: Database, model_id: int) -> list[int]:
@@ -86,23 +91,38 @@ def count_outdated(db: Database, model_id: int) -> int:
         return sum(connection.execute(select(func.count()).where(each)).scalar_one() for each in others)
 
 
-def renew_scores(db: Database, ids: Sequence[int], score: Callable[[list[Article]], list[Score]]) -> int:
-    """Scores outside any transaction, so that other writers wait only for the update."""
+def renew_scores(db: Database, ids: Sequence[int], score: ScoreArticles) -> Iterator[int]:
+    """Yields the size of each batch that is done. Other writers wait only for its update."""
+    read = (_read(db, some) for some in batches(ids, BATCH))
+    for batch, scores in spread(partial(_score_batch, score), read, score.has_encoder):
+        changes = [score_columns(each) | key for key, each in zip(batch.keys, scores, strict=True)]
+        now_held = {key["read"]: each.vector for key, each in zip(batch.keys, batch.articles, strict=True)}
+        if changes:
+            with db.write() as connection:
+                connection.execute(_WRITE, changes)
+                save_vectors(connection, dict(now_held.items() - batch.vectors.items()))
+                evidence.refresh(connection, {each.site for each in batch.articles})
+        yield len(changes)
+
+
+class _Batch(NamedTuple):
+    keys: list[dict[str, int]]
+    articles: list[Article]
+    vectors: dict[int, bytes | None]  # as stored
+
+
+def _read(db: Database, ids: Sequence[int]) -> _Batch:
     with db.read() as connection:
         rows = connection.execute(_READ.where(articles.c.id.in_(ids))).all()
-    read = [
-        Article(row.title, row.text, site=row.site, language=row.language, vector=row.vector) for row in rows
-    ]
-    scores, pairs = score(read), zip(rows, read, strict=True)
-    changes = [
-        score_columns(each) | {"read": row.id, "hash": row.text_hash}
-        for row, each in zip(rows, scores, strict=True)
-    ]
-    if changes:
-        with db.write() as connection:
-            connection.execute(_WRITE, changes)
-            save_vectors(
-                connection, {row.id: each.vector for row, each in pairs if each.vector != row.vector}
-            )
-            evidence.refresh(connection, {row.site for row in rows})
-    return len(changes)
+    return _Batch(
+        [{"read": row.id, "hash": row.text_hash} for row in rows],
+        [
+            Article(row.title, row.text, site=row.site, language=row.language, vector=row.vector)
+            for row in rows
+        ],
+        {row.id: row.vector for row in rows},
+    )
+
+
+def _score_batch(score: ScoreArticles, batch: _Batch) -> list[Score]:
+    return score(batch.articles)

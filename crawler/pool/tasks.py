@@ -10,12 +10,12 @@ from classifier.scoring.stored_model import StoredModel
 from corpus.articles.fingerprints import fingerprint
 from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
+from corpus.pool.pool import Pool
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from crawler.download.response import Download
 from crawler.extraction.extract import extract
 from crawler.extraction.identifiers import find_identifiers
-from crawler.pool.pool import Pool
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from scrapy.crawler import Crawler
 
 from corpus.blacklist.edits import ListEdits
+from corpus.pool.pool import JobFailed, Pool
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from corpus.workspace import Workspace
@@ -16,7 +17,6 @@ from crawler.download.fetcher import Fetcher, FetchOptions
 from crawler.download.response import Download, Rejected, is_cut_off
 from crawler.download.throttle import SharedLimits
 from crawler.pool import tasks
-from crawler.pool.pool import JobFailed, Pool
 from crawler.pool.tasks import settle_url
 from crawler.runs.reservations import Reservations
 from crawler.warc.recorder import LISTED_DATE, WarcRecorder

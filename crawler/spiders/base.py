@@ -10,12 +10,12 @@ from scrapy.settings import BaseSettings
 
 from classifier.versions.active import stored_model
 from corpus.errors import NewssiftError
+from corpus.pool.pool import collect_garbage_seldom
 from corpus.utils.text import did_you_mean
 from corpus.workspace import Workspace
 from crawler.download.middleware import SafetyMiddleware
 from crawler.pipelines import StorePipeline
 from crawler.pool import tasks
-from crawler.pool.pool import collect_garbage_seldom
 from crawler.runs.context import CrawlContext
 from crawler.warc.recorder import WarcRecorder
 

@@ -15,6 +15,7 @@ from classifier.versions.active import stored_model
 from corpus.articles.store import store_all
 from corpus.blacklist.sites import SiteList
 from corpus.errors import NewssiftError
+from corpus.pool.pool import BATCH, JobFailed, core_count
 from corpus.records import IncomingArticle
 from corpus.rejections import Rejection
 from corpus.utils.dates import parse_date
@@ -23,7 +24,6 @@ from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace
 from crawler.download.response import MAX_PAGE_BYTES, Download, is_cut_off, merge_headers
 from crawler.pool import tasks
-from crawler.pool.pool import BATCH, JobFailed, core_count
 from crawler.pool.tasks import settle_url
 from crawler.warc.recorder import LISTED_DATE, ROLE
 

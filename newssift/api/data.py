@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
 
-from classifier.versions.active import load_scorer
+from classifier.scoring.stored_model import BulkScorer
+from classifier.versions.active import stored_model
 from corpus.articles.delete import Selection, count_selected, forget_selected
 from corpus.data_files.export import export_rows
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
@@ -63,8 +64,8 @@ def import_files(
             tables.append(LabelledRows(TableFile(path, KNOWN_COLUMNS), opened.site_list, options))
     if archives and label:
         raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
-    scorer = load_scorer(opened.db) if tables else None
-    report = import_rows(opened.db, tables, origin, scorer.score if scorer else None, progress)
+    model = stored_model(opened.db) if tables else None
+    report = import_rows(opened.db, tables, origin, BulkScorer(model) if model else None, progress)
     for path in archives:
         from crawler.warc.importer import import_archive
 

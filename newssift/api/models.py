@@ -10,6 +10,7 @@ from classifier.evaluation.figures import Evaluation, Figures, Split
 from classifier.kinds import KINDS_WITHOUT_DOWNLOAD, known_kind
 from classifier.versions import active, retrain
 from classifier.versions.retrain import Outcome
+from corpus.articles.scores import BATCH
 from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows
 from corpus.data_files.reader import TableFile
@@ -156,7 +157,7 @@ def _judge_files(
     labelled = ((article, label) for table in tables for article, label in table if label)
     examples: list[Example] = []
     scores: list[float | None] = []
-    for batch in batches(labelled, active.BATCH):
+    for batch in batches(labelled, BATCH):
         scores += [
             score.fake_probability for score in scorer.score_or_raise([article for article, _ in batch])
         ]

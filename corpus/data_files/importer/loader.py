@@ -2,20 +2,23 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from corpus.articles.fingerprints import fingerprint
+from corpus.articles.fingerprints import fingerprint, text_hash
 from corpus.articles.store import Stored, store_all
 from corpus.articles.stories import find_story
 from corpus.data_files.importer.rows import Labelled, LabelledRows
 from corpus.db.connection import Database
 from corpus.db.schema import articles
 from corpus.db.views import scored_articles
-from corpus.records import Article, IncomingArticle, Label, Score
+from corpus.pool.spread import spread
+from corpus.records import Fingerprint, IncomingArticle, Label, Score, ScoreArticles
 from corpus.sites import evidence
 from corpus.utils.batches import batches
 from corpus.utils.language import detect_language
@@ -23,8 +26,6 @@ from corpus.utils.progress import Progress
 from corpus.utils.text import printable
 
 BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
-
-ScoreArticles = Callable[[list[Article]], Sequence[Score]]
 
 
 @dataclass
@@ -53,8 +54,13 @@ def import_rows(
     with closing(sqlite3.connect("")) as claims:
         claims.execute("CREATE TABLE claims (article_id, label, is_new)")
         for table in tables:
-            for batch in batches(table, BATCH_ROWS):
-                stored = _store(db, batch, _origin(origin or table.name), score)
+            jobs = (
+                _Job(batch, _known(db, batch) if score else set()) for batch in batches(table, BATCH_ROWS)
+            )
+            for (batch, _), analysed in spread(
+                partial(_analyse, score), jobs, bool(score and score.has_encoder)
+            ):
+                stored = _store(db, batch, analysed, _origin(origin or table.name))
                 claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
                 if table.withdraws_labels:
                     report.relabelled += _withdraw_labels(db, [article_id for article_id, *_ in stored])
@@ -80,41 +86,50 @@ def _origin(name: str) -> str:
     return f"./{name}" if name in ("crawl", "check") else printable(name)
 
 
-def _store(
-    db: Database, batch: list[Labelled], origin: str, score: ScoreArticles | None
-) -> list[tuple[int, Label | None, bool]]:
-    incoming_articles = [
-        IncomingArticle(article, fingerprint(article.text), origin, None, label) for article, label in batch
-    ]
-    hashes = [incoming.fingerprint.text_hash for incoming in incoming_articles]
+class _Job(NamedTuple):
+    batch: list[Labelled]
+    known: set[tuple[int, str | None]]  # the hashes and sites of those that are stored, and need no score
+
+
+_Analysis = tuple[Fingerprint, str | None, Score | None]
+
+
+def _known(db: Database, batch: list[Labelled]) -> set[tuple[int, str | None]]:
+    hashes = [text_hash(article.text) for article, _ in batch]
     with db.read() as connection:
         same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
-        known = set(map(tuple, connection.execute(same)))
-        urls = [each.article.url for each in incoming_articles if each.article.url]
-        known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
+        return {(hashed, site) for hashed, site in connection.execute(same)}
 
-    def is_known(incoming: IncomingArticle) -> bool:
-        return (incoming.fingerprint.text_hash, incoming.article.site) in known
 
-    fresh = [
-        each for each in incoming_articles if not is_known(each)
-    ]  # only these are worth a language and a score
-    for incoming in fresh:
-        incoming.article.language = detect_language(incoming.article.text)
-    if score and fresh:
-        for incoming, given in zip(fresh, score([each.article for each in fresh]), strict=True):
-            incoming.score = given
+def _analyse(score: ScoreArticles | None, job: _Job) -> list[_Analysis]:
+    found = [(article, fingerprint(article.text)) for article, _ in job.batch]
+    for article, _ in found:
+        article.language = detect_language(article.text)
+    fresh = {
+        place: each
+        for place, (each, prints) in enumerate(found)
+        if (prints.text_hash, each.site) not in job.known
+    }
+    scores = dict(zip(fresh, score(list(fresh.values())), strict=True)) if score else {}
+    return [(prints, each.language, scores.get(place)) for place, (each, prints) in enumerate(found)]
+
+
+def _store(
+    db: Database, batch: list[Labelled], analysed: list[_Analysis], origin: str
+) -> list[tuple[int, Label | None, bool]]:
+    incoming_articles = []
+    for (article, label), (prints, language, score) in zip(batch, analysed, strict=True):
+        article.language = language
+        incoming_articles.append(IncomingArticle(article, prints, origin, score, label))
     with db.write() as connection:
-        pages = [
-            _same_page(connection, each) if each.article.url in known_urls and not is_known(each) else None
+        urls = [article.url for article, _ in batch if article.url]
+        known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
+        pairs = [
+            (_same_page(connection, each) if each.article.url in known_urls else None, each)
             for each in incoming_articles
         ]
-        others = iter(
-            store_all(
-                connection, [each for each, known in zip(incoming_articles, pages, strict=True) if not known]
-            )
-        )
-        stored = [(known or next(others), each) for each, known in zip(incoming_articles, pages, strict=True)]
+        others = iter(store_all(connection, [each for known, each in pairs if not known]))
+        stored = [(known or next(others), each) for known, each in pairs]
         if reserved := [result.article_id for result, incoming in stored if incoming.article.opted_out]:
             connection.execute(update(articles).where(articles.c.id.in_(reserved)).values(opted_out=True))
     return [

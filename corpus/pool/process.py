@@ -10,7 +10,7 @@ import warnings
 from contextlib import suppress
 from typing import BinaryIO
 
-from crawler.pool.pool import JobFailed, collect_garbage_seldom
+from corpus.pool.pool import JobFailed, collect_garbage_seldom
 
 
 def serve(replies: BinaryIO) -> None:

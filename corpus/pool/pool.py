@@ -1,4 +1,4 @@
-"""The extraction processes. A job that hangs or kills its process costs only that job.
+"""The processes that extract and score. A job that hangs or kills its process costs only that job.
 
 The standard pools cannot do that: they have no time limit, and one death breaks every job.
 """
@@ -117,7 +117,7 @@ class Pool:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `corpus` in the workspace from hiding the package.
-        command, pipe = [sys.executable, "-P", "-m", "crawler.pool.process"], subprocess.PIPE
+        command, pipe = [sys.executable, "-P", "-m", "corpus.pool.process"], subprocess.PIPE
         try:
             process = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, process_group=0
@@ -127,7 +127,7 @@ class Pool:
             _send(process, self._greeting)
             _receive(process)
         except (EOFError, OSError) as error:
-            raise NewssiftError(f"An extraction process could not start: {error}.") from error
+            raise NewssiftError(f"A helper process could not start: {error}.") from error
         return process
 
     def _stop(self, process: subprocess.Popen[bytes] | None) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from corpus.errors import NewssiftError
-from crawler.pool.pool import JobFailed, Pool
+from corpus.pool.pool import JobFailed, Pool
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,47 @@
+"""Spreads a long run of like jobs over the cores, and gives their results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from corpus.pool.pool import JobFailed, Pool, core_count
+
+JOBS_ALONE = 4  # done in this process, so that a short run waits for no other to start
+JOBS_AHEAD = 3  # for each core
+JOB_SECONDS = 600
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_work: Callable[[Any], Any]
+
+
+def spread(
+    work: Callable[[Job], Result], jobs: Iterable[Job], alone: bool = False
+) -> Iterator[tuple[Job, Result]]:
+    """Each process gets one copy of `work`. With `alone`, there is no other process."""
+    remaining = iter(jobs)
+    for job in islice(remaining, None if alone or core_count() == 1 else JOBS_ALONE):
+        yield job, work(job)
+    waiting: deque[tuple[Job, Future[Result]]] = deque()
+    with Pool(partial(_take_work, work), JOB_SECONDS) as pool:
+        while True:
+            for job in islice(remaining, JOBS_AHEAD * core_count() - len(waiting)):
+                waiting.append((job, pool.submit(_do, job)))
+            if not waiting:
+                return
+            job, future = waiting.popleft()
+            # A failed job is done again here, where its error has its own type and traceback.
+            yield job, work(job) if isinstance(future.exception(), JobFailed) else future.result()
+
+
+def _take_work(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+
+
+def _do(job: Any) -> Any:
+    return _work(job)
