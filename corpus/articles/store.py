@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
@@ -26,7 +27,7 @@ _SAME_STORY = (
 )
 _INSERT_ARTICLE = insert(articles).returning(articles.c.id)
 _WRITTEN = ("new", "revised")
-_INSERT_TEXT = insert(texts)
+_INSERT_TEXTS = insert(texts).returning(texts.c.article_id)  # which makes many rows one statement
 _INSERT_HOSTS = insert(linked_hosts)
 
 
@@ -35,10 +36,34 @@ class Stored(NamedTuple):
     outcome: Literal["new", "duplicate", "revised", "unchanged"]
 
 
+@dataclass
+class _Changes:
+    """What a batch leaves for its end."""
+
+    stories: set[int] = field(default_factory=set)  # that have gained or lost an article
+    texts: dict[int, Article] = field(default_factory=dict)
+
+    def write_texts(self, connection: Connection) -> None:
+        """Together, since SQLite writes out its full-text index after each statement."""
+        if rows := [
+            {"article_id": id_, "title": each.title, "authors": each.authors, "text": each.text}
+            for id_, each in self.texts.items()
+        ]:
+            connection.execute(_INSERT_TEXTS, rows)
+        if hosts := [
+            {"article_id": id_, "host": host}
+            for id_, each in self.texts.items()
+            for host in set(each.linked_hosts)
+        ]:
+            connection.execute(_INSERT_HOSTS, hosts)
+        self.texts.clear()
+
+
 def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[Stored]:
     """Also brings the stories and sites of these articles up to date."""
-    stories: set[int] = set()  # that have gained or lost an article
-    outcomes = [_store(connection, incoming, stories) for incoming in batch]
+    changes = _Changes()
+    outcomes = [_store(connection, incoming, changes) for incoming in batch]
+    changes.write_texts(connection)
     written = zip(batch, outcomes, strict=True)
     save_vectors(
         connection, {s.article_id: each.article.vector for each, s in written if s.outcome in _WRITTEN}
@@ -48,7 +73,7 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
         for each, stored in zip(batch, outcomes, strict=True)
         for url in filter(None, (each.requested_url, each.final_url, each.article.url))
     }
-    stories.update(pass_to_articles(connection, urls))
+    changes.stories.update(pass_to_articles(connection, urls))
     fates = [
         (each, stored.outcome) for each, stored in zip(batch, outcomes, strict=True) if each.article.site
     ]
@@ -58,7 +83,7 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
     evidence.refresh(
         connection,
         {each.article.site for each, fate in fates if each.score and fate in _WRITTEN},
-        stories,
+        changes.stories,
     )
     shown: dict[str, set[str]] = {}
     for each, _ in fates:
@@ -69,11 +94,11 @@ def store_all(connection: Connection, batch: Sequence[IncomingArticle]) -> list[
     return outcomes
 
 
-def _store(connection: Connection, incoming: IncomingArticle, stories: set[int]) -> Stored:
+def _store(connection: Connection, incoming: IncomingArticle, changes: _Changes) -> Stored:
     if incoming.requested_url and (known := links.article_at(connection, incoming.requested_url)):
-        stored = _revise(connection, known.id, incoming, stories)
+        stored = _revise(connection, known.id, incoming, changes)
     else:
-        stored = _add(connection, incoming, stories)
+        stored = _add(connection, incoming, changes)
     article, repeated = incoming.article, stored.outcome == "duplicate"
     if article.site and article.url and stored.outcome == "new":
         links.add_alias(connection, article.url, article.site, stored.article_id)
@@ -106,7 +131,7 @@ def score_columns(score: Score | None) -> dict[str, Any]:
     return {name: getattr(score, name, None) for name in names} | {"scored_at": now() if score else None}
 
 
-def _add(connection: Connection, incoming: IncomingArticle, stories: set[int]) -> Stored:
+def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -> Stored:
     article, fingerprint = incoming.article, incoming.fingerprint
     for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
         if site == article.site:
@@ -126,6 +151,7 @@ def _add(connection: Connection, incoming: IncomingArticle, stories: set[int]) -
         # Some sites give all their pages one canonical link.
         article.url = incoming.final_url or article.url
     if story_id and incoming.final_url and article.title:
+        changes.write_texts(connection)
         for twin in connection.execute(_SAME_STORY, {"story_id": story_id, "site": article.site}).all():
             if (twin.title, twin.published_at) == (article.title, article.published_at):
                 return Stored(twin.id, "duplicate")
@@ -139,12 +165,13 @@ def _add(connection: Connection, incoming: IncomingArticle, stories: set[int]) -
         "story_id": story_id or add_story(connection, fingerprint.signature),
     }
     article_id = connection.execute(_INSERT_ARTICLE, row | _text_columns(incoming)).scalar_one()
-    _insert_text(connection, article_id, article)
-    stories.update([story_id] if story_id else [])
+    changes.texts[article_id] = article
+    changes.stories.update([story_id] if story_id else [])
     return Stored(article_id, "new")
 
 
-def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, stories: set[int]) -> Stored:
+def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, changes: _Changes) -> Stored:
+    changes.write_texts(connection)
     this = articles.c.id == article_id
     old = connection.execute(select(articles, texts.c.title, texts.c.text).join(texts).where(this)).one()
     article = incoming.article
@@ -166,7 +193,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, 
             own_url := links.withdraw_alias(connection, url, article_id)
         ):  # a false canonical link
             connection.execute(update(articles).where(this).values(url=own_url))
-            return _add(connection, incoming, stories)
+            return _add(connection, incoming, changes)
     if is_known or _is_cut_short(article.text, old.text):
         if article.opted_out:
             connection.execute(update(articles).where(this).values(opted_out=True))
@@ -177,8 +204,8 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, 
     connection.execute(update(articles).where(this).values(story_id=story_id, **_text_columns(incoming)))
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))
-    _insert_text(connection, article_id, article)
-    stories.update((story_id, old.story_id))
+    changes.texts[article_id] = article
+    changes.stories.update((story_id, old.story_id))
     return Stored(article_id, "revised")
 
 
@@ -195,10 +222,3 @@ def _text_columns(incoming: IncomingArticle) -> dict[str, Any]:
         "opted_out": incoming.article.opted_out,
         "text_hash": incoming.fingerprint.text_hash,
     }
-
-
-def _insert_text(connection: Connection, article_id: int, article: Article) -> None:
-    row = {"article_id": article_id, "title": article.title, "authors": article.authors, "text": article.text}
-    connection.execute(_INSERT_TEXT, row)
-    if hosts := [{"article_id": article_id, "host": host} for host in set(article.linked_hosts)]:
-        connection.execute(_INSERT_HOSTS, hosts)

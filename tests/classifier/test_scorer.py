@@ -6,11 +6,14 @@ import sys
 from dataclasses import replace
 from statistics import mean
 
+import pandas
 import pytest
-from support import TRAINING_SITES, made_up
+from support import TRAINING_SITES, made_up, rows
 
+import newssift
 from classifier.kinds import KINDS_WITHOUT_DOWNLOAD
 from classifier.scoring.scorer import Scorer
+from classifier.versions.active import load_scorer
 from classifier.versions.candidate import train_candidate
 from corpus.blacklist.settings import ListSettings
 from corpus.models.training_rows import Example
@@ -126,3 +129,18 @@ from corpus.records import Article
 print(score.verdict is not None, {"sklearn", "nltk", "scipy", "pandas", "sqlalchemy"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True set()\n"
+
+
+def test_other_processes_import_and_rescore_as_this_one_scores(trained, monkeypatch):
+    monkeypatch.setattr("corpus.data_files.importer.loader.BATCH_ROWS", 2)
+    monkeypatch.setattr("corpus.articles.scores.BATCH", 30)
+    articles = made_up("new.test", "fake", 10) + made_up("new.test", "reputable", 10)
+    expected = load_scorer(trained.db).probabilities(articles)
+    frame = pandas.DataFrame({"title": each.title, "text": each.text, "url": each.url} for each in articles)
+    newssift.import_files(frame, label="none")
+    assert [(row["fake_probability"], row["language"]) for row in rows(trained)[-20:]] == [
+        (p, "en") for p in expected
+    ]
+    before = [row["reason"] for row in rows(trained)]
+    assert newssift.rescore() == 260
+    assert [row["reason"] for row in rows(trained)] == before

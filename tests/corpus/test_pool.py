@@ -10,6 +10,7 @@ import pytest
 
 from corpus.errors import NewssiftError
 from corpus.pool.pool import JobFailed, Pool
+from corpus.pool.spread import spread
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,9 @@ def test_it_works_for_a_user_who_may_not_enlarge_any_more_pipes(monkeypatch):
     monkeypatch.setattr(fcntl, "fcntl", refuse)
     with Pool(os.getpid) as pool:
         assert pool.submit(len, bytes(3_000_000)).result() == 3_000_000
+
+
+def test_spread_keeps_the_order_and_raises_a_jobs_own_error():
+    assert list(spread(str, range(50))) == [(number, str(number)) for number in range(50)]
+    with pytest.raises(ValueError, match="many"):
+        list(spread(int, ["1"] * 20 + ["many"]))
