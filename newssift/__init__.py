@@ -18,6 +18,7 @@ _EXPORTS = {
     "newssift.api.models": "evaluate models release_pin rescore train use_model",
     "newssift.api.search": "review search",
     "newssift.api.suggest": "suggest_sites",
+    "newssift.api.trends": "copying rising_terms story trends",
     "newssift.api.vet": "vet",
     "newssift.api.workspace": "init status",
 }

@@ -23,6 +23,10 @@ from newssift.api.models import use_model as use_model
 from newssift.api.search import review as review
 from newssift.api.search import search as search
 from newssift.api.suggest import suggest_sites as suggest_sites
+from newssift.api.trends import copying as copying
+from newssift.api.trends import rising_terms as rising_terms
+from newssift.api.trends import story as story
+from newssift.api.trends import trends as trends
 from newssift.api.vet import vet as vet
 from newssift.api.workspace import init as init
 from newssift.api.workspace import status as status

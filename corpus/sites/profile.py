@@ -8,15 +8,15 @@ from statistics import fmean, median
 from sqlalchemy import Connection, select
 
 from corpus.articles.search import Row, rows_by_id
-from corpus.blacklist.outlets import outlet_of
+from corpus.db.copying import copied_stories
 from corpus.db.schema import articles
 from corpus.db.views import scored_sites
 from corpus.records import Label
 from corpus.sites.evidence import NEWEST_FIRST, RECENT_OWN
 from corpus.sites.ties import Tie, ties_of
+from corpus.trends.copying import between_outlets
 
 READ_ARTICLES = 200  # the newest, whose copies are looked at
-READ_COPIES = 5000  # a spam template can have more
 TYPICAL_ARTICLES = 3
 CHARTED_ARTICLES = 5000
 
@@ -71,19 +71,12 @@ def scores_over_time(connection: Connection, name: str) -> list[tuple[datetime, 
 
 
 def _add_copies(connection: Connection, profile: SiteProfile) -> None:
-    columns = articles.c["site", "story_id", "published_at", "carried_by"]
-    newest = NEWEST_FIRST.with_only_columns(*columns).limit(READ_ARTICLES)
+    newest = NEWEST_FIRST.with_only_columns(*articles.c["story_id", "carried_by"]).limit(READ_ARTICLES)
     ours = connection.execute(newest, {"site": profile.site}).all()
     carried = Counter(row.carried_by for row in ours)
     profile.read, profile.reprints, profile.fake_stories = len(ours), carried["reputable"], carried["fake"]
-    published = {row.story_id: row.published_at for row in ours if row.published_at}
-    others = select(*columns).where(articles.c.story_id.in_(published), articles.c.site != profile.site)
-    sources: set[tuple[str, int]] = set()
-    followers: set[tuple[str, int]] = set()
-    for site, story_id, theirs_at, _ in connection.execute(others.limit(READ_COPIES)):
-        ours_at = published[story_id]
-        if theirs_at not in (None, ours_at) and outlet_of(site) != outlet_of(profile.site):
-            (sources if theirs_at < ours_at else followers).add((site, story_id))
-    profile.copies_from, profile.copied_by = (
-        dict(Counter(site for site, _ in sorted(pairs)).most_common()) for pairs in (sources, followers)
-    )
+    for pair in between_outlets(connection, copied_stories([row.story_id for row in ours])):
+        if pair["site"] == profile.site:
+            profile.copies_from[pair["copied_from"]] = pair["stories"]
+        elif pair["copied_from"] == profile.site:
+            profile.copied_by[pair["site"]] = pair["stories"]
