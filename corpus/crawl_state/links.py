@@ -4,7 +4,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from corpus.articles.fingerprints import hash64
 from corpus.crawl_state.tables import links
@@ -23,6 +23,7 @@ ANNOUNCED_LATELY = timedelta(days=7)
 REFETCHES = 3
 
 _LINK = select(links.c.attempts, links.c.article_id, links.c.priority).where(links.c.key == bindparam("key"))
+_COUNT_ATTEMPT = update(links).where(links.c.key == bindparam("tried")).values(attempts=links.c.attempts + 1)
 _ARTICLE = (
     select(articles.c.id, articles.c.story_id)
     .join(links, links.c.article_id == articles.c.id)
@@ -58,7 +59,7 @@ def site_has_story(connection: Connection, site: str, story_id: int) -> bool:
 
 def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | None:
     """If an article has only claimed this URL, free it, and return the URL at which the article was found."""
-    if _attempts(connection, url):
+    if connection.scalar(_LINK, {"key": link_key(url)}):  # its attempts
         return None
     fetched = select(links.c.url).filter_by(article_id=article_id, rejection=None).where(links.c.attempts > 0)
     found_at: str | None = connection.scalar(fetched.limit(1))
@@ -74,13 +75,12 @@ def add_alias(connection: Connection, url: str, site: str, article_id: int) -> N
 
 
 def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
-    link = connection.execute(_LINK, {"key": link_key(url)}).first()
-    if repeated and link and not link.article_id and _is_lately_announced(link):
+    link = connection.execute(_LINK, {"key": link_key(url)}).first() if repeated else None
+    if link and not link.article_id and _is_lately_announced(link):
         mark_rejected(connection, url, site, Rejection.DUPLICATE)  # a notice may stand in for every article
         return
     rejection = Rejection.DUPLICATE if repeated else None
-    outcome = {"article_id": article_id, "rejection": rejection, "due_at": None}
-    _record_attempt(connection, url, site, link.attempts if link else 0, **outcome)
+    _record_attempt(connection, url, site, article_id=article_id, rejection=rejection, due_at=None)
 
 
 def mark_rejected(connection: Connection, url: str, site: str, rejection: Rejection) -> None:
@@ -90,23 +90,19 @@ def mark_rejected(connection: Connection, url: str, site: str, rejection: Reject
         if rejection is Rejection.NOINDEX:
             connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
         due_at = now() if rejection.is_temporary and attempts < REFETCHES else None
-        _record_attempt(connection, url, site, attempts, due_at=due_at)
+        _record_attempt(connection, url, site, due_at=due_at)
         return
     is_doubted = rejection.is_doubtful and link and _is_lately_announced(link)
     waits = RETRY_WAITS if rejection.is_temporary else SECOND_LOOK_WAITS if is_doubted else ()
     due_at = now() + waits[attempts] if attempts < len(waits) else None
-    _record_attempt(connection, url, site, attempts, rejection=rejection, due_at=due_at)
+    _record_attempt(connection, url, site, rejection=rejection, due_at=due_at)
 
 
 def _is_lately_announced(link: Any) -> bool:
     return bool(link.priority and link.priority > (now() - ANNOUNCED_LATELY).timestamp())
 
 
-def _attempts(connection: Connection, url: str) -> int:
-    return connection.scalar(_LINK, {"key": link_key(url)}) or 0
-
-
-def _record_attempt(connection: Connection, url: str, site: str, earlier: int, **outcome: object) -> None:
-    changes = outcome | {"attempts": earlier + 1, "tried_at": now()}
-    row = {"key": link_key(url), "url": url, "site": site} | changes
-    connection.execute(upsert(connection, links, *changes), row)
+def _record_attempt(connection: Connection, url: str, site: str, **outcome: object) -> None:
+    key, changes = link_key(url), outcome | {"tried_at": now()}
+    if not connection.execute(_COUNT_ATTEMPT, {"tried": key} | changes).rowcount:
+        connection.execute(insert(links), {"key": key, "url": url, "site": site, "attempts": 1} | changes)
