@@ -143,11 +143,12 @@ watch:
 # All optional. To change one, remove its `#`.
 settings:
   # contact: you@company.example  # tells publishers who is crawling; none by default
-  # model: naive-bayes            # or logistic, sgd, grammar, embedding, ensemble
+  # model: naive-bayes            # or transformer, logistic, sgd, grammar, embedding, ensemble
+  # transformer: FacebookAI/roberta-base  # the pretrained model of that kind, or a folder with it
   # reputable_called_fake: 5%     # the share of reputable articles that may get the verdict `fake`
   # fake_called_reputable: 5%     # and the reverse
-  # model_may_drop: false         # whether the verdict `fake` alone drops an unlabelled site's article
-  # train_on_opted_out: false
+  # model_may_drop: false         # whether a high risk alone drops an unlabelled site's article
+  # train_on_opted_out: false     # whether to learn from publishers who reserve text mining
   # articles_per_site: 300        # in one run
   # backlog_days: 90              # how far back to go
   # run_minutes: 50               # the longest a run may take

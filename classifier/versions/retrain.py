@@ -8,9 +8,10 @@ from classifier.kinds import DEFAULT_KIND, KINDS, known_kind, listed_kind
 from classifier.training.sampling import TooLittleData, training_examples
 from classifier.transformer.source import EncoderUnavailable, encoder_name
 from classifier.versions.active import LOCK, load_scorer, outdated_note, renew_due
+from corpus.db.connection import Database
 from corpus.errors import Busy
 from corpus.models import versions
-from corpus.models.training_rows import Example, label_counts
+from corpus.models.training_rows import Example, label_counts, last_article_id, opted_out_count
 from corpus.sites.risk import RiskScale
 from corpus.utils.progress import Progress, no_progress
 from corpus.utils.text import counted
@@ -86,7 +87,13 @@ def _is_due(workspace: Workspace) -> bool:
         or (old["listed"], old["reviews"]) != (new["listed"], new["reviews"])
         or any(new["counts"].get(name, 0) < count for name, count in old["counts"].items())
         or sum(new["counts"].values()) > GROWTH * sum(old["counts"].values())
+        or (not settings.train_on_opted_out and _has_new_opt_outs(db, *then.get("opted_out", (0, 0))))
     )
+
+
+def _has_new_opt_outs(db: Database, last_id: int, count: int) -> bool:
+    """Among the articles that the model may have learned from."""
+    return opted_out_count(db, last_id) > count
 
 
 def _trained_on(workspace: Workspace, kind: str) -> dict[str, Any]:
@@ -106,7 +113,8 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     scorer, active = load_scorer(db), versions.active_version(db)
     last = active or next(iter(versions.list_versions(db, 1)), None)  # which was damaged, if there is one
     kind = kind or listed_kind(workspace.site_list) or (last.kind if last else DEFAULT_KIND)
-    trained_on, report = _trained_on(workspace, kind), progress or no_progress
+    last_id, report = last_article_id(db), progress or no_progress
+    trained_on = _trained_on(workspace, kind) | {"opted_out": [last_id, opted_out_count(db, last_id)]}
     try:
         examples, encoder = examples_for(workspace, kind, report)
         from classifier.versions.candidate import train_candidate

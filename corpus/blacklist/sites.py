@@ -167,24 +167,6 @@ def site_name(typed: str) -> str:
     return address.site_name(only=True) if address else printable(typed).strip().lower()
 
 
-def ancestors(site: str) -> list[str]:
-    """The names that cover a site, nearest first: `a.example/x` has `a.example`, and so has `b.a.example`."""
-    found = []
-    while "/" in site:
-        site = site.rpartition("/")[0]
-        found.append(site)
-    while site.count(".") > 1:
-        site = site.partition(".")[2]
-        found.append(site)
-    return found
-
-
-def families(sites: Iterable[str]) -> dict[str, str]:
-    """For each site, the widest of the given sites that covers it."""
-    names = set(sites)
-    return {site: [site, *filter(names.__contains__, ancestors(site))][-1] for site in names}
-
-
 def named_sites(site_list: SiteList, names: Iterable[str]) -> list[Site]:
     sites = {}
     for name in names:

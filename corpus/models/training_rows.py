@@ -70,6 +70,17 @@ def label_counts(db: Database) -> LabelCounts:
     return found
 
 
+def last_article_id(db: Database) -> int:
+    with db.read() as connection:
+        return connection.scalar(select(func.max(articles.c.id))) or 0
+
+
+def opted_out_count(db: Database, up_to_id: int) -> int:
+    with db.read() as connection:
+        query = select(func.count()).where(articles.c.id <= up_to_id, articles.c.opted_out)
+        return connection.execute(query).scalar_one()
+
+
 def labelled_rows(db: Database, with_opted_out: bool = False) -> Iterator[LabelledRow]:
     """Every labelled article, newest first."""
     query = (

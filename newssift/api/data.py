@@ -65,7 +65,7 @@ def import_files(
     if archives and label:
         raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
     model = stored_model(opened.db) if tables else None
-    report = import_rows(opened.db, tables, origin, BulkScorer(model) if model else None, progress)
+    report = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
     for path in archives:
         from crawler.warc.importer import import_archive
 

@@ -21,7 +21,6 @@ from classifier.features.hashing import TermCounts
 from classifier.features.linguistic import TOKEN_TRANSFORMS as LINGUISTIC_VIEWS
 from classifier.features.tokens import masked, tokenize
 from classifier.kinds import KINDS
-from corpus.blacklist.sites import families
 from corpus.records import Article
 
 BODY = "The council met on Monday and agreed, after a long debate, to mend the old bridge. " * 3
@@ -187,11 +186,6 @@ def test_a_site_loses_its_own_name_and_its_standing_lines():
 def test_a_template_is_never_stripped_much():
     articles = [Article("", f"Widget {n} market.\n{BODY}", site="spam.test") for n in range(4)]
     assert without_site_boilerplate(articles) == articles
-
-
-def test_parts_of_a_site_are_one_family_but_neighbours_on_a_platform_are_not():
-    sites = ["paper.test", "blogs.paper.test", "paper.test/ads", "a.host.test", "b.host.test"]
-    assert [families(sites)[site] for site in sites] == ["paper.test"] * 3 + sites[3:]
 
 
 @given(st.text() | st.text("aé́ '’.\n\t真क़ि9" + "x" * 20, max_size=120))

@@ -12,6 +12,7 @@ from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, c
 
 from classifier.versions.active import load_scorer
 from classifier.versions.retrain import retrain, retrain_if_due
+from corpus.crawl_state.reservations import opt_out_stored
 from corpus.db.schema import model_versions
 from corpus.errors import NewssiftError
 from corpus.models import versions
@@ -267,3 +268,12 @@ def test_a_damaged_model_is_replaced_by_the_next_retrain(small):
         connection.execute(update(model_versions).values(arrays=b"PK half a file"))
     assert load_scorer(small.db) is None
     assert retrain_if_due(small).promoted and scored_by(small) == {2}
+
+
+def test_a_retrain_is_due_when_learned_articles_opt_out_but_not_when_new_ones_do(small):
+    add(small, [replace(each, opted_out=True) for each in made_up("paper0.test", first=50)])
+    assert retrain_if_due(small) is None
+    with small.db.write() as connection:
+        opt_out_stored(connection, "paper1.test", lambda _: True)
+    assert "24 reputable articles" in retrain_if_due(small).summary
+    assert retrain_if_due(small) is None

@@ -179,7 +179,9 @@ def test_settings_are_read_as_people_spell_them():
     text = (
         "settings:\n  Model: Naive Bayes\n  reputable-called-fake: 2,5 %\n  model may drop: Yes\n  contact:\n"
     )
-    assert parse_list(text).settings == ListSettings("naive-bayes", 0.025, model_may_drop=True)
+    assert parse_list(text).settings == ListSettings(
+        "naive-bayes", reputable_called_fake=0.025, model_may_drop=True
+    )
 
 
 @given(st.lists(st.sampled_from([*"\n\n :-[]{},#&*!|>'\"?%é\r", "fake", "site", "also", "a.example", "  "])))

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from corpus.articles.fingerprints import fingerprint, text_hash
 from corpus.articles.store import Stored, store_all
 from corpus.articles.stories import find_story
+from corpus.blacklist.edits import ListEdits
 from corpus.data_files.importer.rows import Labelled, LabelledRows
 from corpus.db.connection import Database
 from corpus.db.schema import articles
@@ -24,6 +25,7 @@ from corpus.utils.batches import batches
 from corpus.utils.language import detect_language
 from corpus.utils.progress import Progress
 from corpus.utils.text import printable
+from corpus.workspace import Workspace
 
 BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
 
@@ -42,12 +44,13 @@ class ImportReport:
 
 
 def import_rows(
-    db: Database,
+    workspace: Workspace,
     tables: Sequence[LabelledRows],
     origin: str | None = None,
     score: ScoreArticles | None = None,
     progress: Progress | None = None,
 ) -> ImportReport:
+    db, list_edits = workspace.db, ListEdits(workspace.list_text)
     report, total = ImportReport(), sum(table.total for table in tables)
     # Labels are settled at the end, when all that the files say of an article is known. An unnamed
     # SQLite database holds them in a temporary file.
@@ -60,7 +63,7 @@ def import_rows(
             for (batch, _), analysed in spread(
                 partial(_analyse, score), jobs, bool(score and score.has_encoder)
             ):
-                stored = _store(db, batch, analysed, _origin(origin or table.name))
+                stored = _store(db, list_edits, batch, analysed, _origin(origin or table.name))
                 claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
                 if table.withdraws_labels:
                     report.relabelled += _withdraw_labels(db, [article_id for article_id, *_ in stored])
@@ -115,13 +118,14 @@ def _analyse(score: ScoreArticles | None, job: _Job) -> list[_Analysis]:
 
 
 def _store(
-    db: Database, batch: list[Labelled], analysed: list[_Analysis], origin: str
+    db: Database, list_edits: ListEdits, batch: list[Labelled], analysed: list[_Analysis], origin: str
 ) -> list[tuple[int, Label | None, bool]]:
     incoming_articles = []
     for (article, label), (prints, language, score) in zip(batch, analysed, strict=True):
         article.language = language
         incoming_articles.append(IncomingArticle(article, prints, origin, score, label))
     with db.write() as connection:
+        list_edits.reassign(connection, [article for article, _ in batch])
         urls = [article.url for article, _ in batch if article.url]
         known_urls = set(connection.scalars(select(articles.c.url).where(articles.c.url.in_(urls))))
         pairs = [
