@@ -8,7 +8,8 @@ from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
-from threading import Thread
+from threading import TIMEOUT_MAX, Thread, Timer
+from time import monotonic
 from typing import Any
 
 from corpus.blacklist.sites import Site
@@ -40,19 +41,25 @@ class Probe:
     advice: str | None
 
 
-def fetch_pages(workspace: Workspace, urls: Sequence[str], progress: Progress | None = None) -> list[Fetched]:
-    """Fetch, score and store those of the URLs that are not stored yet."""
+def fetch_pages(
+    workspace: Workspace, urls: Sequence[str], progress: Progress | None = None, seconds: float | None = None
+) -> list[Fetched]:
+    """Fetch, score and store those of the URLs that are not stored yet.
+
+    One that is not done within `seconds` has neither an article nor a rejection.
+    """
     cleaned = {url: clean for url in urls if (clean := clean_url(url))}
     with workspace.db.read() as connection:
         known = {url: article_at(connection, url) for url in cleaned.values()}
-    results = _run_jobs(workspace, "check", [url for url, article in known.items() if not article], progress)
+    new = [url for url, article in known.items() if not article]
+    results = _run_jobs(workspace, "check", new, progress, seconds)
 
     def fetched(url: str) -> Fetched:
         if url not in cleaned:
             return Fetched(url, url, rejection=Rejection.NOT_HTML)
         if article := known[cleaned[url]]:
             return Fetched(url, cleaned[url], article.id)
-        result = results[cleaned[url]]
+        result = results.get(cleaned[url], {"final_url": cleaned[url]})
         rejection = Rejection(result["rejection"]) if "rejection" in result else None
         return Fetched(url, result["final_url"], result.get("article_id"), rejection)
 
@@ -95,15 +102,23 @@ def start_spider(
 
 
 def _run_jobs(
-    workspace: Workspace, spider: str, jobs: list[str], progress: Progress | None
+    workspace: Workspace,
+    spider: str,
+    jobs: list[str],
+    progress: Progress | None,
+    seconds: float | None = None,
 ) -> dict[str, Any]:
     results: dict[str, Any] = {}
     if not jobs:
         return results
+    started = monotonic()
     with TemporaryFile("w+") as given, TemporaryFile("w+", errors="replace") as log:
         json.dump(jobs, given)
         given.seek(0)
         with start_spider(workspace, spider, stdin=given, stdout=subprocess.PIPE, stderr=log) as child:
+            timer = Timer(seconds or TIMEOUT_MAX, child.kill)  # dying at any point is safe
+            timer.daemon = True
+            timer.start()
             try:
                 for line in child.stdout or ():
                     results.update([json.loads(line)])
@@ -112,7 +127,9 @@ def _run_jobs(
             except BaseException:
                 child.kill()
                 raise
-        if len(results) < len(jobs):
+            finally:
+                timer.cancel()
+        if len(results) < len(jobs) and not (seconds and monotonic() - started >= seconds):
             log.seek(0)
             last_words = log.read().strip().rpartition("\n")[2]
             raise NewssiftError(f"Fetching stopped early. {last_words}")

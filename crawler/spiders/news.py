@@ -1,6 +1,7 @@
 """`scrapy crawl news`: find, fetch, extract, score and store, then retrain if that is due."""
 
 import asyncio
+import logging
 import re
 import signal
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -61,7 +62,7 @@ class NewsSpider(BaseSpider):
         try:
             await self._do_job()
         except Busy as busy:
-            summary.say(f"{busy} This one leaves.")
+            self._tell(f"{busy} This one leaves.")
             return not self.shard  # a worker's job has still to be done
         except (NewssiftError, OSError) as error:
             summary.say(f"Error: {error}")
@@ -92,7 +93,7 @@ class NewsSpider(BaseSpider):
                 await export.finish(self)
             # A round of workers trains once, after its last job.
             model = None if self.shard or self._close_reason == "shutdown" else self._retrain(run)
-        summary.say("\n".join(filter(None, [summary.summary(run, monotonic() - started), model])))
+        self._tell("\n".join(filter(None, [summary.summary(run, monotonic() - started), model])))
         if self.for_worker and self._close_reason != "shutdown":
             report_done()
         if export:
@@ -108,6 +109,11 @@ class NewsSpider(BaseSpider):
             raise NewssiftError(f"An item pipeline failed on {counted(failed, 'article')}, which stay due.")
         if run.broken:
             raise NewssiftError(f"A fault in newssift ended the visit to {', '.join(run.broken)}.")
+
+    def _tell(self, message: str) -> None:
+        """For what is no fault. Under `-L ERROR` it is not said, so that cron has nothing to mail."""
+        if self.settings["LOG_LEVEL"] not in ("ERROR", "CRITICAL", logging.ERROR, logging.CRITICAL):
+            summary.say(message)
 
     def _chosen_sites(self) -> list[Site]:
         site_list = self._workspace.site_list

@@ -3,6 +3,8 @@
 import os
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,11 +17,17 @@ from corpus.crawl_state.reservations import OptedOut, opted_out_by_label
 from corpus.crawl_state.runs import recent_runs
 from corpus.crawl_state.shortfall import shortfall_by_site
 from corpus.db.connection import URL_VARIABLE, Database
+from corpus.deliveries import record, recorded
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
+from corpus.utils.dates import now
 from corpus.utils.files import write_bytes
+from corpus.utils.text import counted, one_line
 from corpus.workspace import CORPUS_NAME, Workspace, WorkspaceLike, open_workspace
+from newssift.digests.send import Destination, Send, deliver_to_each, destinations, record_name
 
 RUNS_SHOWN = 5
+LONGEST_PAUSE = timedelta(days=2)  # between crawls; a daily schedule may miss one
+PROBLEMS_SENT = 100
 ATTENTION_COLUMNS = ("site", "problem", "cause", "since", "next_visit", "advice")
 
 
@@ -51,8 +59,11 @@ def init(folder: str | Path = ".") -> list[Path]:
     return written
 
 
-def status(*, workspace: WorkspaceLike = None) -> Status:
-    """The last runs, the active model, the articles that are lacking, and the sites that need attention."""
+def status(*, send: Send = False, workspace: WorkspaceLike = None) -> Status:
+    """The last runs, the active model, the articles that are lacking, and the sites that need attention.
+
+    `send` also delivers the problems that are new: to Apprise URLs, or if True to those in NEWSSIFT_SEND_TO.
+    """
     opened = open_workspace(workspace)
     db = opened.db
     model = active_version(db)
@@ -65,4 +76,40 @@ def status(*, workspace: WorkspaceLike = None) -> Status:
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
     reason = None if model else no_model_reason(db)
-    return Status(articles, runs, model, reason, attention, refused, lacking, opted_out)
+    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out)
+    if send:
+        deliver_to_each(destinations(send), partial(_send_new, db, _problems(report)))
+    return report
+
+
+def _problems(report: Status) -> dict[str, str]:
+    """Each problem in words, under a name that stays the same while it lasts."""
+    problems = {}
+    ended = [run for run in report.runs if run["outcome"] != "unfinished"]
+    since = (ended[:1] or report.runs[-1:] or [{"started_at": now()}])[0]["started_at"]
+    if now() - since > LONGEST_PAUSE or len(report.runs) - len(ended) == RUNS_SHOWN:
+        problems["no crawl"] = f"No crawl has finished since {since:%Y-%m-%d %H:%M} UTC. Run one to see why."
+    elif ended and ended[0]["outcome"] == "failed":
+        problems["failed crawl"] = "The last crawl failed. Run `scrapy crawl news` to see why."
+    if report.refused_model:
+        problems["refused model"] = f"Model {report.refused_model.id}: {report.refused_model.refusal}"
+    for site in report.sites_needing_attention:
+        problems[f"{site['site']} {site['problem']}"] = f"{site['site']}: {site['cause']}. {site['advice']}"
+    return problems
+
+
+def _send_new(db: Database, problems: dict[str, str], target: Destination) -> None:
+    """A problem that has passed is forgotten, so that its return is reported."""
+    name = record_name("status", target.key)
+    with db.lock(f"status-{name}"):
+        with db.read() as connection:
+            sent = recorded(connection, name)
+        if new := [one_line(words) for key, words in problems.items() if key not in sent]:
+            more = ["`newssift status --format csv` lists the other sites."] * (len(new) > PROBLEMS_SENT)
+            target.send(
+                f"newssift: {counted(len(new), 'new problem')}",
+                "\n\n".join(new[:PROBLEMS_SENT] + more),
+                "text",
+            )
+        with db.write() as connection:
+            record(connection, name, problems, only=True)

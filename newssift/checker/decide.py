@@ -125,7 +125,9 @@ class _Checker:
         if new := [url for url in dict.fromkeys(urls) if url not in fetching.pages]:
             from crawler.launcher import fetch_pages
 
-            fetching.pages.update(zip(new, fetch_pages(self.workspace, new, progress), strict=True))
+            fetching.pages.update(
+                zip(new, fetch_pages(self.workspace, new, progress, fetching.seconds), strict=True)
+            )
         return fetching.pages
 
     def _stored_ids(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, int]:
@@ -192,6 +194,8 @@ class _Checker:
         ):
             site, final = linked, url
         cause = item.problem or (reasons.ACTION_LINK if is_action_link(final) else reasons.unread(rejection))
+        if page and not (rejection or page.article_id):
+            cause = reasons.OUT_OF_TIME
         unlisted = self.site_list.name_for(final, item.site if final == url else "")
         return self._decided(item, final, site.name if site else unlisted, _no_score(cause))
 

@@ -6,10 +6,11 @@ from corpus.rejections import Rejection
 
 NO_MODEL = "No model has been trained yet."
 NO_MODEL_ADVICE = (
-    "There is no model yet, so only the list decides. To train one, list five or more fake sites and as many "
+    "Until there is a model, only the list decides. To train one, list five or more fake sites and as many "
     "reputable ones, and run `scrapy crawl news`. To decide more sites at once, import a public rating list: "
     "`newssift blacklist import FILE --as fake --no-crawl`."
 )
+OUT_OF_TIME = "The page could not be fetched in time. Its site is slow, or does not answer."
 NOTHING_GIVEN = "It has no text and no web address."
 ACTION_LINK = "The link would unsubscribe, confirm or share, so it was not followed."
 

@@ -64,15 +64,20 @@ def demo(keep: Path | None) -> None:
 
 
 @main.command()
+@click.option(
+    "--send", is_flag=True, help="Only deliver new problems, to the Apprise URLs in NEWSSIFT_SEND_TO."
+)
 @format_option
-def status(output_format: str) -> None:
+def status(send: bool, output_format: str) -> None:
     """Show the last runs, the active model, the articles that are lacking, and the sites that need attention.
 
     For scripts, --format gives the sites that need attention.
     """
     from newssift.api.workspace import ATTENTION_COLUMNS, status
 
-    report = status()
+    report = status(send=send)
+    if send:
+        return
     sites = report.sites_needing_attention
     if output_format != "table":
         show_rows(sites, ATTENTION_COLUMNS, output_format)
@@ -88,6 +93,8 @@ def status(output_format: str) -> None:
         )
     )
     show_rows(report.runs, RUN_COLUMNS, empty="No run yet: `scrapy crawl news` starts one.")
+    if report.runs:
+        say("Flagged: new articles that the model finds written like those of fake sites.")
     _show_lacking(report.articles_lacking)
     if sites or not any(site["missed"] for site in report.articles_lacking):
         say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
@@ -125,7 +132,9 @@ def _opt_out_lines(report: "Status") -> Iterator[str]:
 
 def _model_lines(report: "Status") -> Iterator[str]:
     if not (model := report.model):
-        yield str(report.no_model_reason)
+        from newssift.checker.reasons import NO_MODEL_ADVICE
+
+        yield from (str(report.no_model_reason), NO_MODEL_ADVICE)
         return
     figures, pin = model.figures, ", pinned" if model.pinned else ""
     yield f"Model {model.id} ({model.kind}{pin}) was trained on {model.created_at:%Y-%m-%d}."

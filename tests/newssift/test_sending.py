@@ -4,12 +4,17 @@ from datetime import timedelta
 
 import pytest
 from receivers import mail_server, webhook
-from support import add, made_up, write_list
+from support import add, crawl, made_up, write_list
 
 import newssift
 from corpus.articles.store import set_review
+from corpus.crawl_state.health import Health, save_health
+from corpus.crawl_state.runs import finish_run, start_run
+from corpus.rejections import Problem
 from corpus.utils.dates import now
 from newssift.api import digest as digest_module
+from newssift.demo.articles import make_articles
+from newssift.demo.site_pages import publish
 from newssift.digests.send import SEND_VARIABLE
 
 
@@ -90,3 +95,36 @@ def test_a_missing_or_unknown_destination_is_refused_without_its_secret(cli, mon
     monkeypatch.setenv(SEND_VARIABLE, address)
     done = cli("digest", "--send")
     assert done.exit_code == 1 and advice in done.output and "s3cret" not in done.output
+
+
+@pytest.mark.usefixtures("each_database")
+def test_status_sends_each_problem_once_while_it_lasts(corpus, cli, receivers, monkeypatch):
+    mail, hook = receivers
+
+    def report(problem, exit_code=0):
+        with corpus.db.write() as connection:
+            save_health(connection, Health("paper.test", problem=problem, visited_at=now()))
+        done = cli("status", "--send")
+        assert done.exit_code == exit_code and bool(done.output) == bool(exit_code)
+        return len(mail.bodies), len(hook.bodies)
+
+    assert report(None) == (0, 0)
+    hook.is_down = True
+    assert report(Problem.DEAD, exit_code=1) == (1, 0)
+    hook.is_down = False
+    assert [report(each) for each in (Problem.DEAD, None, Problem.DEAD)] == [(1, 1), (1, 1), (2, 2)]
+    assert hook.bodies[0].startswith("paper.test: ")
+
+    with corpus.db.write() as connection:
+        finish_run(connection, start_run(connection), "failed")
+    assert report(None) == (3, 3) and "The last crawl failed" in hook.bodies[-1]
+    monkeypatch.setattr("newssift.api.workspace.now", lambda: now() + timedelta(days=3))
+    assert report(None) == (4, 4) and "No crawl has finished" in hook.bodies[-1]
+
+
+def test_the_cron_line_prints_nothing_after_a_healthy_run_but_still_its_faults(web):
+    write_list(reputable=["http://paper.test"])
+    publish(web, "http://paper.test", make_articles("paper.test", "reputable", 2))
+    assert crawl("-L", "ERROR") == "" and len(newssift.search()) == 2
+    write_list(faek=["paper.test"])
+    assert "unknown key" in crawl("-L", "ERROR", exit_code=1)

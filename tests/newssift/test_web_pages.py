@@ -259,6 +259,19 @@ def test_sites_are_offered_and_taken_in_any_spelling_and_a_search_is_a_feed(clie
         assert {link.get("href") for link in links} == {paper.url, blog.url}
 
 
+def test_a_hanging_site_is_given_up_on_shows_progress_and_holds_up_no_page(client, web, monkeypatch):
+    monkeypatch.setattr("newssift.web.checks.FETCH_SECONDS", 3)
+    monkeypatch.setattr("newssift.web.checks.MOST_RUNNING", 1)
+    with socket.create_server(("127.0.0.1", 0)) as hanging:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{hanging.getsockname()[1]}")
+        urls = "".join(f"http://slow.test/news/{n}\n" for n in range(20))
+        (address,) = {client.post("/check", data={"item": urls}, headers=OWN).location for _ in range(10)}
+        assert "Fetched 0 of 20 items" in words(client.get(address)) and client.get("/").status_code == 200
+        another = client.post("/check", data={"item": "http://slow.test/news/other"}, headers=OWN)
+        assert "Try again in a minute" in words(another, 400)
+        assert wait_for(lambda: words(client.get(address)).count("could not be fetched in time")) == 20
+
+
 def test_matches_are_counted_up_to_a_bound(client, workspace, monkeypatch):
     add(workspace, made_up("paper.test", count=30))
     assert "30 articles match" in words(client.get("/?page=2"))
