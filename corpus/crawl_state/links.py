@@ -71,7 +71,7 @@ def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | N
 def add_alias(connection: Connection, url: str, site: str, article_id: int) -> None:
     """Note an article's own URL, so that it is not fetched when a feed names it."""
     row = {"key": link_key(url), "url": url, "site": site, "article_id": article_id, "tried_at": now()}
-    connection.execute(upsert(connection, links, "article_id", "due_at", "rejection"), row)
+    connection.execute(upsert(connection, links, "article_id", "due_at", "rejection", "announcement"), row)
 
 
 def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
@@ -104,5 +104,7 @@ def _is_lately_announced(link: Any) -> bool:
 
 def _record_attempt(connection: Connection, url: str, site: str, **outcome: object) -> None:
     key, changes = link_key(url), outcome | {"tried_at": now()}
+    if not outcome["due_at"]:
+        changes["announcement"] = None
     if not connection.execute(_COUNT_ATTEMPT, {"tried": key} | changes).rowcount:
         connection.execute(insert(links), {"key": key, "url": url, "site": site, "attempts": 1} | changes)

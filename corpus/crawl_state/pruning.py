@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, and_, delete, exists, select
 
-from corpus.crawl_state.tables import links, sources
+from corpus.crawl_state.tables import links, site_samples, sources
 from corpus.db.connection import Database
 from corpus.db.schema import articles, sites
 from corpus.utils.batches import batches
@@ -29,7 +29,8 @@ def prune(db: Database, backlog_days: int) -> None:
         with db.write() as connection:
             connection.execute(delete(links).where(links.c.key.in_(some), is_stale))
     with db.write() as connection:
-        connection.execute(delete(sources).where(~exists().where(sites.c.name == sources.c.site)))
+        for table in (sources, site_samples):
+            connection.execute(delete(table).where(~exists().where(sites.c.name == table.c.site)))
 
 
 def _idle_since(moment: datetime) -> ColumnElement[bool]:

@@ -1,6 +1,6 @@
 """The links that wait to be fetched, site by site."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -20,14 +20,20 @@ MOST_NEWS = 50_000  # in one visit, which bounds its memory
 SEEN_PRECISION = timedelta(days=7)
 
 _KNOWN = (
-    select(links, func.coalesce(articles.c.published_at, articles.c.fetched_at).label("appeared_at"))
+    select(*(column for column in links.c if column.name != "announcement"))
+    .add_columns(func.coalesce(func.length(links.c.announcement), 0).label("announced_length"))
+    .add_columns(func.coalesce(articles.c.published_at, articles.c.fetched_at).label("appeared_at"))
     .outerjoin(articles, articles.c.id == links.c.article_id)
     .where(links.c.key.in_(bindparam("keys", expanding=True)))
 )
 _INSERT = insert(links)
 _UPDATE = update(links).where(links.c.key == bindparam("known"))
 _WAITING = (links.c.site == bindparam("name")) & links.c.due_at.is_not(None)
-_DUE_COLUMNS = select(*links.c["url", "listed_at", "attempts", "priority", "due_at", "rejection"])
+_DUE_COLUMNS = select(
+    *links.c["url", "listed_at", "attempts", "priority", "due_at", "rejection"],
+    links.c.announcement.is_not(None),
+)
+_ANNOUNCEMENT = select(links.c.announcement).where(links.c.key == bindparam("key"))
 _IS_NEWS = (links.c.priority >= bindparam("news_from")) & (
     links.c.rejection.is_(None) | (links.c.priority > bindparam("lately"))
 )
@@ -48,20 +54,38 @@ class Due(NamedTuple):
     priority: int
     due_at: datetime | None  # for an untried link, when it was queued
     rejection: str | None
+    is_announced: bool = False
 
 
 def enqueue(
-    connection: Connection, site: str, found: Sequence[DiscoveredLink], limit: int | None = None
+    connection: Connection,
+    site: str,
+    found: Sequence[DiscoveredLink],
+    limit: int | None = None,
+    announcements: Mapping[str, str] | None = None,
 ) -> list[int]:
-    """Queue the links that are new, up to `limit`, and those that changed. Returns the new ones' keys."""
+    """Queue the links that are new, up to `limit`, and those that changed. Returns the new ones' keys.
+
+    `announcements` holds what the sources say about each URL, which is kept until it has been fetched.
+    """
+    said = announcements or {}
     unseen = {link_key(each.url): each for each in reversed(found)}
     keys, moment = list(unseen), now()
     for some in batches(keys, CHUNK):
         for known in connection.execute(_KNOWN, {"keys": some}).all():
-            if changes := _changes(known, unseen.pop(known.key), site, moment) | _sighting(known, moment):
+            link = unseen.pop(known.key)
+            changes = _changes(known, link, site, moment) | _sighting(known, moment)
+            # A feed says more than a sitemap, and a changed entry replaces its earlier text.
+            is_better = "modified_at" in changes or len(said.get(link.url, "")) > known.announced_length
+            if is_better and link.url in said and (known.due_at or changes.get("due_at")):
+                changes["announcement"] = said[link.url]
+            if changes:
                 connection.execute(_UPDATE, {"known": known.key} | changes)
     newest = sorted(unseen.items(), key=lambda item: -item[1].priority)[:limit]
-    if rows := [{"key": key, "site": site, "due_at": moment} | each._asdict() for key, each in newest]:
+    if rows := [
+        {"key": key, "site": site, "due_at": moment, "announcement": said.get(each.url)} | each._asdict()
+        for key, each in newest
+    ]:
         connection.execute(_INSERT, rows)
     return [key for key, _ in newest]
 
@@ -76,6 +100,12 @@ def due_links(connection: Connection, site: str, followed_since: datetime | None
     ]
     # Retries go last, so that a few failing pages cannot keep a site's news out.
     return sorted(map(Due._make, due), key=lambda link: bool(link.rejection))
+
+
+def announcement_of(connection: Connection, url: str) -> str | None:
+    """It is read link by link, since a site's waiting texts may be many."""
+    announcement: str | None = connection.scalar(_ANNOUNCEMENT, {"key": link_key(url)})
+    return announcement
 
 
 def longest_rejected(connection: Connection, site: str, served_at: datetime | None) -> list[Due]:

@@ -20,6 +20,7 @@ links = Table(
     Column("rejection", Text),
     Column("article_id", Int64),  # outlives a forgotten article, which is then not crawled again
     Column("seen_at", UtcTime),  # about when a source last listed it, if it has no article
+    Column("announcement", Text),  # the feed's title, authors and text, in JSON, while the link is due
     partial_index("ix_links_due", "site", "priority", where="due_at IS NOT NULL"),
     partial_index("ix_links_rejected", "site", "rejection", where="rejection IS NOT NULL"),
 )
@@ -66,6 +67,13 @@ reservations = Table(
     Column("origin", Text, primary_key=True),
     Column("robots_rules", Text, nullable=False),
     Column("tdmrep", Text, nullable=False),
+)
+# Checksums of the lines and titles of a site's latest articles, in JSON.
+site_samples = Table(
+    "site_samples",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("marks", Text, nullable=False),
 )
 runs = Table(
     "runs",

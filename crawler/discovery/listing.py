@@ -24,6 +24,7 @@ class Listing:
     sitemaps: list[DiscoveredLink] = field(default_factory=list)
     feeds: list[str] = field(default_factory=list)
     sections: list[str] = field(default_factory=list)
+    announcements: dict[str, str] = field(default_factory=dict)  # by URL, in JSON
     has_articles: bool = False  # some links look like stories, which a sitemap of fixed pages lacks
 
 
@@ -49,7 +50,10 @@ def read_listing(download: Download, now: datetime, rank: int) -> Listing | Reje
     articles = newest_first(_without_stamps(source.articles, now))
     has_articles = any(looks_like_article(found.url) for found in articles[:200])
     sitemaps = newest_first(source.sitemaps)
-    return Listing(download.url, source.kind, articles, sitemaps, source.feeds, source.sections, has_articles)
+    said = {link.url: link.announced.as_json() for link in source.articles if any(link.announced)}
+    return Listing(
+        download.url, source.kind, articles, sitemaps, source.feeds, source.sections, said, has_articles
+    )
 
 
 def _without_stamps(links: list[Link], now: datetime) -> list[Link]:

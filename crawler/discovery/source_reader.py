@@ -52,6 +52,7 @@ class SourceReader:
         self.fresh = False  # some feed or sitemap is being kept up
         self.elsewhere: str | None = None  # where a feed's items are, if not on the site
         self._old: Links = []
+        self._announcements: dict[str, str] = {}  # of the links that are about to be queued
 
     def owns(self, url: str) -> bool:
         return self.context.site_list.belongs_to(self.site, url)
@@ -186,6 +187,8 @@ class SourceReader:
         self._old += old
         lately = bool(recent) and recent[0].priority > (self._started - FRESH).timestamp()
         self.fresh |= (lately or bool(undated)) and (listing.kind == "feed" or listing.has_articles)
+        said_of_old = {found.url: said for found in self._old if (said := self._announcements.get(found.url))}
+        self._announcements = listing.announcements | said_of_old
         self.queue_links(self._prioritised(recent + undated, source.url))
         return recent + undated, old
 
@@ -219,7 +222,7 @@ class SourceReader:
             return 0
         self.listed.update(link_key(found.url) for found in links[:1000])
         with self.context.db.write() as connection:
-            new = enqueue(connection, self.site.name, links, limit)
+            new = enqueue(connection, self.site.name, links, limit, self._announcements)
         self.coverage.new.update(new)
         return len(new)
 

@@ -19,6 +19,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 REFRESH_PAGE_BYTES = 2000  # a larger page with a meta refresh, or a delayed Refresh, has content of its own
 
 _REFRESH = re.compile(r"""([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(?:"([^"]+)|'([^']+)|(\S.*))""", re.IGNORECASE)
+_SCRIPT_REDIRECT = re.compile(rb"location(?:\.replace\(|\.assign\(|(?:\.href)?\s*=[^=])")
 # The subdomains and pages to which sites send a reader whom they will not show the page.
 _REDIRECT_WALLS = {
     Rejection.CONSENT_WALL: re.compile(r"(?:cookie-?)?consent|cookie-?wall|guce|myprivacy"),
@@ -67,8 +68,12 @@ def _refresh_of(download: Download) -> str | None:
     header = _REFRESH.match(_location(download, "refresh"))
     if header and (is_bare or not header[1].strip("0.")):
         return header[2] or header[3] or header[4]
+    if not is_bare:
+        return None
+    # One in <noscript> may lead to a notice about scripts, unless the page's script also sends readers on.
+    ignored = ["script"] if _SCRIPT_REDIRECT.search(download.body) else ["script", "noscript"]
     try:
-        return get_meta_refresh(download.body.decode(errors="replace"), download.url)[1] if is_bare else None
+        return get_meta_refresh(download.body.decode(errors="replace"), download.url, ignore_tags=ignored)[1]
     except ValueError:
         return None
 

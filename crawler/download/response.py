@@ -17,6 +17,11 @@ class Download:
     body: bytes
 
 
+def refusal(url: str) -> Download:
+    """Stands for a page that its site would not give to a robot."""
+    return Download(url, 403, {}, b"")
+
+
 def merge_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     headers: dict[str, str] = {}
     for name, value in pairs:

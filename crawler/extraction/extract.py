@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from html import escape
 from typing import NamedTuple
 
 from corpus.records import Article
@@ -10,15 +9,15 @@ from corpus.rejections import Rejection
 from corpus.utils.language import detect_language
 from crawler.download.response import Download
 from crawler.extraction import walls
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 from crawler.extraction.is_article import Candidate, is_article
-from crawler.extraction.knowledge import Knowledge, Marks, marks_of
 from crawler.extraction.metadata.authors import find_authors
 from crawler.extraction.metadata.byline import Byline
 from crawler.extraction.metadata.canonical import article_url
 from crawler.extraction.metadata.publication_date import publication_date, stated_dates
-from crawler.extraction.metadata.title import Title, find_title, titles_and_parts
-from crawler.extraction.next_page import next_page_url
-from crawler.extraction.page import Page, parse_page, parse_response, text_of
+from crawler.extraction.metadata.title import Title, find_title, other_titles
+from crawler.extraction.next_page import is_later_page, next_page_url
+from crawler.extraction.page import Page, parse_response, text_of
 from crawler.extraction.permissions import is_opted_out, robots_directives
 from crawler.extraction.text.links import linked_hosts
 from crawler.extraction.text.paragraphs import Body, find_body, is_too_short
@@ -36,8 +35,9 @@ _ONLY_OF_THE_PAGE = (Rejection.BLOCKED, Rejection.CHALLENGE, Rejection.CONSENT_W
 
 class Extraction(NamedTuple):
     outcome: Article | Rejection
-    marks: Marks = frozenset()  # for the sample of its site
+    other_titles: Sequence[str] = ()
     next_url: str | None = None  # where the article goes on
+    is_later_page: bool = False  # of an article that starts elsewhere
 
 
 class _Read(NamedTuple):
@@ -54,38 +54,41 @@ def extract(
     `url` is clean, or empty if unknown. `headers` has lower-case names. `listed_date` is the feed's or
     sitemap's date.
     """
-    return extract_pages([Download(url, 200, dict(headers), body)], Knowledge(listed_date)).outcome
+    return extract_pages([Download(url, 200, dict(headers), body)], listed_date).outcome
 
 
-def extract_pages(downloads: Sequence[Download], knowledge: Knowledge) -> Extraction:
+def extract_pages(
+    downloads: Sequence[Download],
+    listed_at: datetime | None = None,
+    announced: Announcement = NO_ANNOUNCEMENT,
+) -> Extraction:
     """The article in its first page and those that follow. The first may be a refusal, such as a 403."""
-    first = downloads[0]
-    read = _read(first, knowledge)
-    result = Extraction(read) if isinstance(read, Rejection) else _judge(read, downloads, knowledge)
-    if result.outcome in _ONLY_OF_THE_PAGE and knowledge.announced.html:
-        shell = f"<title>{escape(knowledge.announced.title)}</title>"
-        page = parse_page(shell, first.url)
-        if page and not isinstance(read := _read_page(page, knowledge), Rejection):
-            from_feed = _judge(read, [first], knowledge)
+    first, listed_at = downloads[0], announced.as_written(listed_at)
+    read = _read(first, announced.title)
+    result = (
+        Extraction(read) if isinstance(read, Rejection) else _judge(read, downloads, listed_at, announced)
+    )
+    if result.outcome in _ONLY_OF_THE_PAGE and announced.html:
+        shell = _read(Download(first.url, 200, {}, b"<html></html>"), announced.title)
+        if not isinstance(shell, Rejection):
+            from_feed = _judge(shell, [first], listed_at, announced)
             return from_feed if isinstance(from_feed.outcome, Article) else result
     return result
 
 
-def _read(download: Download, knowledge: Knowledge) -> _Read | Rejection:
+def _read(download: Download, announced_title: str) -> _Read | Rejection:
     if walls.is_challenge(download.headers):
         return Rejection.CHALLENGE
     if download.status >= 400:
         return Rejection.BLOCKED
     page = parse_response(download.body, download.url, download.headers)
-    return _read_page(page, knowledge) if page else Rejection.NOT_HTML
-
-
-def _read_page(page: Page, knowledge: Knowledge) -> _Read | Rejection:
+    if not page:
+        return Rejection.NOT_HTML
     # An element takes three bytes at least, and counting tags is quicker than counting elements.
     may_be_too_large = len(page.markup) > 3 * MAX_ELEMENTS and page.markup.count(b"<") > MAX_ELEMENTS
     if may_be_too_large and page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
         return Rejection.TOO_LARGE
-    title = find_title(page, knowledge)
+    title = find_title(page, announced_title)
     region = find_region(page, title.heading)
     if region.prose[page.tree] > MAX_PROSE:
         return Rejection.TOO_LARGE
@@ -93,9 +96,11 @@ def _read_page(page: Page, knowledge: Knowledge) -> _Read | Rejection:
     return _Read(page, title, find_body(page, region, headlines))
 
 
-def _judge(read: _Read, downloads: Sequence[Download], knowledge: Knowledge) -> Extraction:
+def _judge(
+    read: _Read, downloads: Sequence[Download], listed_at: datetime | None, announced: Announcement
+) -> Extraction:
     page, title, shown = read
-    headers, announced = downloads[0].headers, knowledge.announced
+    headers = downloads[0].headers
     headline = title.text if title.is_confirmed else ""
     # Walls come first: most say noindex, but unlike the article's own noindex they are temporary.
     wall = None if is_service(page.url) else walls.find_wall(page, shown.lines, headline)
@@ -110,9 +115,6 @@ def _judge(read: _Read, downloads: Sequence[Download], knowledge: Knowledge) -> 
         return Extraction(wall or walls.titled_wall(page) or Rejection.NOINDEX)
 
     byline = Byline(title.heading, shown.region)
-    listed_at = knowledge.listed_at
-    if listed_at and announced.is_local_time:
-        listed_at = listed_at.replace(tzinfo=None)
     dates = stated_dates(page, byline, listed_at)
     authors = find_authors(page, byline, announced.authors)
     if not is_article(
@@ -122,12 +124,11 @@ def _judge(read: _Read, downloads: Sequence[Download], knowledge: Knowledge) -> 
     if walls.is_teaser(body):
         return Extraction(Rejection.PAYWALL)
 
-    bodies, next_url = _with_following(read._replace(body=body), downloads[1:], knowledge)
+    bodies, next_url = _with_following(read._replace(body=body), downloads[1:])
     lines = [line for each in bodies for line in each.lines]
     if is_too_short(lines):
         return Extraction(Rejection.TOO_SHORT, next_url=next_url)
-    own_lines = [line for line in lines if not knowledge.is_standing_line(line)]
-    text = "\n".join(lines if is_too_short(own_lines) else own_lines)
+    text = "\n".join(lines)
     article = Article(
         title=title.text,
         text=text,
@@ -138,16 +139,14 @@ def _judge(read: _Read, downloads: Sequence[Download], knowledge: Knowledge) -> 
         linked_hosts=linked_hosts(bodies, text),
         opted_out=is_opted_out(page, headers),
     )
-    return Extraction(article, marks_of(lines, titles_and_parts(page, title)), next_url)
+    return Extraction(article, other_titles(page, announced.title), next_url, is_later_page(body))
 
 
-def _with_following(
-    first: _Read, following: Sequence[Download], knowledge: Knowledge
-) -> tuple[list[Body], str | None]:
+def _with_following(first: _Read, following: Sequence[Download]) -> tuple[list[Body], str | None]:
     """The bodies of the pages that go on with the article, and the address of the one after them."""
     bodies, seen = [first.body], set(first.body.lines)
     for download in following:
-        read = _read(download, knowledge)
+        read = _read(download, "")
         if isinstance(read, Rejection) or not first.title.is_like(read.title):
             return bodies, None
         # Each page repeats the standfirst, and a server may answer any number with the first page.

@@ -3,6 +3,8 @@
 import re
 from itertools import islice
 
+from lxml.html import HtmlElement
+
 from corpus.utils.urls import clean_url, url_key
 from crawler.extraction.page import text_of
 from crawler.extraction.text.paragraphs import Body
@@ -27,9 +29,8 @@ def next_page_url(body: Body, first_url: str, number: int) -> str | None:
     """
     stem, digits = _SUFFIX.sub("", url_key(first_url)), str(number)
     numbered = re.compile(rf"{digits}(?<!\d{digits})(?:/|\.[a-z]{{3,5}})?(?:$|[?&])")  # cheaper than cleaning
-    page, element = body.page, body.region.element
-    around = [element, *islice(element.iterancestors(), MAX_CLIMB)][-1]
-    for link in (*(each for each in page.links if each.get("rel") == "next"), *around.iter("a")):
+    page = body.page
+    for link in _pagination(body, "next"):
         href = link.get("href", "").partition("#")[0]
         if digits not in href or not numbered.search(href):
             continue
@@ -41,6 +42,23 @@ def next_page_url(body: Body, first_url: str, number: int) -> str | None:
             if not added["weak"] or label.strip("[]") == digits or _NEXT_PAGE.search(label):
                 return url
     return None
+
+
+def is_later_page(body: Body) -> bool:
+    """Whether its address is another's with a page number added, and it links to that one as page 1."""
+    key = _SUFFIX.sub("", url_key(body.page.url))
+    if not re.search(r"\D\d\d?(?:$|&)", key):
+        return False
+    first_pages = (link for link in _pagination(body, "prev") if link.tag == "link" or text_of(link) == "1")
+    urls = filter(None, (clean_url(link.get("href", ""), body.page.base) for link in first_pages))
+    found = (_added(_SUFFIX.sub("", url_key(url)), key) for url in urls)
+    return any(added and not added["weak"] and added["number"] != "1" for added in found)
+
+
+def _pagination(body: Body, relation: str) -> list[HtmlElement]:
+    element = body.region.element
+    around = [element, *islice(element.iterancestors(), MAX_CLIMB)][-1]
+    return [*(link for link in body.page.links if link.get("rel") == relation), *around.iter("a")]
 
 
 def _added(stem: str, key: str) -> re.Match[str] | None:

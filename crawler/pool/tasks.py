@@ -1,10 +1,11 @@
 """What pool processes do with an article's page: extract, fingerprint and score it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from classifier.scoring.stored_model import StoredModel
 from corpus.articles.fingerprints import fingerprint
@@ -14,8 +15,10 @@ from corpus.pool.pool import Pool
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from crawler.download.response import Download
-from crawler.extraction.extract import extract
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
+from crawler.extraction.extract import extract_pages
 from crawler.extraction.identifiers import find_identifiers
+from crawler.extraction.site_wide import Marks, marks_of, without_site_wide
 
 if TYPE_CHECKING:
     from classifier.scoring.scorer import Scorer
@@ -24,6 +27,23 @@ PAGES_SEARCHED = 2  # of a site, for identifiers: its pages nearly all have the 
 
 _scorer: "Scorer | None" = None
 _pages_read: Counter[str] = Counter()
+
+
+class Job(NamedTuple):
+    """What is known of an article before it is read."""
+
+    site: str
+    origin: str
+    listed_at: datetime | None = None
+    announced: Announcement = NO_ANNOUNCEMENT
+    site_wide: Marks = frozenset()
+
+
+class Reading(NamedTuple):
+    incoming: IncomingArticle
+    other_titles: Sequence[str]
+    marks: Marks  # of its lines and titles, as the page has them
+    dropped: Marks  # those of them that were taken for the site's
 
 
 def scoring_pool(model: StoredModel | None) -> Pool:
@@ -39,18 +59,35 @@ def load_model(model: StoredModel | None) -> None:
 
 
 def read_article(
-    download: Download, site: str, origin: str, listed_at: datetime | None
-) -> IncomingArticle | Rejection:
-    article = extract(download.body, download.url, download.headers, listed_at)
-    if isinstance(article, Rejection):
-        return article
-    article.site = site
-    fingerprinted, score = analyse(article)
-    _pages_read[site] += 1
-    identifiers = find_identifiers(download.body) if _pages_read[site] <= PAGES_SEARCHED else None
-    return IncomingArticle(
-        article, fingerprinted, origin, score, final_url=download.url, identifiers=identifiers
+    first: Download, following: Sequence[Download], job: Job
+) -> tuple[Reading | Rejection, str | None]:
+    """The article in these pages, and the address of its next page if it has one."""
+    article, other_titles, next_url, is_later_page = extract_pages(
+        [first, *following], job.listed_at, job.announced
     )
+    if isinstance(article, Rejection):
+        return article, next_url
+    if is_later_page and job.origin != "check":  # its first page gives the whole article
+        return Rejection.NOT_AN_ARTICLE, None
+    article.site = job.site
+    marks = marks_of(article, other_titles)
+    if dropped := marks & job.site_wide:
+        article = without_site_wide(article, other_titles, dropped)
+    fingerprinted, score = analyse(article)
+    incoming = IncomingArticle(article, fingerprinted, job.origin, score, final_url=first.url)
+    _pages_read[job.site] += bool(first.body)
+    if first.body and _pages_read[job.site] <= PAGES_SEARCHED:
+        incoming.identifiers = find_identifiers(first.body)
+    return Reading(incoming, other_titles, marks, dropped), next_url
+
+
+def drop_site_wide(reading: Reading, site_wide: Marks) -> Reading:
+    """For an article that was read before it was known what its site's articles share."""
+    incoming, dropped = reading.incoming, reading.dropped | (reading.marks & site_wide)
+    if (article := without_site_wide(incoming.article, reading.other_titles, dropped)) != incoming.article:
+        incoming.article = article
+        incoming.fingerprint, incoming.score = analyse(article)
+    return reading._replace(dropped=dropped)
 
 
 def analyse(article: Article) -> tuple[Fingerprint, Score | None]:

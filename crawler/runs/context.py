@@ -9,17 +9,19 @@ from typing import Any, TypeVar
 from scrapy.crawler import Crawler
 
 from corpus.blacklist.edits import ListEdits
+from corpus.crawl_state.site_samples import load_sample
 from corpus.pool.pool import JobFailed, Pool
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from corpus.workspace import Workspace
-from crawler.download.fetcher import Fetcher, FetchOptions
-from crawler.download.response import Download, Rejected, is_cut_off
+from crawler.download.fetcher import Fetcher
+from crawler.download.response import Download, Rejected
 from crawler.download.throttle import SharedLimits
+from crawler.extraction.site_wide import Marks, SiteSample
 from crawler.pool import tasks
-from crawler.pool.tasks import settle_url
+from crawler.runs.articles import ArticleFetch
 from crawler.runs.reservations import Reservations
-from crawler.warc.recorder import LISTED_DATE, WarcRecorder
+from crawler.warc.recorder import WarcRecorder
 
 logger = logging.getLogger(__name__)
 
@@ -46,14 +48,15 @@ class CrawlContext:
             self.parallel_fetches += 2
         limits = SharedLimits(crawler.settings.getint("CONCURRENT_REQUESTS") or 1000, self._room.wait)
         self.fetcher = Fetcher(crawler, self.site_list, limits, archive)
-        self._reservations = Reservations(self.db, self.fetcher)
+        self.archive = archive
+        self.reservations = Reservations(self.db, self.fetcher)
         self.list_edits = ListEdits(workspace.list_text)
 
     async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
         """Run a job on a download in the pool. Raises Rejected."""
         self._add_backlog(len(download.body))
         try:
-            result = await asyncio.wrap_future(self._pool.submit(job, download, *args))
+            result = await self.run(job, download, *args)
         except JobFailed as failure:
             logger.warning("Could not read %s: %s", download.url, failure)
             result = Rejection.EXTRACTION_FAILED
@@ -63,8 +66,11 @@ class CrawlContext:
             raise Rejected(result, download.url)
         return result
 
+    async def run(self, job: Callable[..., T], *args: Any) -> T:
+        return await asyncio.wrap_future(self._pool.submit(job, *args))
+
     async def analyse(self, article: Article) -> tuple[Fingerprint, Score | None]:
-        return await asyncio.wrap_future(self._pool.submit(tasks.analyse, article))
+        return await self.run(tasks.analyse, article)
 
     async def fetch_article(
         self,
@@ -76,21 +82,14 @@ class CrawlContext:
         listed_at: datetime | None = None,
     ) -> IncomingArticle:
         """Download, extract and score one article. Raises Rejected or OutOfTime."""
-        notes = {LISTED_DATE: listed_at.isoformat()} if listed_at else {}
-        download = await self.fetcher.get(url, FetchOptions(deadline, may_follow, archive_notes=notes))
-        if not may_end_at(download.url):
-            raise Rejected(Rejection.OFF_SITE, download.url)
-        if is_cut_off(download.body):
-            raise Rejected(Rejection.UNREACHABLE, download.url, "the page was cut off")
-        site = self.site_list.site_of(download.url)
-        # What somebody checked leaves no trace but its article.
-        rules = await self._reservations.rules_for(download.url, site, deadline, remember=origin == "crawl")
-        if rules.reserve_mining(download.url):  # the page's own header or tag overrides the site's file
-            download.headers.setdefault("tdm-reservation", "1")
-        incoming: IncomingArticle = await self.read(tasks.read_article, download, site, origin, listed_at)
-        incoming.article.opted_out |= rules.forbid_training(download.url)
-        settle_url(incoming, url, self.site_list)
-        return incoming
+        site_wide = self.site_wide(self.site_list.site_of(url))
+        fetch = ArticleFetch(self, url, origin, deadline, may_follow, may_end_at, listed_at)
+        return await fetch.finish(await fetch.read(site_wide), site_wide)
+
+    def site_wide(self, site: str) -> Marks:
+        """What the site's articles shared at its last visit."""
+        with self.db.read() as connection:
+            return SiteSample(load_sample(connection, site)).site_wide()
 
     def _add_backlog(self, size: int) -> None:
         self._backlog += size

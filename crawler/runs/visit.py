@@ -14,19 +14,23 @@ from corpus.crawl_state.health import Health
 from corpus.crawl_state.queue import Due
 from corpus.crawl_state.runs import VisitCounts
 from corpus.crawl_state.sources import load_sources, save_sources
-from corpus.records import IncomingArticle
 from corpus.rejections import Problem, Rejection
 from corpus.utils.dates import now
 from corpus.utils.urls import host_of
 from crawler.discovery.explorer import Explorer, poll
 from crawler.discovery.source_reader import SourceReader
 from crawler.download.response import OutOfTime, Rejected
+from crawler.extraction.announcement import Announcement
+from crawler.extraction.site_wide import Marks
 from crawler.pipelines import StorePipeline
+from crawler.pool.tasks import Reading
 from crawler.runs import diagnosis, ownership
+from crawler.runs.articles import ArticleFetch, SampleOfVisit
 from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import Finding
 
 EXPLORE_EVERY = timedelta(days=7)
+TRIES_FOR_ALL_PAGES = 2  # after them, an article is stored as far as its pages load
 
 
 def entry_of(site: Site) -> str:
@@ -159,10 +163,11 @@ class Visit:
         try:
             if not await old_articles.are_gone(self._news_deadline):
                 return None
+            site_wide = self._context.site_wide(self.site.name)
             for link in old_articles.likeliest_among(due):
-                if incoming := await self._fetch(link):
+                if fetched := await self._fetch(link, site_wide):
                     self._tried.remove(link.url)
-                    if old_articles.include(incoming):
+                    if old_articles.include(fetched[1].incoming):
                         return None
                     has_others = True
         except OutOfTime:
@@ -187,22 +192,30 @@ class Visit:
                 queue.refetch(connection, article_id)
 
     async def _fetch_all(self, due: list[Due]) -> None:
+        if not due:
+            return
         waiting = (link for link in due if link.url not in self._tried)
-        async with asyncio.TaskGroup() as group:
-            for _ in range(min(len(due), self._context.parallel_fetches)):
-                group.create_task(self._fetch_each(waiting, group))
+        sample = SampleOfVisit(self._context.db, self.site.name)
+        async with asyncio.TaskGroup() as submissions:
+            async with asyncio.TaskGroup() as fetches:
+                for _ in range(min(len(due), self._context.parallel_fetches)):
+                    fetches.create_task(self._fetch_each(waiting, sample, submissions))
+            sample.close()
 
-    async def _fetch_each(self, waiting: Iterator[Due], group: asyncio.TaskGroup) -> None:
+    async def _fetch_each(
+        self, waiting: Iterator[Due], sample: SampleOfVisit, group: asyncio.TaskGroup
+    ) -> None:
         while not self._diagnosis.should_stop and (link := next(waiting, None)):
             try:
-                if incoming := await self._fetch(link):  # the next download need not wait for its batch
-                    group.create_task(self._submit(link, incoming))
+                if fetched := await self._fetch(link, sample.site_wide):
+                    sample.add(fetched[1].marks)
+                    group.create_task(self._submit(link, *fetched, sample))  # the next download need not wait
             except OutOfTime:
                 self.cut_short = True
                 if self._is_news(link):  # or else there may be time for a retry of news
                     return
 
-    async def _fetch(self, link: Due) -> IncomingArticle | None:
+    async def _fetch(self, link: Due, site_wide: Marks) -> tuple[ArticleFetch, Reading] | None:
         def may_follow(url: str) -> bool:  # a feed service's link may take a few hops to leave the service
             return self._owns(url) or (
                 host_of(url) == host_of(link.url) and not self._context.site_list.find(url)
@@ -214,21 +227,28 @@ class Visit:
                 queue.reassign_link(connection, link.url, owner.name)
             return None
         deadline, asked_at = self._news_deadline if self._is_news(link) else self._deadline, monotonic()
+        fetch = ArticleFetch(
+            self._context, link.url, "crawl", deadline, may_follow, self._owns, link.listed_at
+        )
+        fetch.must_be_whole = link.attempts < TRIES_FOR_ALL_PAGES
+        if link.is_announced:
+            with self._context.db.read() as connection:
+                fetch.announced = Announcement.from_json(queue.announcement_of(connection, link.url))
         try:
-            incoming = await self._context.fetch_article(
-                link.url, "crawl", deadline, may_follow, self._owns, link.listed_at
-            )
+            fetched = fetch, await fetch.read(site_wide)
         except Rejected as rejected:
             self._diagnosis.note_rejection(rejected, is_retry=link.attempts > 0)
             self._reject(link, rejected.rejection)
-            incoming = None
+            fetched = None
         else:
             self._diagnosis.note_page()
             self.answered_at = max(self.answered_at, asked_at)
         self._tried.add(link.url)
-        return incoming
+        return fetched
 
-    async def _submit(self, link: Due, incoming: IncomingArticle) -> None:
+    async def _submit(self, link: Due, fetch: ArticleFetch, reading: Reading, sample: SampleOfVisit) -> None:
+        await sample.wait_until_enough()
+        incoming = await fetch.finish(reading, sample.site_wide)
         stored = await self._store.submit(incoming)
         match stored:
             case Rejection():

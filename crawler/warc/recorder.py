@@ -1,19 +1,49 @@
 """Keeps a run's responses as WARC files."""
 
+import json
 import os
+from collections import deque
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple, Self
 
+from corpus.utils.dates import parse_date
 from crawler.download.response import Download
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 
 FILE_BYTES = 10**9  # the size that the WARC standard recommends
 # Extension fields, with which an import rebuilds the same articles as the crawl stored.
-ROLE, LISTED_DATE = "Newssift-Role", "Newssift-Listed-Date"
+ROLE, LISTED_DATE, FIRST_PAGE = "Newssift-Role", "Newssift-Listed-Date", "Newssift-First-Page"
+SOFTWARE = "newssift"
 _UNDONE = ("content-encoding", "content-length", "transfer-encoding")  # Scrapy hands over the decoded body
+
+
+class Notes(NamedTuple):
+    """What the crawl knew of an article beside its first page. A metadata record holds them, in JSON."""
+
+    listed_at: datetime | None = None
+    announced: Announcement = NO_ANNOUNCEMENT
+    following: tuple[str, ...] = ()  # the addresses of its later pages
+    dropped: frozenset[int] = frozenset()  # the marks of its site's own lines and titles
+    is_refused: bool = False  # its page was, so its text is the feed's
+
+    def as_json(self) -> bytes:
+        fields = self._asdict() | {"announced": self.announced.as_json(), "dropped": sorted(self.dropped)}
+        return json.dumps(fields, default=str).encode()
+
+    @classmethod
+    def from_json(cls, content: bytes) -> Self:
+        fields = json.loads(content)
+        return cls(
+            parse_date(fields["listed_at"] or ""),
+            Announcement.from_json(fields["announced"]),
+            tuple(map(str, fields["following"])),
+            frozenset(fields["dropped"]),
+            bool(fields["is_refused"]),
+        )
 
 
 class WarcRecorder:
@@ -22,36 +52,58 @@ class WarcRecorder:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._file: BinaryIO | None = None
+        self._files: deque[BinaryIO] = deque()  # the last two, since an article's records stay in one
+        self._articles: set[str] = set()  # whose first pages are in the last file
 
     def write(self, download: Download, article_notes: Mapping[str, str] | None) -> None:
-        from warcio import StatusAndHeaders, WARCWriter
+        from warcio import StatusAndHeaders
 
-        if self._file is None or self._file.tell() > FILE_BYTES:
-            self.close()
-            name = f"newssift-{datetime.now(UTC):%Y%m%d%H%M%S%f}-{os.getpid()}.warc.gz"
-            self._file = (self._folder / name).open("xb")
-            writer = WARCWriter(self._file)
-            info = {"software": "newssift", "format": "WARC File Format 1.0", "robots": "obey"}
-            writer.write_record(writer.create_warcinfo_record(name, info))
+        fields = {ROLE: "discovery" if article_notes is None else "article", **(article_notes or {})}
+        if not self._files or (fields[ROLE] == "article" and self._files[-1].tell() > FILE_BYTES):
+            self._start_file()
+        if fields[ROLE] == "article":
+            self._articles.add(download.url)
         kept = {name: lines for name, lines in download.headers.items() if name not in _UNDONE}
         headers = [(name, value) for name, lines in kept.items() for value in lines.split("\n")]
         headers.append(("content-length", str(len(download.body))))
         status = f"{download.status} {responses.get(download.status, 'Unknown')}"
-        writer = WARCWriter(self._file)
-        record = writer.create_warc_record(
-            download.url,
-            "response",
-            payload=BytesIO(download.body),
-            length=len(download.body),
-            http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
-            warc_headers_dict={
-                ROLE: "discovery" if article_notes is None else "article",
-                **(article_notes or {}),
-            },
-        )
-        writer.write_record(record)
+        http = StatusAndHeaders(status, headers, protocol="HTTP/1.1")
+        file = self._file_of(fields.get(FIRST_PAGE))
+        _append(file, download.url, "response", download.body, fields, http_headers=http)
+
+    def write_notes(self, url: str, notes: Notes) -> None:
+        if notes != Notes(notes.listed_at):  # the page's own record has that date
+            content, kind = notes.as_json(), "application/json"
+            _append(self._file_of(url), url, "metadata", content, {ROLE: "notes"}, warc_content_type=kind)
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        for file in self._files:
+            file.close()
+
+    def _file_of(self, first_page: str | None) -> BinaryIO:
+        return self._files[0 if first_page and first_page not in self._articles else -1]
+
+    def _start_file(self) -> None:
+        from warcio import WARCWriter
+
+        if len(self._files) == 2:
+            self._files.popleft().close()
+        name = f"{SOFTWARE}-{datetime.now(UTC):%Y%m%d%H%M%S%f}-{os.getpid()}.warc.gz"
+        self._files.append((self._folder / name).open("xb"))
+        self._articles.clear()
+        writer = WARCWriter(self._files[-1])
+        info = {"software": SOFTWARE, "format": "WARC File Format 1.0", "robots": "obey"}
+        writer.write_record(writer.create_warcinfo_record(name, info))
+
+
+def _append(
+    file: BinaryIO, url: str, kind: str, content: bytes, fields: dict[str, str], **options: Any
+) -> None:
+    from warcio import WARCWriter
+
+    writer = WARCWriter(file)
+    writer.write_record(
+        writer.create_warc_record(
+            url, kind, BytesIO(content), len(content), warc_headers_dict=fields, **options
+        )
+    )

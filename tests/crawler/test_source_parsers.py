@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from corpus.rejections import Rejection
 from crawler.discovery.parsers.detect import read_source
 from crawler.discovery.parsers.links import Link, Source
-from crawler.extraction.knowledge import Announcement
+from crawler.extraction.announcement import Announcement
 from crawler.url_rules.page_kind import date_in_url, looks_like_article
 
 SITE = "https://paper.example"

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
+from made_up_pages import publish_awkwardly
 from support import crawl, rows, write_list
 from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
 
@@ -53,6 +54,24 @@ def test_a_crawl_s_archive_rebuilds_the_same_articles(web, workspace, folder, cl
         return sorted((r["url"], r["site"], r["title"], r["text"], r["published_at"]) for r in rows(of))
 
     assert content(rebuilt) == content(workspace) and len(content(rebuilt)) == 6
+
+
+@pytest.mark.crawl
+def test_an_archive_keeps_what_the_crawl_knew_beside_each_page(web, workspace, folder):
+    publish_awkwardly(web, "http://a.test", ARTICLES)
+    workspace.list_path.write_text("fake: [a.test]\nsettings: {warc_folder: raw}")
+    with (folder / "no_delay.py").open("a") as settings:
+        settings.write("from crawler.warc import recorder\nrecorder.FILE_BYTES = 9000\n")
+    crawl()
+    archives = sorted((folder / "raw").iterdir())
+    rebuilt = Workspace(folder, folder / "rebuilt.db")
+    newssift.import_files(*archives, workspace=rebuilt)
+
+    def content(of):
+        return sorted((r["text"], r["url"], r["title"], r["authors"], r["published_at"]) for r in rows(of))
+
+    assert len(archives) == 2 and content(rebuilt) == content(workspace)
+    assert [row[0] for row in content(rebuilt)] == sorted(article.text for article in ARTICLES)
 
 
 def test_only_listed_sites_are_kept_and_only_once(workspace, folder, cli):

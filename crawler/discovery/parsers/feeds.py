@@ -13,11 +13,10 @@ from corpus.utils.text import one_line
 from corpus.utils.urls import clean_url, host_of
 from crawler.discovery.parsers.links import MAX_LINKS, Link, Source
 from crawler.discovery.parsers.xml import TAG, entries, html_of, make_link, name_of, plain_text
-from crawler.extraction.knowledge import MAX_AUTHORS, Announcement
+from crawler.extraction.announcement import MAX_AUTHORS, MIN_WHOLE_TEXT, Announcement
 from crawler.extraction.page import MAX_TITLE_LENGTH, as_list, strings
 
 MAX_HEAD_LENGTH = 100_000  # Blogger lists every label before the first item
-MIN_WHOLE_SUMMARY = 1200  # characters
 MAX_CONTENT = 300_000  # characters; an entry's text waits in the database until its page is read
 
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
@@ -107,7 +106,7 @@ def json_entry(item: Any, url: str, link_names: Sequence[str] = ("url",)) -> Fee
 def _announcement(title: str, authors: list[str], content: str, summary: str) -> Announcement:
     """A summary counts as the text only if it is long, as on Blogger, whose RSS has no other field for it."""
     if content in ("", summary):
-        content = summary if len(TAG.sub("", summary)) >= MIN_WHOLE_SUMMARY else ""
+        content = summary if len(TAG.sub("", summary)) >= MIN_WHOLE_TEXT else ""
     names = tuple(name[:MAX_TITLE_LENGTH] for name in authors[:MAX_AUTHORS] if name)
     return Announcement(title[:MAX_TITLE_LENGTH], names, content if len(content) <= MAX_CONTENT else "")
 

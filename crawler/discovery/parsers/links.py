@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from corpus.rejections import Rejection
-from crawler.extraction.knowledge import NO_ANNOUNCEMENT, Announcement
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 
 MAX_SOURCE_BYTES = 52_428_800  # the sitemap protocol's limit, after decompression
 MAX_LINKS = 50_000  # and its limit on URLs

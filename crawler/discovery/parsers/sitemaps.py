@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from crawler.discovery.parsers.links import MAX_LINKS, Link
 from crawler.discovery.parsers.xml import entries, make_link, name_of, plain_text
-from crawler.extraction.knowledge import NO_ANNOUNCEMENT, Announcement
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 from crawler.extraction.page import MAX_TITLE_LENGTH
 
 # More than these cannot all have changed in the same minute.

@@ -12,7 +12,7 @@ from corpus.utils.dates import date_as_written, in_utc
 from corpus.utils.text import one_line
 from corpus.utils.urls import clean_url, host_of
 from crawler.discovery.parsers.links import Link
-from crawler.extraction.knowledge import NO_ANNOUNCEMENT, Announcement
+from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 
 TAG = re.compile(r"</?\w+[^<>]*>")
 # Not html.unescape on the whole URL, which would read "&copy=1" as a copyright sign.

@@ -7,7 +7,7 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
-from crawler.extraction.knowledge import MAX_AUTHORS
+from crawler.extraction.announcement import MAX_AUTHORS
 from crawler.extraction.metadata.byline import Byline, Text
 from crawler.extraction.metadata.names import LEAD_IN, ROLE, is_personal, names_in
 from crawler.extraction.page import Page, as_list, letters, strings, text_of, type_of

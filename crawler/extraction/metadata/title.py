@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlsplit
 from lxml.html import HtmlElement
 
 from corpus.utils.text import UNSPACED_SCRIPTS, count_words
-from crawler.extraction.knowledge import Knowledge
 from crawler.extraction.page import MAX_TITLE_LENGTH, Page, letters, strings, text_of, tidy
 from crawler.url_rules.page_kind import is_home
 
 MAX_HEADINGS = 30  # menus put some before the headline
+MAX_OTHER_HEADINGS = 5
 SAME = 0.8  # the share of words in which two spellings of one title agree
 RELATED = 0.25  # and a headline and its rewording for search engines
 CONFIRMED = 1  # the least points of a heading that the metadata or the address bears out
@@ -36,33 +36,49 @@ class Title(NamedTuple):
         return _agreement(_words(self.text), _words(other.text)) >= 0.5
 
 
-def find_title(page: Page, knowledge: Knowledge) -> Title:
-    def is_own(title: str) -> bool:
-        return (
-            bool(title) and letters(title) not in page.site_names and not knowledge.is_standing_title(title)
-        )
-
-    announced = tidy(knowledge.announced.title)[:MAX_TITLE_LENGTH]
+def find_title(page: Page, announced: str) -> Title:
+    """`announced` is the feed's title, if any."""
+    announced = tidy(announced)[:MAX_TITLE_LENGTH]
     # Some feeds fill the field with a letter or a number.
     declared = [announced] * (count_words(announced) > 1) + _declared_titles(page)
-    titles = [_without_site_name(title, page, knowledge) for title in declared if is_own(title)]
-    if title := _headline(page, titles, is_own):
-        return title._replace(text=_without_site_name(title.text, page, knowledge))
-    if not titles:  # unless the site has one title for a daily column
-        return (
-            find_title(page, Knowledge(announced=knowledge.announced))
-            if knowledge.site_wide
-            else Title(page.title)
-        )
+    titles = [_own_part(title, page) for title in declared if _is_own(title, page)]
+    if title := _headline(page, titles):
+        return title._replace(text=_own_part(title.text, page))
+    if not titles:
+        return Title(page.title)
     # A dash may be the headline's own, but not a bar, and hardly the one in an uncut <title>.
-    is_uncut = titles[0] == page.title != announced
-    return Title(_longest_part(titles[0], TITLE_SEPARATOR if is_uncut else _BAR))
+    longest = _longest_part(titles[0], TITLE_SEPARATOR if titles[0] == page.title != announced else _BAR)
+    return Title(longest)
 
 
-def titles_and_parts(page: Page, title: Title) -> set[str]:
-    """What might be the site's name or slogan, if its other pages have it too."""
-    titles = {title.text, *_declared_titles(page)}
-    return titles.union(*map(TITLE_SEPARATOR.split, titles))
+def other_titles(page: Page, announced: str) -> list[str]:
+    """What the title may be instead, if the site's other articles turn out to have the same one."""
+    headings = (
+        each for each in islice(page.tree.iter("h1", "h2", "h3"), MAX_HEADINGS) if each.find(".//a") is None
+    )
+    shown = map(
+        text_of, islice((each for each in headings if each.getparent().tag != "a"), MAX_OTHER_HEADINGS)
+    )
+    parts = (part for title in _declared_titles(page) for part in TITLE_SEPARATOR.split(title))
+    return [title[:MAX_TITLE_LENGTH] for title in dict.fromkeys((tidy(announced), *parts, *shown)) if title]
+
+
+def without_site_name(title: str, names_the_site: Callable[[str], bool]) -> str:
+    separators = list(TITLE_SEPARATOR.finditer(title))
+    for separator in separators:
+        if separator.start() and names_the_site(title[separator.end() :]):
+            return title[: separator.start()]
+    if separators and names_the_site(title[: separators[0].start()]):
+        return title[separators[0].end() :] or title
+    return title
+
+
+def _is_own(title: str, page: Page) -> bool:
+    return bool(title) and letters(title) not in page.site_names
+
+
+def _own_part(title: str, page: Page) -> str:
+    return without_site_name(title, lambda part: len(part) < len(title) * 0.7 and page.names_the_site(part))
 
 
 def _declared_titles(page: Page) -> list[str]:
@@ -75,7 +91,7 @@ def _declared_titles(page: Page) -> list[str]:
     return [tidy(unescape(title[:MAX_TITLE_LENGTH])) for title in dict.fromkeys(titles) if title]
 
 
-def _headline(page: Page, titles: list[str], is_own: Callable[[str], bool]) -> Title | None:
+def _headline(page: Page, titles: list[str]) -> Title | None:
     """The heading that best agrees with the declared titles and the address."""
     slug = max(unquote(urlsplit(page.url).path).split("/"), key=len)
     witnesses = [_words(text) for text in {*titles, *map(_longest_part, titles), slug}]
@@ -88,7 +104,7 @@ def _headline(page: Page, titles: list[str], is_own: Callable[[str], bool]) -> T
             is_named = bool(_TITLE_NAME.search(f"{heading.get('class')} {heading.get('itemprop')}"))
             if is_settled and not is_named:
                 continue
-            if is_own(text := _shown_text(heading, titles)) and not _is_logo(heading, text):
+            if _is_own(text := _shown_text(heading, titles), page) and not _is_logo(heading, text):
                 words = _words(text)
                 agreement = max(_agreement(words, each) for each in witnesses)
                 points = _points(page, titles, heading, text, agreement, is_named)
@@ -146,21 +162,6 @@ def _is_logo(heading: HtmlElement, text: str) -> bool:
     link = next(heading.iter("a"), heading.getparent())
     href = link.get("href", "")
     return len(text) < 60 and href.startswith(("/", "http")) and is_home(href)
-
-
-def _without_site_name(title: str, page: Page, knowledge: Knowledge) -> str:
-    def names_the_site(part: str) -> bool:
-        return knowledge.is_standing_title(part) or (
-            len(part) < len(title) * 0.7 and page.names_the_site(part)
-        )
-
-    separators = list(TITLE_SEPARATOR.finditer(title))
-    for separator in separators:
-        if names_the_site(title[separator.end() :]):
-            return title[: separator.start()]
-    if separators and names_the_site(title[: separators[0].start()]):
-        return title[separators[0].end() :]
-    return title
 
 
 def _longest_part(title: str, separator: re.Pattern[str] = TITLE_SEPARATOR) -> str:

@@ -1,13 +1,14 @@
 """The text of an article whose page is an empty shell: from the page's own data, or from the feed."""
 
 import re
-from collections.abc import Iterator
 
 from crawler.extraction import walls
+from crawler.extraction.announcement import MIN_WHOLE_TEXT
 from crawler.extraction.text.boilerplate import traits_of
 from crawler.extraction.text.embedded import as_markup, embedded_markup
 from crawler.extraction.text.paragraphs import Body, body_of_markup, is_too_short, length_of
 
+MIN_FEED_PARAGRAPHS = 3  # in a short text; a summary has fewer
 MAX_SHELL_LENGTH = 1500  # of the notices and blurbs that a shell shows
 
 _BREAKS_OFF = re.compile(
@@ -25,18 +26,26 @@ def substitute_body(shown: Body, title: str, feed_html: str) -> Body | None:
         return None
     if not is_too_short(shown.lines) and traits_of(shown.region.element).is_body:
         return None
-    for markup in filter(None, _markups(shown, title, feed_html)):
-        if not (body := body_of_markup(markup, shown.page.url, title)):
-            continue
-        body.lines = [line for line in body.lines if not _FEED_FOOTER.match(line)]
-        if _is_whole(body, shown) and (is_too_short(shown.lines) or _is_something_else(shown, body)):
-            return None if walls.shows_paywall(shown.page) or walls.is_teaser(body) else body
+    from_feed = _whole_body(
+        as_markup(feed_html), shown, title
+    )  # which has paragraphs, as JSON-LD seldom does
+    if (
+        from_feed
+        and len(from_feed.lines) < MIN_FEED_PARAGRAPHS
+        and length_of(from_feed.lines) < MIN_WHOLE_TEXT
+    ):
+        from_feed = None
+    body = from_feed or _whole_body(embedded_markup(shown.page, title), shown, title)
+    if body and (is_too_short(shown.lines) or _is_something_else(shown, body)):
+        return None if walls.shows_paywall(shown.page) or walls.is_teaser(body) else body
     return None
 
 
-def _markups(shown: Body, title: str, feed_html: str) -> Iterator[str]:
-    yield as_markup(feed_html)  # which has paragraphs, as JSON-LD seldom does
-    yield embedded_markup(shown.page, title)
+def _whole_body(markup: str, shown: Body, title: str) -> Body | None:
+    if not markup or not (body := body_of_markup(markup, shown.page.url, title)):
+        return None
+    body.lines = [line for line in body.lines if not _FEED_FOOTER.match(line)]
+    return body if _is_whole(body, shown) else None
 
 
 def _is_whole(body: Body, shown: Body) -> bool:

@@ -1,21 +1,21 @@
 """What the feed, the site's other articles and an article's later pages add. Every page here is made up."""
 
 import pytest
-from made_up_pages import ARTICLE_HEAD, LINES, PUBLISHED, TITLE, URL, json_ld, page, paragraphs, story
+from made_up_pages import ARTICLE_HEAD, LINES, PLEA, PUBLISHED, TITLE, URL, json_ld, page, paragraphs, story
 
 from corpus.records import Article
 from corpus.rejections import Rejection
 from crawler.download.response import Download
+from crawler.extraction.announcement import Announcement
 from crawler.extraction.extract import extract_pages
-from crawler.extraction.knowledge import Announcement, Knowledge, SiteSample
+from crawler.extraction.site_wide import SiteSample, marks_of, without_site_wide
 
 ENTRY = Announcement(TITLE, ("Ann Lee",), paragraphs(LINES))
 SHELL = page('<div id="app"></div>', title="The Paper")
-PLEA = "We have no owner and no advertisers, so please give what you can to keep us going."
 
 
-def read(*pages, url=URL, status=200, **knowledge):
-    return extract_pages([Download(url, status, {}, html.encode()) for html in pages], Knowledge(**knowledge))
+def read(*pages, url=URL, status=200, **known):
+    return extract_pages([Download(url, status, {}, html.encode()) for html in pages], **known)
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,7 @@ def test_the_feed_gives_the_article_that_the_page_does_not(html, status):
     "ending",
     [
         " […]",
+        "",
         "&#8230;",
         '<a href="/x">Continue reading <span>The wall</span> →</a>',
         "<p>Read more</p>",
@@ -45,7 +46,7 @@ def test_the_feed_gives_the_article_that_the_page_does_not(html, status):
     ],
 )
 def test_a_summary_is_not_an_article(ending):
-    summary = ENTRY._replace(html=f"<p>{' '.join(LINES[:3])}{ending}</p>")
+    summary = ENTRY._replace(html=f"<p>{' '.join(LINES[: 9 if ending else 3])}{ending}</p>")
     assert isinstance(read(SHELL, announced=summary).outcome, Rejection)
 
 
@@ -79,11 +80,16 @@ def lines_of(number):
     return [f"{line} ({number})" for line in LINES[:4]]
 
 
-def site_wide(pages):
+def marks(html):
+    return marks_of(*read(html)[:2])
+
+
+def first_of(pages):
+    """The first page's article, once the site's other pages have been seen."""
     sample = SiteSample()
     for html in pages:
-        sample.add(read(html).marks)
-    return sample.site_wide()
+        sample.add(marks(html))
+    return without_site_wide(*read(pages[0])[:2], sample.site_wide())
 
 
 @pytest.mark.parametrize(
@@ -91,12 +97,13 @@ def site_wide(pages):
 )
 def test_a_line_that_most_articles_share_is_dropped(with_plea, without, is_dropped):
     pages = [story(paragraphs(lines_of(n) + [PLEA] * (n < with_plea))) for n in range(with_plea + without)]
-    text = read(pages[0], site_wide=site_wide(pages)).outcome.text
+    text = first_of(pages).text
     assert text.split("\n") == lines_of(0) + [PLEA] * (not is_dropped)
 
 
 def test_versions_of_one_article_teach_nothing():
-    assert not site_wide(story(paragraphs(LINES[:count])) for count in range(6, 12))
+    pages = [story(paragraphs(LINES[:count])) for count in range(12, 6, -1)]
+    assert first_of(pages).text.split("\n") == LINES
 
 
 @pytest.mark.parametrize(
@@ -110,12 +117,12 @@ def test_versions_of_one_article_teach_nothing():
 def test_a_title_that_the_articles_share_is_the_sites(title, heading):
     form = f"<html><title>{title}</title>{ARTICLE_HEAD}<div>{heading}"
     pages = [form.replace("{}", str(n)) + paragraphs(lines_of(n)) for n in range(3)]
-    assert read(pages[0], site_wide=site_wide(pages)).outcome.title == "Wall 0"
+    assert first_of(pages).title == "Wall 0"
 
 
 def test_a_daily_column_keeps_its_title():
     pages = [story(paragraphs(lines_of(n))) for n in range(3)]
-    assert read(pages[0], site_wide=site_wide(pages)).outcome.title == TITLE
+    assert first_of(pages).title == TITLE
 
 
 @pytest.mark.parametrize(
@@ -137,6 +144,16 @@ def test_a_daily_column_keeps_its_title():
 def test_the_next_page_is_not_the_next_post(url, href, label, is_next):
     html = story(paragraphs(LINES) + f'<div><a rel="next" href="{href}">{label}</a></div>', ARTICLE_HEAD)
     assert bool(read(html, url=url).next_url) == is_next
+
+
+@pytest.mark.parametrize(
+    ("url", "is_later"), [(f"{URL}/2", True), (f"{URL}?page=3", True), (f"{URL}-2", False)]
+)
+def test_a_later_page_is_known_by_its_link_to_the_first(url, is_later):
+    assert (
+        read(story(paragraphs(LINES) + f'<a href="{URL}">1</a>', ARTICLE_HEAD), url=url).is_later_page
+        == is_later
+    )
 
 
 def part(number, lines, title=TITLE):

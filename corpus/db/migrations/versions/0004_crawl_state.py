@@ -9,6 +9,7 @@ down_revision = "0003"
 
 def upgrade() -> None:
     op.add_column("links", sa.Column("seen_at", sa.DateTime(timezone=True)))
+    op.add_column("links", sa.Column("announcement", sa.Text()))
     op.add_column("sources", sa.Column("backlog_days", sa.Integer()))
     for name in ("followed_since", "served_at", "missed_at"):
         op.add_column("site_health", sa.Column(name, sa.DateTime(timezone=True)))
@@ -24,6 +25,11 @@ def upgrade() -> None:
         sa.Column("origin", sa.Text(), primary_key=True),
         sa.Column("robots_rules", sa.Text(), nullable=False),
         sa.Column("tdmrep", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "site_samples",
+        sa.Column("site", sa.Text(), primary_key=True),
+        sa.Column("marks", sa.Text(), nullable=False),
     )
     op.create_table(
         "outlet_splits",
