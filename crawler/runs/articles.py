@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_PAGES = 20  # of one article; only slide shows have more
 FIRST_SAMPLE = 10  # a new site's articles wait for this many, or for the end of its visit
+PATIENCE_SECONDS = 10  # or until none has come for this long, beyond the pause between requests
 
 _KEEPS_ROBOTS_OUT = (Rejection.CHALLENGE, Rejection.CONSENT_WALL)
 
@@ -123,8 +124,8 @@ class ArticleFetch:
 class SampleOfVisit:
     """A site's sample while a visit adds to it."""
 
-    def __init__(self, db: Database, site: str) -> None:
-        self._db, self._site = db, site
+    def __init__(self, db: Database, site: str, pause: float) -> None:
+        self._db, self._site, self._pause = db, site, pause
         with db.read() as connection:
             self._sample = SiteSample(load_sample(connection, site))
         self._is_enough, self._added = asyncio.Event(), 0
@@ -138,7 +139,12 @@ class SampleOfVisit:
             self._is_enough.set()
 
     async def wait_until_enough(self) -> None:
-        await self._is_enough.wait()
+        while not self._is_enough.is_set():
+            added = self._added
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_enough.wait(), PATIENCE_SECONDS + self._pause)
+            if self._added == added:
+                return
 
     def close(self) -> None:
         """No more articles will come."""

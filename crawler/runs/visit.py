@@ -195,7 +195,8 @@ class Visit:
         if not due:
             return
         waiting = (link for link in due if link.url not in self._tried)
-        sample = SampleOfVisit(self._context.db, self.site.name)
+        pause = max(self._context.delay, self._context.fetcher.crawl_delay(self.site.name))
+        sample = SampleOfVisit(self._context.db, self.site.name, pause)
         async with asyncio.TaskGroup() as submissions:
             async with asyncio.TaskGroup() as fetches:
                 for _ in range(min(len(due), self._context.parallel_fetches)):

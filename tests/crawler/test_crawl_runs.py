@@ -12,6 +12,7 @@ from threading import Event
 
 import psutil
 import pytest
+from scenarios import store_without_waiting
 from support import CRAWL, TRAINING_LIST, TRAINING_SITES, crawl, rows, wait_for, write_list
 
 import newssift
@@ -104,6 +105,7 @@ def test_a_signal_during_training_loses_no_row_of_the_export(web, folder):
 def test_an_edit_during_a_crawl_holds_for_the_articles_that_come_after(web, workspace):
     articles = [replace(a, path=f"/sponsored{a.path}") for a in make_articles("paper.test", "fake", 6)]
     site_pages.publish(web, "http://paper.test", articles)
+    store_without_waiting()
     edited, url = Event(), f"http://paper.test{articles[0].path}"
     web.answers[url] = lambda _, page=web.answers[url]: edited.wait(60) and page
     write_list(reputable=["paper.test"])
@@ -193,6 +195,7 @@ def test_a_stopped_crawl_leaves_no_worker_and_the_next_carries_on(stop, web, wor
 
 def test_a_second_interrupt_blames_no_page_and_the_export_is_whole(web, workspace):
     articles = publish(web, "a.test", 10)
+    store_without_waiting()
     released = Event()
     for article in articles[:5]:
         web.answers[f"http://a.test{article.path}"] = lambda _: released.wait(60) and Answer()

@@ -33,6 +33,12 @@ def skip_pauses():
         settings.write("from crawler.download import throttle\nthrottle.LONGEST_PAUSE_SECONDS = 0\n")
 
 
+def store_without_waiting():
+    """Crawls in the current folder do not hold a new site's articles back while one of its pages hangs."""
+    with Path("no_delay.py").open("a") as settings:
+        settings.write("from crawler.runs import articles\narticles.PATIENCE_SECONDS = 0.2\n")
+
+
 class MadeUpSite:
     def __init__(self, name, web, workspace):
         self.name, self.origin, self.web, self.workspace = name, f"http://{name}", web, workspace
