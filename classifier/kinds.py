@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class Learner(NamedTuple):
     function: str  # its name in training/learners.py
     slope_per_group: bool = False  # it fits each feature group apart, so calibration may weigh them apart
+    emphasis: float = 1  # beside the other learners; the smaller, the less calibration changes the ratio
 
 
 class ModelSpec(NamedTuple):
@@ -29,11 +30,12 @@ class ModelSpec(NamedTuple):
 
 
 NAIVE_BAYES = Learner("naive_bayes", slope_per_group=True)
-VECTOR_LOGISTIC = Learner("vector_logistic")
+VECTOR_LOGISTIC = Learner("vector_logistic", emphasis=0.2)
 DEFAULT_KIND = "naive-bayes"
 KINDS = {
     DEFAULT_KIND: ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES]),
-    "transformer": ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES, VECTOR_LOGISTIC]),
+    # Calibration alone would trust Naive Bayes more, which does worse on other kinds of site.
+    "transformer": ModelSpec(WORDS_AND_STYLE, [NAIVE_BAYES._replace(emphasis=0.1), VECTOR_LOGISTIC]),
     "logistic": ModelSpec(WORDS_AND_STYLE, [Learner("logistic")]),
     "sgd": ModelSpec(WORDS_AND_STYLE, [Learner("sgd")]),
     "grammar": ModelSpec([PATTERNS, MOODS, STOP_WORDS], [Learner("latent_logistic")]),

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from classifier.features.hashing import Array
+from classifier.kinds import Learner
 from classifier.scoring.model import Calibration, probability
 
 # L2 penalty on the differences between slopes. A few dozen sites cannot rank the groups finely.
@@ -17,7 +18,7 @@ LEAST_SLOPE = 1e-3  # keeps a useless model's scores in order, and near one half
 
 
 def calibrate(
-    sums: Array, fake: Array, weights: Array, slope_per_group: Sequence[bool], sites: int
+    sums: Array, fake: Array, weights: Array, learners: Sequence[Learner], sites: int
 ) -> Calibration:
     """Logistic regression with no negative slope, on sums shaped articles by learners by groups.
 
@@ -27,7 +28,7 @@ def calibrate(
     present = ~np.isnan(sums)
     filled = np.where(present, sums, 0)
     centres = np.tensordot(weights, filled, 1) / np.maximum(np.tensordot(weights, present, 1), 1e-9)
-    sharing = _slope_sharing(sums.shape[2], slope_per_group)
+    sharing = _slope_sharing(sums.shape[2], learners)
     inputs = np.where(present, filled - centres, 0).reshape(len(sums), -1) @ sharing
     deviations = np.sqrt(weights @ inputs**2)
     # Scale the inputs so that a learner with one slope weighs as much as one with a slope for each group.
@@ -55,12 +56,10 @@ def calibrate(
     return Calibration(centres, (sharing @ (best[1:] * scales)).reshape(centres.shape), np.array(best[0]))
 
 
-def _slope_sharing(width: int, slope_per_group: Sequence[bool]) -> Array:
-    """A matrix of which sums share a slope."""
+def _slope_sharing(width: int, learners: Sequence[Learner]) -> Array:
+    """A matrix of which sums share a slope, and with what emphasis."""
     groups = [
-        np.kron(
-            np.eye(len(slope_per_group))[:, [member]], np.eye(width)[:, :-1] if apart else np.ones((width, 1))
-        )
-        for member, apart in enumerate(slope_per_group)
+        np.kron(emphasis[:, None], np.eye(width)[:, :-1] if learner.slope_per_group else np.ones((width, 1)))
+        for learner, emphasis in zip(learners, np.diag([each.emphasis for each in learners]), strict=True)
     ]
     return np.hstack(groups)

@@ -95,7 +95,4 @@ def _learn(table: TermMatrix, rows: Array, spec: ModelSpec) -> list[Member]:
 
 def _calibrate(sums: Array, folds: Folds, rows: Array, spec: ModelSpec) -> Calibration:
     data, rows = folds.data, rows[folds.evaluated[rows]]
-    slope_per_group = [learner.slope_per_group for learner in spec.learners]
-    return calibrate(
-        sums[rows], data.fake[rows], data.weights(rows), slope_per_group, data.fewest_sites(rows)
-    )
+    return calibrate(sums[rows], data.fake[rows], data.weights(rows), spec.learners, data.fewest_sites(rows))

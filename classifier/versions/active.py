@@ -82,13 +82,8 @@ def renew_for(db: Database, article_ids: Collection[int], site_names: Collection
     _score(db, None, ids, None, must_score=False)  # no score is better than a replaced model's
 
 
-def outdated_note(db: Database) -> str:
-    """A sentence on the scores that are left to renew, with a space before it; or nothing."""
-    active = versions.active_version(db)
-    if not (left := scores.count_outdated(db, active.id) if active else 0):
-        return ""
-    advice = "Each crawl renews some, and `newssift rescore` all."
-    return f" Older articles with an earlier model's score: {left:,}. {advice}"
+def left_to_renew(count: int) -> str:
+    return f"Scores left to renew: {count:,}. Each crawl renews some, and `newssift rescore` all."
 
 
 def _score(

@@ -7,7 +7,8 @@ from classifier.evaluation.figures import SPLIT_NAMES, Figures
 from classifier.kinds import DEFAULT_KIND, KINDS, known_kind, listed_kind
 from classifier.training.sampling import TooLittleData, training_examples
 from classifier.transformer.source import EncoderUnavailable, encoder_name
-from classifier.versions.active import LOCK, load_scorer, outdated_note, renew_due
+from classifier.versions.active import LOCK, left_to_renew, load_scorer, renew_due
+from corpus.articles.scores import count_outdated
 from corpus.db.connection import Database
 from corpus.errors import Busy
 from corpus.models import versions
@@ -149,7 +150,9 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     if settings.model not in (None, kind) and not objection:
         lines.append(f"The list's settings name {settings.model}, so the next crawl goes back to it.")
     if scored := renew_due(db, progress):
-        lines.append(f"Scored {counted(scored, 'article')}.{outdated_note(db)}")
+        lines.append(f"Scored {counted(scored, 'article')}.")
+    if not objection and (left := count_outdated(db, model_id)):
+        lines.append(left_to_renew(left))
     return Outcome(not objection, "\n".join(lines), model_id)
 
 

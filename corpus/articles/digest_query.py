@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from corpus.articles.full_text import _parse
+from corpus.articles.full_text import parse_search
 from corpus.articles.search import Filters, Row, matching_ids, rows_by_id
 from corpus.db.views import scored_articles
 from corpus.utils.batches import batches
@@ -33,7 +33,7 @@ class _Topic:
             re.compile(
                 "|".join(_fold(p.words).replace(" ", r"\W+") + r"\b" * (not p.is_prefix) for p in group)
             )
-            for group in (_parse(words).wanted if words else ())
+            for group in (parse_search(words).wanted if words else ())
         ]
 
     def relevance(self, title: str, text: str = "") -> float:

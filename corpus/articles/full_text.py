@@ -48,7 +48,7 @@ class _Search(NamedTuple):
 
 def word_match(dialect: str, typed: str) -> tuple[ColumnElement[int], Any]:
     """The column of article ids in the full-text index, and the condition on its table."""
-    search = _parse(typed)
+    search = parse_search(typed)
     if dialect != "sqlite":
         return texts.c.article_id, _postgres_match(search)
     query = search.spelled(lambda p: f'"{p.words}"' + "*" * p.is_prefix, " AND ", " OR ", " NOT ")
@@ -56,7 +56,7 @@ def word_match(dialect: str, typed: str) -> tuple[ColumnElement[int], Any]:
 
 
 def has_phrase(typed: str) -> bool:
-    return any(" " in phrase.words for group in _parse(typed).wanted for phrase in group)
+    return any(" " in phrase.words for group in parse_search(typed).wanted for phrase in group)
 
 
 def _postgres_match(search: _Search) -> TextClause:
@@ -89,7 +89,7 @@ def _postgres_match(search: _Search) -> TextClause:
     return text(condition).bindparams(**{name: value for value, name in names.items()})
 
 
-def _parse(typed: str) -> _Search:
+def parse_search(typed: str) -> _Search:
     if len(typed) > 100 * MAX_WORDS or len(_words(typed)) > MAX_WORDS:
         raise NewssiftError(f"A search can have {MAX_WORDS} words at most.")
     wanted: list[list[_Phrase]] = []

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from corpus.articles.scores import count_outdated
 from corpus.articles.store import article_count
 from corpus.blacklist.parser import FILE_NAME
 from corpus.blacklist.sync import stored_list_text
@@ -41,6 +42,7 @@ class Status:
     refused_model: Version | None  # the latest candidate, if it was not promoted
     articles_lacking: list[dict[str, Any]]  # by site: `waiting`, `retrying`, `given_up` and `missed`
     kept_from_training: list[OptedOut]  # by label
+    scores_to_renew: int  # articles that the active model has not scored yet
 
 
 def init(folder: str | Path = ".") -> list[Path]:
@@ -76,7 +78,8 @@ def status(*, send: Send = False, workspace: WorkspaceLike = None) -> Status:
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
     reason = None if model else no_model_reason(db)
-    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out)
+    outdated = count_outdated(db, model.id) if model else 0
+    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated)
     if send:
         deliver_to_each(destinations(send), partial(_send_new, db, _problems(report)))
     return report

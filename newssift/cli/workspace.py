@@ -45,16 +45,19 @@ def demo(keep: Path | None) -> None:
     from corpus.articles.search import Filters, search
     from newssift.demo.run import run_demo
 
-    columns = ("site", "title", "fake_probability", "verdict", "decision")
+    columns = ("site", "title", "fake_probability", "risk", "decision")
     with TemporaryDirectory() as temporary:
         workspace = run_demo(keep or Path(temporary), say)
         with workspace.db.read() as connection:
-            rows = search(connection, Filters(), (*columns, "reason"), limit=10)
+            rows = search(connection, Filters(), (*columns, "site_label", "decided_by"), limit=11)
         workspace.db.close()
     say("\nThe new articles, scored as they arrived:\n")
     show_rows(rows, columns)
-    say(f"\nThe reason for the first: {rows[0]['reason']}")
-    say("A score says whose writing an article resembles, not whether it is true.")
+    say("\nWhat decided on the sites that are only watched:")
+    for row in rows:
+        if not row["site_label"]:
+            say(f"  {row['site']}: {row['decided_by']}")
+    say("\nA score says whose writing an article resembles, not whether it is true.")
     say("These articles are made up, so the figures above say nothing of real ones.")
     say(
         f"Look further: cd {keep} && newssift serve"
@@ -149,6 +152,10 @@ def _model_lines(report: "Status") -> Iterator[str]:
             line += f", {data['first']} to {data['last']} (the newest is {days:,} days old)"
         yield line
     yield from (f"  {note}" for note in figures["notes"])
+    if report.scores_to_renew:
+        from classifier.versions.active import left_to_renew
+
+        yield f"  {left_to_renew(report.scores_to_renew)}"
     if refused := report.refused_model:
         from classifier.versions.retrain import overruling_advice
 

@@ -15,8 +15,9 @@ ARTICLES_A_SITE = 30
 SECTIONS: dict[str, dict[str, Label]] = {
     "fake": dict.fromkeys(["truth-siren", "daily-uproar", "hidden-facts", "wake-up-wire"], "fake"),
     "reputable": dict.fromkeys(["norwick-post", "vale-gazette", "port-courier", "tarn-times"], "reputable"),
-    "watch": {"loud-bulletin": "fake", "kelford-herald": "reputable"},
+    "watch": {"loud-bulletin": "fake", "kelford-herald": "reputable", "echo-news": "fake"},
 }
+MIRRORS = {"echo-news.test": "truth-siren.test"}
 WAYS: tuple[FoundBy, ...] = ("feed", "sitemap", "links")
 
 
@@ -34,12 +35,11 @@ def run_demo(folder: Path, say: Callable[[str], None]) -> Workspace:
     styles = [(f"{name}.test", style) for names in SECTIONS.values() for name, style in names.items()]
     with SiteServer() as server:
         for news, title in enumerate(
-            ["First crawl, of ten made-up sites", "Second crawl: each site has one new article"]
+            ["First crawl, of eleven made-up sites", "Second crawl: each site has one new article"]
         ):
             for n, (site, style) in enumerate(styles):
-                publish(
-                    server, f"http://{site}", make_articles(site, style, ARTICLES_A_SITE + news), WAYS[n % 3]
-                )
+                articles = make_articles(MIRRORS.get(site, site), style, ARTICLES_A_SITE + news)
+                publish(server, f"http://{site}", articles, WAYS[n % 3])
             say(f"\n{title}")
             if start_spider(
                 workspace, "news", "-s", "DOWNLOAD_DELAY=0", environment=server.environment()

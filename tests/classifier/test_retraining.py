@@ -10,12 +10,14 @@ import pytest
 from sqlalchemy import update
 from support import TRAINING_LIST, TRAINING_SITES, add, add_training_articles, crawl, list_text, made_up, rows
 
+import newssift
 from classifier.versions.active import load_scorer
 from classifier.versions.retrain import retrain, retrain_if_due
 from corpus.crawl_state.reservations import opt_out_stored
 from corpus.db.schema import model_versions
 from corpus.errors import NewssiftError
 from corpus.models import versions
+from corpus.records import Score
 from corpus.utils.dates import now
 from newssift import forget, review
 from newssift.api import models
@@ -277,3 +279,17 @@ def test_a_retrain_is_due_when_learned_articles_opt_out_but_not_when_new_ones_do
         opt_out_stored(connection, "paper1.test", lambda _: True)
     assert "24 reputable articles" in retrain_if_due(small).summary
     assert retrain_if_due(small) is None
+
+
+def test_old_scores_wait_for_time_and_status_says_so_but_check_never_uses_them(small, cli, monkeypatch):
+    old = [
+        replace(each, published_at=now() - timedelta(days=30))
+        for each in made_up("paper0.test", count=9, first=50)
+    ]
+    add(small, old, score=Score(0.99, "fake", "", 1))
+    monkeypatch.setattr("corpus.articles.scores.MOST_OUTDATED", 4)
+    assert "left to renew: 5" in retrain(small).summary
+    assert "left to renew: 5" in cli("status").output
+    assert newssift.check([old[0].url])["verdict"].tolist() == ["reputable"]
+    retrain_if_due(small)
+    assert scored_by(small) == {2} and "left to renew" not in cli("status").output

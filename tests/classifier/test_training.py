@@ -14,6 +14,7 @@ from classifier.evaluation.metrics import auc, clearly_better, measure
 from classifier.features.groups import FeatureGroup
 from classifier.features.hashing import TermCounts
 from classifier.features.matrix import TermMatrix
+from classifier.kinds import NAIVE_BAYES
 from classifier.scoring.model import probability
 from classifier.training.calibration import calibrate
 from classifier.training.dataset import Dataset
@@ -144,7 +145,7 @@ def test_calibration_finds_the_true_odds_and_a_missing_block_counts_for_neither_
     fake = np.arange(4000) % 2 == 0
     evidence = np.random.default_rng(0).normal(np.where(fake, 1, -1))  # whose true log odds are twice itself
     sums = np.stack([50 * evidence + 7, np.zeros(4000)], axis=1)[:, None]
-    calibration = calibrate(sums, fake, np.ones(4000), [True], sites=100)
+    calibration = calibrate(sums, fake, np.ones(4000), [NAIVE_BAYES], sites=100)
     scores = probability(calibration.log_odds(np.array([[[57, 0]], [[np.nan, 0]]])))
     assert scores == pytest.approx([1 / (1 + np.exp(-2)), 0.5], abs=0.03)
 

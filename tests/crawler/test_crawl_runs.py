@@ -250,4 +250,5 @@ def test_the_demo_shows_scored_articles_and_leaves_the_user_s_corpus_alone(cli, 
     output = cli("demo", "--keep", "demo").output
     assert "loud-bulletin.test" in output and "made up" in output and not (folder / "mine.db").exists()
     demo = newssift.Workspace("demo", folder / "demo/corpus.db")
-    assert sum(row["fake_probability"] is not None for row in rows(demo)) == 310
+    assert sum(row["fake_probability"] is not None for row in rows(demo)) == 341
+    assert "echo-news.test: The same story is on listed fake sites" in output
