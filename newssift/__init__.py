@@ -15,6 +15,7 @@ _EXPORTS = {
     "newssift.api.check": "check",
     "newssift.api.data": "copy export forget import_files release",
     "newssift.api.digest": "digest",
+    "newssift.api.list_record": "export_sites site_history",
     "newssift.api.models": "evaluate models release_pin rescore train use_model",
     "newssift.api.search": "review search",
     "newssift.api.suggest": "suggest_sites",

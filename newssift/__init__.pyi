@@ -14,6 +14,8 @@ from newssift.api.data import forget as forget
 from newssift.api.data import import_files as import_files
 from newssift.api.data import release as release
 from newssift.api.digest import digest as digest
+from newssift.api.list_record import export_sites as export_sites
+from newssift.api.list_record import site_history as site_history
 from newssift.api.models import evaluate as evaluate
 from newssift.api.models import models as models
 from newssift.api.models import release_pin as release_pin

@@ -20,6 +20,7 @@ EARLIER_PERIODS = 4
 SAMPLE_ARTICLES = 2000  # of each of the three sets
 SAMPLE_CHARACTERS = 3_000_000  # shared among them, so a small corpus is read whole
 LEAST_STORIES = 3
+MOST_STRAYS = 10  # articles after the latest period, each too far from others for any term to rise
 LEAST_GROWTH = 2
 LEAST_G2 = 10.83  # chi-squared at p = 0.001
 
@@ -47,9 +48,12 @@ class Rising:
 def find_rising(timeline: Timeline, limit: int | None) -> Rising:
     """The latest period ends with the label's newest article, so that an old corpus has one too."""
     label = timeline.filters.label or "fake"
-    if not (newest := timeline.newest(label, before=now() + timedelta(days=1))):
+    if not (dates := timeline.newest_dates(label, now() + timedelta(days=1), MOST_STRAYS + LEAST_STORIES)):
         return Rising(label)
-    length, end = timedelta(days=PERIOD_DAYS[timeline.by]), newest + timedelta(seconds=1)
+    length = timedelta(days=PERIOD_DAYS[timeline.by])
+    spans = zip(dates, dates[LEAST_STORIES - 1 :], strict=False)
+    newest = next((last for last, first in spans if last - first < length), dates[0])
+    end = newest + timedelta(seconds=1)
     start = end - length
     latest, before = timeline.matches(start, end), timeline.matches(start - EARLIER_PERIODS * length, start)
     samples = [_sample(ids) for ids in (latest[label], before[label], latest["reputable"])]
@@ -89,6 +93,8 @@ class _Usage:
 
 
 def _terms_in(piece: str) -> list[str]:
+    if "://" in piece or ".com/" in piece or piece.startswith("www."):
+        return []
     words = (content_word(token.removesuffix("'s")) for token in tokenize(piece.lower().replace("’", "'")))
     return [word for word in words if len(word) > 1 and "'" not in word and word not in _CALENDAR_WORDS]
 

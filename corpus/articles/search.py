@@ -161,13 +161,6 @@ def has_articles(connection: Connection) -> bool:
     return connection.scalar(select(articles.c.id).limit(1)) is not None
 
 
-def copies(connection: Connection, article: Row, limit: int) -> list[Row]:
-    """The articles of the same story on other sites, in the order stored."""
-    elsewhere = articles.c.site.is_distinct_from(article["site"])
-    query = select(articles.c.id).where(articles.c.story_id == article["story_id"], elsewhere)
-    return rows_by_id(connection, connection.scalars(query.order_by(articles.c.id).limit(limit)).all())
-
-
 def earlier_texts(connection: Connection, article_id: int, limit: int) -> list[Row]:
     """An article's revisions, newest first."""
     query = select(revisions).where(revisions.c.article_id == article_id).order_by(revisions.c.id.desc())

@@ -1,4 +1,4 @@
-"""Adds, amends, moves and removes the list's sites. An edit is whole or not at all, and needs no corpus."""
+"""Adds, amends, moves and removes the list's sites. An edit is whole or not at all."""
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
@@ -12,13 +12,19 @@ import filelock
 
 from corpus.blacklist.parser import FILE_NAME, MAX_ENTRIES, MAX_MEGABYTES, parse_list, read_list_text
 from corpus.blacklist.sites import Section, Site, SiteList, parse_address
+from corpus.blacklist.sync import follow_list
 from corpus.blacklist.yaml_lines import rewrite
+from corpus.db.connection import Database
 from corpus.errors import Busy, NewssiftError
+from corpus.list_record.changes import Maker
 from corpus.utils.files import replacing, require_writable
 
 EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less
 
-Outcome = Literal["added", "amended", "moved", "removed", "unchanged", "conflict", "skipped"]
+Outcome = Literal[
+    "added", "amended", "moved", "removed", "unchanged", "conflict", "skipped",
+    "rater added", "rater dropped", "rater changed",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +41,8 @@ class Edit:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.before = parse_list(text)
+        self.before = self.after = parse_list(text)  # `result` sets the second
+        self.why_removed = ""  # a removed site has no entry to hold a note
         self._after = dict(self.before.sites)
         self._removed: set[str] = set()
         self._added: list[Site] = []
@@ -82,8 +89,8 @@ class Edit:
             raise NewssiftError(f"{FILE_NAME} would have more than the limit of {MAX_ENTRIES:,} entries.")
         with suppress(NewssiftError):
             text = rewrite(self.text, self._removed, self._added, self._carried, self._amended)
-            after = parse_list(text)
-            if after.sites == self._after and after.settings == self.before.settings:
+            self.after = parse_list(text)
+            if self.after.sites == self._after and self.after.settings == self.before.settings:
                 return text
         raise NewssiftError(
             f"{FILE_NAME} was left as it is, since this edit cannot be made line by line. "
@@ -145,8 +152,10 @@ def _merged(old: Site, given: Site, crawl: bool | None) -> Site:
 
 
 @contextmanager
-def editing(path: Path, dry_run: bool = False) -> Iterator[Edit]:
-    """An edit that replaces the list when the block succeeds. Editors take turns."""
+def editing(
+    path: Path, dry_run: bool = False, db: Database | None = None, made_by: Maker = "command"
+) -> Iterator[Edit]:
+    """An edit that replaces the list, and is dated in `db`, when the block succeeds. Editors take turns."""
     with nullcontext() if dry_run else _turn_to_edit(path):
         edit = Edit(read_list_text(path))
         yield edit
@@ -156,7 +165,11 @@ def editing(path: Path, dry_run: bool = False) -> Iterator[Edit]:
         if text != edit.text and not dry_run:
             # Windows programs that wrote a byte order mark need one to read the file back.
             marked = path.read_bytes().startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
-            with replacing(path) as file:
+            # In one transaction, so that no other process sees the file first and takes it for an editor's.
+            with db.write() if db else nullcontext() as connection, replacing(path) as file:
+                if connection:
+                    follow_list(connection, edit.before, edit.text, "editor")
+                    follow_list(connection, edit.after, text, made_by, edit.why_removed)
                 file.write(text.encode("utf-8-sig" if marked else "utf-8"))
                 if read_list_text(path) != edit.text:  # a text editor takes no lock
                     raise Busy(f"{FILE_NAME} was saved by another program meanwhile. Try again.")

@@ -157,6 +157,12 @@ def with_parents(host: str) -> Iterator[str]:
         host = host.partition(".")[2]
 
 
+def covering_names(site_name: str) -> set[str]:
+    """The name and all that cover it: `b.a.example/x` has `b.a.example` and `a.example/x`, among others."""
+    host, *path = site_name.split("/")
+    return {"/".join([each, *path[:depth]]) for each in with_parents(host) for depth in range(len(path) + 1)}
+
+
 def related(host: str, other: str) -> bool:
     """Whether two hosts are the same, or one is a subdomain of the other."""
     return f".{host}".endswith(f".{other}") or f".{other}".endswith(f".{host}")

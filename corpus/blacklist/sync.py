@@ -9,6 +9,7 @@ from corpus.blacklist.parser import parse_list
 from corpus.blacklist.sites import SiteList, host_part, related, with_parents
 from corpus.db.connection import Database, upsert
 from corpus.db.schema import articles, sites, state
+from corpus.list_record.changes import Maker, begin_record, record_changes
 from corpus.sites import evidence
 from corpus.sites.ties import refresh_ties
 from corpus.utils.urls import host_of
@@ -20,25 +21,37 @@ def stored_list_text(db: Database) -> str:
 
 
 def apply_list(db: Database, new: SiteList, text: str) -> None:
+    """Take up a list that was edited outside newssift."""
     with db.write() as connection:
-        old = parse_list(connection.execute(select(state.c.list_text)).scalar_one())
-        connection.execute(update(state).values(list_text=text, model_may_drop=new.settings.model_may_drop))
-        connection.execute(update(sites).where(sites.c.listed).values(label=None, crawl=False, listed=False))
-        if rows := [
-            {"name": s.name, "label": s.label, "crawl": s.crawl, "listed": True} for s in new.sites.values()
-        ]:
-            connection.execute(upsert(connection, sites, "label", "crawl", "listed"), rows)
-        moved: Counter[str] = Counter()
-        for name in _sites_to_reassign(connection, old, new):
-            moved.update(_reassign(connection, name, old, new))
-        evidence.add_articles(connection, moved)
-        evidence.drop_unknown_sites(connection)
-        before, after = ({(s.name, s.label) for s in each.sites.values() if s.label} for each in (old, new))
-        relabelled = {name for name, _ in before ^ after}
-        evidence.refresh_labels(
-            connection, [name for name in _stored_sites(connection) if name in relabelled or name in moved]
-        )
-        refresh_ties(connection)
+        follow_list(connection, new, text, "editor")
+
+
+def follow_list(
+    connection: Connection, new: SiteList, text: str, made_by: Maker, why_removed: str = ""
+) -> None:
+    old_text = connection.execute(select(state.c.list_text)).scalar_one()
+    if text == old_text:
+        return
+    old = parse_list(old_text)
+    if old_text or made_by != "editor" or not begin_record(connection):
+        record_changes(connection, old, new, made_by, why_removed)
+    connection.execute(update(state).values(list_text=text, model_may_drop=new.settings.model_may_drop))
+    connection.execute(update(sites).where(sites.c.listed).values(label=None, crawl=False, listed=False))
+    if rows := [
+        {"name": s.name, "label": s.label, "crawl": s.crawl, "listed": True} for s in new.sites.values()
+    ]:
+        connection.execute(upsert(connection, sites, "label", "crawl", "listed"), rows)
+    moved: Counter[str] = Counter()
+    for name in _sites_to_reassign(connection, old, new):
+        moved.update(_reassign(connection, name, old, new))
+    evidence.add_articles(connection, moved)
+    evidence.drop_unknown_sites(connection)
+    before, after = ({(s.name, s.label) for s in each.sites.values() if s.label} for each in (old, new))
+    relabelled = {name for name, _ in before ^ after}
+    evidence.refresh_labels(
+        connection, [name for name in _stored_sites(connection) if name in relabelled or name in moved]
+    )
+    refresh_ties(connection)
 
 
 def _stored_sites(connection: Connection) -> Sequence[str]:

@@ -47,6 +47,7 @@ state = Table(
     Column("list_text", Text, nullable=False),  # the list as last read; workers have no other
     Column("model_may_drop", Boolean, nullable=False),
     Column("no_model_reason", Text, nullable=False),
+    Column("record_began_at", UtcTime),  # the date of the list that `list_changes` starts from
     *(Column(name, Double) for name in RiskScale._fields),  # the active model's
 )
 
@@ -83,7 +84,7 @@ articles = Table(
     Column("fetched_at", UtcTime, nullable=False, index=True),
     Column("opted_out", Boolean, nullable=False),
     Column("text_hash", Int64, nullable=False, index=True),
-    Column("story_id", Int64, nullable=False, index=True),
+    Column("story_id", Int64, nullable=False),
     Column("fake_probability", Double),
     Column("verdict", Text),
     Column("reason", Text),
@@ -100,6 +101,7 @@ articles = Table(
         postgresql_ops={"published_at": "NULLS FIRST"},
     ),
     Index("ix_articles_published_at", "published_at", "site", *_FILTERED, "origin"),
+    Index("ix_articles_story_id", "story_id", "published_at", "site", "id"),  # all that `copying` reads
     Index("ix_articles_fake_probability", "fake_probability"),
     partial_index("ix_articles_reviewed", "reviewed_at", where="reviewed_at IS NOT NULL"),
     partial_index("ix_articles_checked", "site", where="origin = 'check'"),

@@ -1,4 +1,4 @@
-"""What users query: `scored_articles`, `scored_sites` and `rejections`. Migrations remake the views."""
+"""What users query: `scored_articles`, `scored_sites`, `copying` and `rejections`. Migrations remake them."""
 
 from typing import Any
 
@@ -6,8 +6,10 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select
 
 from corpus.crawl_state.tables import links, site_health
+from corpus.db.copying import copied_stories
 from corpus.db.decision import FACTS, decision_columns
 from corpus.db.schema import articles, sites, state, texts
+from corpus.list_record import tables  # noqa: F401  (it adds its own to `metadata`)
 from corpus.sites.risk import LEAST_IN_DOUBT
 
 
@@ -75,12 +77,13 @@ _REJECTIONS = select(
     links.c.due_at.label("retry_at"),
 ).where(links.c.rejection.is_not(None))
 
-_DEFINITIONS: dict[str, Select[Any]] = {
+_DEFINITIONS: dict[str, Select[*tuple[Any, ...]]] = {
     "scored_articles": _SCORED_ARTICLES,
     "scored_sites": _SCORED_SITES,
+    "copying": copied_stories(),
     "rejections": _REJECTIONS,
 }
-scored_articles, scored_sites, rejections = (
+scored_articles, scored_sites, copying, rejections = (
     sa.Table(name, sa.MetaData(), *(sa.Column(column.name, column.type) for column in query.selected_columns))
     for name, query in _DEFINITIONS.items()
 )

@@ -73,8 +73,10 @@ class Timeline:
         """How many matches are in no period."""
         return sum(len(self._matching(ids)) for ids in self._by_label(_published.is_(None)).values())
 
-    def newest(self, label: str, before: datetime) -> datetime | None:
-        return self._date(_published.desc(), _view.label == label, _published < before)
+    def newest_dates(self, label: str, before: datetime, limit: int) -> list[datetime]:
+        """Of the label's articles, with or without the words."""
+        dates = self._where(_view.label == label, _published < before).with_only_columns(_published)
+        return list(self._connection.scalars(dates.order_by(_published.desc()).limit(limit)))
 
     def matches(self, start: datetime, end: datetime) -> dict[str, Ids]:
         return {label: np.sort(self._matching(ids)) for label, ids in self._between(start, end).items()}

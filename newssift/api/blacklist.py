@@ -1,21 +1,36 @@
-"""Keeps `blacklist.yaml`. Only a probe opens the corpus, which follows the list when it is next opened."""
+"""Keeps `blacklist.yaml`, and dates each edit in the corpus."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifier.kinds import listed_kind
-from corpus.blacklist.editor import Change, editing
+from corpus.blacklist.editor import Change, Edit, editing
 from corpus.blacklist.known_hosts import is_shared
 from corpus.blacklist.parser import FILE_NAME, parse_list, read_list_text
-from corpus.blacklist.sites import SECTIONS, Section, Site, SiteList, named_sites, parse_address
+from corpus.blacklist.sites import (
+    MAX_NAME_LENGTH,
+    SECTIONS,
+    Section,
+    Site,
+    SiteList,
+    named_sites,
+    parse_address,
+)
 from corpus.errors import NewssiftError
+from corpus.list_record import ratings
+from corpus.list_record.changes import Maker
 from corpus.utils.progress import Progress
-from corpus.utils.text import printable
+from corpus.utils.text import one_line, printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
+from newssift.api.list_source import local_copy
 
 if TYPE_CHECKING:
     from crawler.launcher import Probe
+
+logger = logging.getLogger(__name__)
 
 
 def add_sites(
@@ -28,6 +43,7 @@ def add_sites(
     also: str | Sequence[str] = (),
     feeds: str | Sequence[str] = (),
     move: bool = False,
+    made_by: Maker = "command",
     workspace: WorkspaceLike = None,
 ) -> list[Change]:
     """List domains or URLs under `fake`, `reputable` or `watch`, or amend the entries that they have.
@@ -49,7 +65,7 @@ def add_sites(
         site.feeds = [parse_address(feed) for feed in _several(feeds)]
         site.also = [parse_address(other).site_name(scoped) for other in _several(also)]
         entries.append(site)
-    with editing(_list_path(workspace)) as edit:
+    with _editing(workspace, made_by) as edit:
         changes, others = [], []
         for site in entries:
             _refuse_platforms(name for name in (site.name, *site.also) if name not in edit.before.scopes)
@@ -62,16 +78,20 @@ def add_sites(
         if conflicts := [f"{c.site}: {c.detail}." for c in changes if c.outcome == "conflict"]:
             advice = "" if move else " To change a site's label, give --move."
             raise NewssiftError(f"{' '.join(conflicts)} Nothing was changed.{advice}")
-    _refresh(workspace)
     return changes
 
 
-def remove_sites(sites: str | Sequence[str], *, workspace: WorkspaceLike = None) -> list[Change]:
+def remove_sites(
+    sites: str | Sequence[str],
+    *,
+    note: str | None = None,
+    made_by: Maker = "command",
+    workspace: WorkspaceLike = None,
+) -> list[Change]:
     """Take sites off the list. Their articles stay in the corpus, without the label."""
-    with editing(_list_path(workspace)) as edit:
-        changes = edit.remove(_several(sites))
-    _refresh(workspace)
-    return changes
+    with _editing(workspace, made_by) as edit:
+        edit.why_removed = one_line(note or "")
+        return edit.remove(_several(sites))
 
 
 def import_sites(
@@ -80,28 +100,52 @@ def import_sites(
     *,
     where: str | Sequence[str] = (),
     column: str | None = None,
+    rater: str | None = None,
     crawl: bool = True,
     move: bool = False,
     all_rows: bool = False,
     dry_run: bool = False,
     workspace: WorkspaceLike = None,
 ) -> list[Change]:
-    """List the sites of a table, a hosts file, a file of domains or an OPML file.
+    """List the sites of a table, a hosts file, a file of domains or an OPML file. `path` may be a URL.
 
     `where` holds filters such as "type=fake,hoax" or "score<0.2". Conflicts and skipped rows are
     returned with the rest. Unless `all_rows`, satire and rows rated against the label are skipped.
+
+    The file's opinion of every site is kept under `rater`, by default the file's name or URL without a date.
+    From its second edition on, what the rater added, dropped and changed is returned too.
     """
     from corpus.blacklist.importers.reader import read_sites
 
     _check_section(section)
-    list_path = _list_path(workspace)
-    sites, skipped = read_sites(Path(path), section, _several(where), column, all_rows)
-    for site in sites:
+    list_path, opened = _list_path(workspace), open_workspace(workspace)
+    with local_copy(path, opened) as (file, source):
+        edition = read_sites(file, section, _several(where), column, all_rows)
+    rater = one_line(rater or "")[:MAX_NAME_LENGTH] or ratings.rater_of(source)
+    for site in edition.sites:
         site.crawl = crawl
-    with editing(list_path, dry_run) as edit:
-        changes = edit.add(sites, move)
+    with editing(list_path, dry_run, opened.db) as edit:
+        changes = edit.add(edition.sites, move)
+    with opened.db.read() if dry_run else opened.db.write() as connection:
+        is_known, revised = (
+            ratings.is_known(connection, rater),
+            ratings.revisions(connection, rater, edition.opinions),
+        )
+        if not dry_run:
+            ratings.record_revisions(connection, rater, revised)
     _refresh(workspace)
-    return changes + skipped
+    return changes + edition.skipped + [_reported(each, rater, edit.after) for each in revised if is_known]
+
+
+def _reported(revision: ratings.Revision, rater: str, site_list: SiteList) -> Change:
+    site, old, new = revision
+    entry = site_list.named(site)
+    here = f"Here it is under {entry.section}." if entry else "Here it is not listed."
+    if not old:
+        return Change(site, "rater added", f"{rater} says “{new}”. {here}")
+    if not new:
+        return Change(site, "rater dropped", f"{rater} said “{old}”. {here}")
+    return Change(site, "rater changed", f"{rater} said “{old}”, and now “{new}”. {here}")
 
 
 def read_list(*, workspace: WorkspaceLike = None) -> SiteList:
@@ -124,6 +168,21 @@ def probe_list(
     opened.refresh()
     crawled = [site for site in opened.site_list.sites.values() if site.crawl]
     return probe_sites(opened, named_sites(opened.site_list, _several(sites)) or crawled, progress)
+
+
+@contextmanager
+def _editing(workspace: WorkspaceLike, made_by: Maker) -> Iterator[Edit]:
+    """The list can be edited while its corpus is out of reach."""
+    path, db, fault = _list_path(workspace), None, None
+    try:
+        db = open_workspace(workspace).db
+    except NewssiftError as error:
+        fault = error
+    with editing(path, db=db, made_by=made_by) as edit:
+        yield edit
+    if fault:
+        logger.warning("%s The edit is made, and will be dated when the corpus is next opened.", fault)
+    _refresh(workspace)
 
 
 def _check_section(section: str) -> None:

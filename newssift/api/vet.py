@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from classifier.versions.active import renew_for, require_version
 from corpus.blacklist.sites import parse_address
+from corpus.list_record.changes import ListChange, list_history
+from corpus.list_record.ratings import Opinion, opinions_of
 from corpus.sites.profile import site_profile
 from corpus.sites.samples import ENOUGH_ARTICLES
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from newssift.checker.sampling import sample_unknown
-from newssift.checker.site_advice import advise, evidence
+from newssift.checker.site_advice import advise, change_sentence, evidence, opinion_sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,13 +30,14 @@ FLAT_COLUMNS = (
     "action",
     "command",
     "evidence",
+    "record",
 )
 
 
 def vet(
     sites: str | Sequence[str], *, progress: Progress | None = None, workspace: WorkspaceLike = None
 ) -> "pd.DataFrame":
-    """A row for each domain or URL: its risk with an interval, the evidence, and what to do.
+    """A row for each domain or URL: its risk with an interval, the evidence, what to do, and its record.
 
     Where the corpus knows too little, some of the site's recent articles are fetched and stored first.
     """
@@ -54,6 +57,8 @@ def vet_rows(
     renew_for(workspace.db, (), addresses)
     with workspace.db.read() as connection:
         profiles = [site_profile(connection, name) for name in addresses]
+        history = list_history(connection, workspace.site_list, addresses)
+        opinions = opinions_of(connection, workspace.site_list, addresses)
     rows = []
     for profile in profiles:
         sentences, too_small = list(evidence(profile)), profile.judged < ENOUGH_ARTICLES
@@ -63,5 +68,16 @@ def vet_rows(
             sentences.append(f"No more could be read: {obstacles[profile.site]}.")
         ties = [{"identifier": tie.identifier, "sites": tie.labels} for tie in profile.ties]
         found = {"ties": ties, "too_small": too_small, "evidence": " ".join(sentences)}
-        rows.append(asdict(profile) | found | advise(profile)._asdict())
+        changes = [change for change in history if change.site == profile.site]
+        record = _record(profile.site, changes, opinions[profile.site])
+        rows.append(asdict(profile) | found | advise(profile)._asdict() | record)
     return rows
+
+
+def _record(site: str, changes: list[ListChange], opinions: list[Opinion]) -> dict[str, Any]:
+    lines = [*map(change_sentence, changes), *(opinion_sentence(each, site) for each in opinions)]
+    return {
+        "history": [change._asdict() for change in changes],
+        "ratings": [opinion._asdict() for opinion in opinions],
+        "record": "\n".join(lines),
+    }

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from corpus.blacklist.known_hosts import is_shared
 from corpus.blacklist.sites import Address
+from corpus.list_record.changes import ListChange
+from corpus.list_record.ratings import Opinion
 from corpus.records import Label
 from corpus.sites.profile import SiteProfile
 from corpus.sites.risk import LEAST_IN_DOUBT
 from corpus.sites.samples import ENOUGH_ARTICLES
 from corpus.sites.ties import Tie
-from corpus.utils.text import counted
+from corpus.utils.text import counted, one_line
 
 CLEARLY_REPUTABLE = 0.4  # with enough articles, even a risk of 0.49 has an interval that is all below a half
 NAMED_SITES = 3  # in a sentence
@@ -54,6 +56,18 @@ def evidence(site: SiteProfile) -> Iterator[str]:
             yield f"{opening} {some_of(f'{name} ({count})' for name, count in counts.items())}."
     for tie in site.ties[:NAMED_SITES]:
         yield f"It shares {tie.identifier} with {tied_sites(tie, but=site.site)}."
+
+
+def change_sentence(change: ListChange) -> str:
+    maker = f" ({change.made_by})" if change.made_by else ""
+    note = f" Its note: “{one_line(change.note)}”" if change.note else ""
+    return f"{change.changed_at:%Y-%m-%d}: {change.change} {change.detail}{maker}.{note}"
+
+
+def opinion_sentence(opinion: Opinion, site: str) -> str:
+    of = "" if opinion.site == site else f", of {opinion.site}"
+    end = f", withdrawn {opinion.withdrawn_at:%Y-%m-%d}" if opinion.withdrawn_at else ""
+    return f"{opinion.rater}{of}: {opinion.rating} (imported {opinion.imported_at:%Y-%m-%d}{end})."
 
 
 def tied_sites(tie: Tie, but: str | None = None, most: int = NAMED_SITES) -> str:

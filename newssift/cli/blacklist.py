@@ -9,14 +9,16 @@ import click
 
 import newssift
 from corpus.utils.progress import progress_bar
+from corpus.utils.text import counted
 from newssift.cli.group import main, one_of
-from newssift.cli.options import format_option
+from newssift.cli.options import OUTPUT_FILE, format_option
 from newssift.cli.output import say, show_rows
 
 if TYPE_CHECKING:
     from corpus.blacklist.editor import Change
 
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
+SHOWN_CHANGES = 50  # likewise
 SECTION = one_of("fake", "reputable", "watch")
 
 move_option = click.option("--move", is_flag=True, help="Move sites that are in another section.")
@@ -50,18 +52,20 @@ def add(**options: Any) -> None:
 
 @blacklist.command()
 @click.argument("sites", nargs=-1, required=True)
-def remove(sites: tuple[str, ...]) -> None:
+@click.option("--note", help="Why, for the list's history.")
+def remove(sites: tuple[str, ...], note: str | None) -> None:
     """Remove sites. Their articles stay, without the label."""
-    _say_changes(newssift.remove_sites(sites))
+    _say_changes(newssift.remove_sites(sites, note=note))
 
 
 @blacklist.command("import")
-@click.argument("path", metavar="FILE", type=click.Path(dir_okay=False, exists=True, path_type=Path))
+@click.argument("path", metavar="FILE_OR_URL")
 @click.option("--as", "section", type=SECTION, required=True, help="The section to list the sites in.")
 @click.option(
     "--where", multiple=True, metavar="FILTER", help="Take only a table's rows that pass. Repeatable."
 )
 @click.option("--column", help="The table's column of sites, if the one found is wrong.")
+@click.option("--rater", metavar="NAME", help="Whose list it is; by default, its name without any date.")
 @click.option("--all-rows", is_flag=True, help="Take rows whatever the file calls them, even satire.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option(
@@ -73,11 +77,13 @@ def import_(output_format: str, **options: Any) -> None:
     """Add the sites of a table, a hosts file, a file of domains or an OPML file.
 
     Satire is skipped, and so are rows that the file rates against the label. A row with a path lists
-    only that path. A site that is in another section is reported, and left there.
+    only that path. A site that is in another section is reported, and left there. The file's opinion of
+    every site is kept, and a newer edition reports what its rater added, dropped and changed.
 
     \b
     newssift blacklist import tags.csv --as fake --where "type=fake,conspiracy"
     newssift blacklist import ratings.csv --as fake --where "score<0.2" --no-crawl
+    newssift blacklist import https://rater.example/fakenews.hosts --as fake --rater "A Rater"
     newssift blacklist import subscriptions.opml --as watch --dry-run
     """
     changes = newssift.import_sites(**options)
@@ -91,8 +97,15 @@ def import_(output_format: str, **options: Any) -> None:
     if output_format == "table":
         shown.sort(key=lambda change: change.outcome)
     show_rows(map(asdict, shown), ("site", "outcome", "detail"), output_format)
-    summary = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(counts.items()))
+    summary = ", ".join(
+        f"{count:,} {outcome}" for outcome, count in sorted(counts.items()) if "rater" not in outcome
+    )
     lines = [f"{summary.replace('conflict', 'in conflict')}."]
+    if any("rater" in outcome for outcome in counts):
+        revised = (f"{verb} {counts[f'rater {verb}']:,}" for verb in ("added", "dropped", "changed"))
+        lines.append("Since its last edition, the rater {}, {} and {}.".format(*revised))
+    if counts["rater dropped"]:
+        lines.append("Dropped sites stay listed until you remove them.")
     if len(shown) < len(changes):
         lines.append("--format csv shows every row.")
     if counts["conflict"] and not options["move"]:
@@ -102,6 +115,48 @@ def import_(output_format: str, **options: Any) -> None:
     if options["dry_run"]:
         lines.append("This was a dry run: the list is unchanged.")
     say(" ".join(lines), aside=output_format != "table")
+
+
+@blacklist.command()
+@click.argument("path", metavar="[FILE]", type=OUTPUT_FILE, required=False)
+@click.option(
+    "--format",
+    "form",
+    type=one_of("hosts", "adblock", "ublacklist", "csv"),
+    help="By default csv for a FILE that ends so, or else hosts.",
+)
+def export(path: Path | None, form: Any) -> None:
+    """Write the fake sites for a blocker or for other people, to FILE or to standard output.
+
+    Notes, feeds, ratings, settings and private addresses are left out.
+
+    \b
+    newssift blacklist export fakenews.hosts
+    newssift blacklist export --format ublacklist
+    """
+    exported = newssift.export_sites(None if str(path) == "-" else path, format=form)
+    if path and str(path) != "-":
+        say(f"Wrote {counted(exported.sites, 'site')} to {path}.")
+    else:
+        click.echo(exported.text, nl=False)
+    for cause, count in Counter(exported.left_out.values()).items():
+        example = next(name for name, why in exported.left_out.items() if why == cause)
+        others = f" and {count - 1:,} more" if count > 1 else ""
+        say(f"Left out {example}{others}, since {cause}.", aside=True)
+
+
+@blacklist.command()
+@click.argument("sites", nargs=-1)
+@format_option
+def history(sites: tuple[str, ...], output_format: str) -> None:
+    """Show each change to the list, oldest first. For SITES, also what each rater said of them."""
+    from newssift.api.list_record import HISTORY_COLUMNS, history_rows
+
+    rows = history_rows(sites)
+    shown = rows[-SHOWN_CHANGES:] if output_format == "table" and not sites else rows
+    show_rows(shown, HISTORY_COLUMNS, output_format, empty="Nothing is on record.")
+    if len(shown) < len(rows):
+        say(f"These are the last {len(shown)} of {len(rows):,}. --format csv shows every row.")
 
 
 @blacklist.command()

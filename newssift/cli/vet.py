@@ -1,5 +1,6 @@
 """`newssift vet`."""
 
+from textwrap import indent
 from typing import Any
 
 import click
@@ -49,4 +50,6 @@ def _describe(row: dict[str, Any]) -> None:
     for article in row["typical"]:
         title = one_line(article["title"])[:100]
         say(f"  Typical, scored {article['fake_probability']:.2f}: “{title}” {article['url'] or ''}")
+    if row["record"]:
+        say("  On record:\n" + indent(row["record"], "    "))
     say(f"  What to do: {row['action']}." + (f"  {row['command']}" if row["command"] else "") + "\n")

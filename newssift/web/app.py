@@ -10,7 +10,7 @@ from newssift.web import security
 from newssift.web.jinja import configure
 from newssift.web.request_args import url_with
 from newssift.web.state import AppState, app_state
-from newssift.web.views import articles, check, model, review, sites
+from newssift.web.views import articles, check, model, review, sites, trends
 
 _EXPLANATIONS = {
     404: "There is no such page.",
@@ -27,7 +27,7 @@ def create_app(workspace: Workspace) -> Flask:
     )
     app.extensions["app_state"] = AppState(workspace)
     configure(app.jinja_env).globals.update(url_with=url_with)
-    for module in (articles, check, review, sites, model):
+    for module in (articles, check, review, sites, trends, model):
         app.register_blueprint(module.pages)
     app.before_request(security.refuse_foreign_writes)
     app.before_request(_follow_the_list)

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple, TypeVar
 
 from classifier.evaluation.figures import Epoch, HeldOut, MappedWord, Word
+from corpus.articles.search import Row
 
 # In the SVG's own units, which are about a pixel each on a phone.
 WIDTH, HEIGHT = 360, 270
@@ -96,8 +97,18 @@ def site_scores(scores: Sequence[tuple[datetime, float]]) -> Plot | None:
     width = ceil((last - first + 1) / PERIODS)
     periods = [list(period) for _, period in groupby(days, lambda each: (each[0] - first) // width)]
     points = [(fmean(day for day, _ in period), fmean(score for _, score in period)) for period in periods]
-    ticks = {float(day): f"{date.fromordinal(day):%Y-%m-%d}" for day in (first, last)}
-    return Plot(Axis("Published", ticks), _axis("Mean score", [0, 1]), {"Its articles": points})
+    return Plot(_dates(first, last), _axis("Mean score", [0, 1]), {"Its articles": points})
+
+
+def attention(rows: Sequence[Row]) -> Plot | None:
+    """Each label's share, over two periods or more."""
+    lines: dict[str, list[Point]] = {}
+    for row in sorted(rows, key=lambda row: row["label"]):
+        lines.setdefault(row["label"], []).append((row["period"].toordinal(), 100 * row["share"]))
+    if not rows or rows[0]["period"] == rows[-1]["period"]:
+        return None
+    days = _dates(rows[0]["period"].toordinal(), rows[-1]["period"].toordinal())
+    return Plot(days, _axis("Share of articles, %", [0, max(_heights(lines)) or 1]), lines)
 
 
 def training(curves: Sequence[Epoch]) -> dict[str, Plot]:
@@ -158,6 +169,10 @@ def _axis(name: str, values: Sequence[float]) -> Axis:
     step = _round_step((max(values) - min(values)) / 5)
     first, last = floor(round(min(values) / step, 6)), ceil(round(max(values) / step, 6))
     return Axis(name, {n * step: f"{n * step:g}" for n in range(first, last + 1)})
+
+
+def _dates(*days: int) -> Axis:
+    return Axis("Published", {day: f"{date.fromordinal(day):%Y-%m-%d}" for day in days})
 
 
 def _steps(name: str, numbers: Sequence[int]) -> Axis:

@@ -1,7 +1,7 @@
 """Reads a request's parameters, and answers a bad one with a message that names it."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from typing import Any, Generic, TypeVar, cast
 from urllib.parse import urlencode
@@ -10,12 +10,15 @@ from flask import abort, request
 from werkzeug.exceptions import BadRequest
 
 from corpus.articles.full_text import has_phrase
+from corpus.articles.review_queue import largest_sites
 from corpus.articles.search import Filters
+from corpus.db.connection import Connection
 from corpus.errors import NewssiftError
 from corpus.utils.text import printable
 from newssift.api.filters import BOUNDS, CHOICES, FilterArguments, make_filters
 
 MAX_LENGTH = 2000  # of anything typed into a one-line field
+OFFERED_SITES = 1000
 T = TypeVar("T")
 
 
@@ -55,6 +58,16 @@ def filters() -> tuple[Filters, dict[str, str]]:
             given[name] = None
             faults[name] = str(getattr(fault, "description", fault)).replace(f"“{name}”", "This")
     return make_filters(given.pop("q"), cast(FilterArguments, given)), faults
+
+
+def search_form(connection: Connection, filters: Filters, faults: dict[str, str]) -> dict[str, Any]:
+    """What `search_form.html` shows."""
+    return {
+        "faults": faults,
+        "filtered": replace(filters, words=None) != Filters() or bool(faults.keys() - {"q"}),
+        "choices": CHOICES,
+        "sites": largest_sites(connection, OFFERED_SITES),
+    }
 
 
 def _filter(name: str) -> object:

@@ -123,7 +123,7 @@ def test_a_release_can_be_verified_and_repeated_but_not_overwritten(research):
     for name in ("v1", "v2"):
         newssift.release(name, with_text=False, workspace=research)
     verified = subprocess.run(["sha256sum", "-c", "SHA256SUMS"], cwd="v1", capture_output=True, check=True)
-    assert verified.stdout.count(b": OK") == 6
+    assert verified.stdout.count(b": OK") == 7
     assert lines("v1/test.jsonl") == lines("v2/test.jsonl")
     assert not {"text", "reason"} & lines("v1/test.jsonl")[0].keys()
     with pytest.raises(NewssiftError, match="never overwritten"):

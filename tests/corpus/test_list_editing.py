@@ -68,14 +68,13 @@ def test_adding_keeps_the_files_comments_and_habits(before, after):
     assert saved() == after
 
 
-def test_add_writes_every_detail_and_opens_no_corpus(cli, folder):
+def test_add_writes_every_detail(cli, folder):
     options = ["--note", "ads: paid\n# twice", "--no-crawl", "--feed", "http://f.example/a?b=1", "--only"]
     done = cli("blacklist", "add", "Paper.example/ads", "--also", "b.example/ads", *options)
     assert done.output == "paper.example/ads: added to fake.\n"
     entry = newssift.read_list().sites["paper.example/ads"]
     assert (entry.note, entry.crawl, entry.also) == ("ads: paid\n# twice", False, ["b.example/ads"])
     assert entry.feeds == [Address("http://f.example/a?b=1")]
-    assert not (folder / "corpus.db").exists()
 
 
 def test_a_pasted_url_lists_its_site_but_never_a_whole_platform(cli):

@@ -5,7 +5,6 @@ from support import add, made_up, write_list
 from web_support import add_scored
 
 from corpus.articles import review_queue
-from corpus.articles.search import copies, rows_by_id
 from corpus.articles.store import set_review
 from corpus.crawl_state.health import Health, save_health
 from corpus.rejections import Problem
@@ -38,16 +37,6 @@ def test_the_queue_has_undecided_articles_by_doubt_then_unscored_ones_then_the_r
         assert review_queue.review_queue(connection, 20) == expected
         assert [review_queue.review_queue(connection, 1, expected[:n])[0] for n in range(8)] == expected
         assert [review_queue.count_undecided(connection, most) for most in (3, 99)] == [3, 5]
-
-
-def test_copies_are_the_same_story_on_other_sites(workspace):
-    original, unrelated = made_up("paper.test", count=2)
-    [first, _] = add(workspace, [original, unrelated])
-    original.site, original.url = "mirror.test", "http://mirror.test/copy"
-    [copy] = add(workspace, [original])
-    with workspace.db.read() as connection:
-        [row] = rows_by_id(connection, [first])
-        assert [each["id"] for each in copies(connection, row, 5)] == [copy]
 
 
 def test_sites_with_a_problem_come_first_and_unlisted_ones_last(listed):

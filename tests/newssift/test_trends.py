@@ -3,12 +3,15 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from lxml import html
 from support import add, made_up, write_list
+from web_support import HOSTILE
 
 import newssift
 from corpus.errors import NewssiftError
 from corpus.records import Article
 from corpus.sites.profile import site_profile
+from newssift.web.app import create_app
 
 pytestmark = pytest.mark.usefixtures("each_database")
 
@@ -84,7 +87,8 @@ def test_attention_is_each_label_s_share_of_its_articles(listed, cli):
 def test_a_term_rises_only_in_several_stories_on_several_sites(listed, cli):
     for site in ("f1.test", "f2.test"):
         publish(listed, site, *["weather"] * 30, day=20)
-        publish(listed, site, *["Ivermectin’s weather on Tuesday"] * 4, "weather", day=40)
+        publish(listed, site, *["Ivermectin’s weather on Tuesday https://t.test"] * 4, "weather", day=40)
+    publish(listed, "f1.test", "a stray date", day=200)
     publish(listed, "f1.test", *["newsletter"] * 8, day=39)
     publish(listed, "paper.test", "ivermectin", *["election"] * 9, day=39)
     [viral] = made_up("f1.test")
@@ -143,3 +147,29 @@ def test_an_empty_corpus_and_bad_input_get_plain_answers(listed, cli):
         assert cli(*args).exit_code == 1
     with pytest.raises(NewssiftError, match="“by” must be one of"):
         newssift.trends(by="decade")
+
+
+def test_the_view_and_the_web_pages_agree(listed):
+    first, second, _ = spread(listed, 1, paper=0, f1=30, w=31)
+    publish(listed, "f1.test", HOSTILE, day=3)
+    with listed.db.read() as connection:
+        found = connection.exec_driver_sql("SELECT site, copied_from, stories FROM copying ORDER BY site")
+        assert found.all() == [("f1.test", "paper.test", 1), ("w.test", "paper.test", 1)]
+    client = create_app(listed).test_client()
+
+    def find(path, wanted):
+        return html.fromstring(client.get(path).text).xpath(wanted)
+
+    assert find("/trends?q=hacked", "//g[contains(@class, 'line-fake')]//title/text()") == [
+        "fake: 0.0",
+        "fake: 100.0",
+    ]
+    assert find("/trends/copying?label=fake", "//td/a/text()") == ["f1.test", "paper.test", "example"]
+    assert find(f"/articles/{second}/story", "//td[3]/a/text()") == ["paper.test", "f1.test", "w.test"]
+    for path in (
+        "/trends?since=soon",
+        "/trends?by=decade",
+        "/trends/copying?q=*",
+        f"/articles/{first}/story?q=*",
+    ):
+        assert client.get(path).status_code == 400

@@ -234,6 +234,8 @@ def test_hostile_text_stays_text_and_every_page_fits_a_phone(trained, page):
         "/review",
         "/sites",
         "/sites/suggestions",
+        "/trends",
+        "/trends/copying",
         "/model",
     ):
         assert page.goto(path).ok

@@ -108,7 +108,7 @@ def test_an_article_shows_evidence_ratings_copies_and_revisions(trained, client)
     ratings = [int(rating) for rating in find(page, "//span[contains(@class, 'rating')]/text()")]
     assert len(ratings) == len(article.text.split("\n")) and all(1 <= rating <= 10 for rating in ratings)
     assert find(page, "//ins/text()") == ["A correction was added."]
-    assert "Copies on other sites mirror.test" in words(page)
+    assert "mirror.test" in words(page) and "The whole story" in words(page)
     assert "not whether it is true" in words(page)
     for path in ("/", "/review", "/sites", "/sites/suggestions", "/model"):
         assert client.get(path).status_code == 200

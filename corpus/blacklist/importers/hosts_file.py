@@ -41,7 +41,9 @@ def line_rows(lines: list[str]) -> Iterator[SiteRow]:
         if any("." in word.strip(".") for word in words):
             after_sites, after_gap = True, False
             names = words if all(map(Address.parse, words)) else [" ".join(words)]
-            yield from (SiteRow(number, name, heading | ratings_in(comment), comment) for name in names)
+            ratings = heading | ratings_in(comment)
+            opinion = comment[:200] or ", ".join(sorted(ratings))
+            yield from (SiteRow(number, name, ratings, comment, opinion=opinion) for name in names)
         elif not (title := " ".join([*words, comment]).strip()):
             after_gap = after_gap or not comment
         elif not any(map(Address.parse, _split_line(title)[0][:1])):  # which is a site, commented out

@@ -100,6 +100,18 @@ class Column:
     def is_named_as_rating(self) -> bool:
         return self._high_is_good or bool(_RATING_NAME.search(self.name))
 
+    @property
+    def states_opinion(self) -> bool:
+        """Mostly by its name, so that the next edition's opinions are read from the same columns."""
+        return self.is_understood or (self.is_named_as_rating and not _NOT_A_RATING.search(self.name))
+
+    def opinion(self, row: Cells) -> str:
+        """Numbers are spelled one way, so that saving the file again changes no opinion."""
+        cell = self.cell(row)
+        return (
+            cell and f"{self.name} {format(self.numbers[cell], '.4g') if cell in self.numbers else cell[:60]}"
+        )
+
     def cell(self, row: Cells) -> str:
         return folded(row.get(self.name, ""))
 
@@ -156,3 +168,5 @@ class SiteRow:
     feed: Address | None = None
     whole_host: bool = False  # its path is only where discovery starts
     problem: str | None = None
+    opinion: str | None = None  # all that the file says of it, whatever the filter; None if it is unreadable
+    is_picked: bool = True  # by the filter

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from corpus.blacklist.editor import Change
@@ -18,11 +19,12 @@ from corpus.blacklist.sites import Address, Section, Site, without_password
 from corpus.data_files.reader import TableFile, is_packed, normal_name
 from corpus.errors import NewssiftError
 from corpus.utils.encoding import read_text
-from corpus.utils.text import did_you_mean, printable
+from corpus.utils.text import did_you_mean, one_line, printable
 from corpus.utils.urls import host_of
 
 MAX_MEGABYTES = 20  # the largest public ratings have under 1
 MAX_ROWS = 100_000  # and some 12,000 rows
+MAX_OPINIONS = 4  # columns of a row, or rows of a site; further ones are mostly the parts of a score
 SITE_COLUMNS = ("domain", "domains", "domain_name", "site", "sites", "host", "hostname", "website", "url")
 OTHER_COLUMNS = ("type", "category", "label", "rating", "score", "name", "note", "notes")
 
@@ -31,13 +33,16 @@ _HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
 T = TypeVar("T")
 
 
+class Edition(NamedTuple):
+    sites: list[Site]  # that fit the section
+    skipped: list[Change]
+    opinions: dict[str, str]  # of every site that the file names
+
+
 def read_sites(
     path: Path, section: Section, where: Sequence[str] = (), column: str | None = None, all_rows: bool = False
-) -> tuple[list[Site], list[Change]]:
-    """The sites in a file that fit `section`, and the rows that were skipped.
-
-    Unless `all_rows`, a site that the file calls satire, or rates against the section's label, is skipped.
-    """
+) -> Edition:
+    """Unless `all_rows`, a site that the file calls satire, or rates against the label, is skipped."""
     text = _text_of(path)
     if text is not None and re.search(r"<opml\b", text, re.IGNORECASE):
         rows = _within_limit(_opml_rows(text, path.name, section), path)
@@ -47,10 +52,21 @@ def read_sites(
         rows, where, column = _table_rows(path, section, where, column, all_rows), (), None
     if where or column:
         raise NewssiftError(f"{path.name} is not a table, so it has no columns to choose from.")
-    sites, skipped = _sift(rows, path.name, section, set() if all_rows else OBJECTIONS[section])
-    if not any(row.feed or Address.parse(row.typed) for row in rows):
+    picked = [row for row in rows if row.is_picked]
+    sites, skipped = _sift(picked, path.name, section, set() if all_rows else OBJECTIONS[section])
+    if not any(row.feed or Address.parse(row.typed) for row in picked):
         raise NewssiftError(f"{path.name} names no sites. It can be a table, a hosts file, domains or OPML.")
-    return sites, skipped
+    return Edition(sites, skipped, _opinions(rows, section))
+
+
+def _opinions(rows: list[SiteRow], section: Section) -> dict[str, str]:
+    said: dict[str, set[str]] = defaultdict(set)  # a site may have several rows
+    for row in rows:
+        if row.opinion is not None and isinstance(
+            site := _site_of(replace(row, problem=None), section), Site
+        ):
+            said[site.name].add(one_line(row.opinion))
+    return {name: " / ".join(sorted(each - {""})[:MAX_OPINIONS]) or "listed" for name, each in said.items()}
 
 
 def _text_of(path: Path) -> str | None:
@@ -113,7 +129,8 @@ def _opml_rows(text: str, file: str, section: Section) -> Iterator[SiteRow]:
             typed = host
         ratings = {rating for folder in feed.folders for rating in ratings_in(folder)}
         remark = "site told from its feed" if feed.guessed else ""
-        yield SiteRow(feed.line, typed, ratings, remark, feed.address, whole_host, problem)
+        opinion = None if problem else ", ".join(sorted(ratings))
+        yield SiteRow(feed.line, typed, ratings, remark, feed.address, whole_host, problem, opinion)
 
 
 def _table_rows(
@@ -141,18 +158,21 @@ def _table_rows(
         None if section == "watch" or all_rows else deciding_column(path.name, others, conditions, section)
     )
     quoted = [c.name for c in others if c.is_understood or any(c is each.column for each in conditions)]
+    stated = ([c for c in others if c.states_opinion] or [c for c in others if c.may_rate])[:MAX_OPINIONS]
+    stated.sort(key=lambda each: each.name)  # an edition may put its columns in another order
     rows = []
     for line, given in zip(lines, cells, strict=True):
-        if all(condition.passes(given) for condition in conditions):
-            ratings = {rating for other in others for rating in other.rate(given)}
-            remark = "; ".join(f"{name} {given[name]}" for name in quoted if given.get(name))
-            row = SiteRow(line, given.get(site_column, ""), ratings, remark)
-            if judge and not judge.understands(given):
-                row.problem = (
-                    f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"
-                )
-            rows.append(row)
-    if not rows:
+        ratings = {rating for other in others for rating in other.rate(given)}
+        remark = "; ".join(f"{name} {given[name]}" for name in quoted if given.get(name))
+        row = SiteRow(line, given.get(site_column, ""), ratings, remark)
+        row.opinion = "; ".join(filter(None, (each.opinion(given) for each in stated)))
+        row.is_picked = all(condition.passes(given) for condition in conditions)
+        if judge and not judge.understands(given):
+            row.problem = (
+                f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"
+            )
+        rows.append(row)
+    if not any(row.is_picked for row in rows):
         found = "; ".join(condition.column.describe() for condition in conditions)
         raise NewssiftError(f"No row of {path.name} passes the filter: {found}.")
     return rows + unreadable

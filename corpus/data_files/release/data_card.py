@@ -27,6 +27,7 @@ _WHY_UNSPLIT = {
 class Contents:
     articles: Counter[tuple[str, str | None]] = field(default_factory=Counter)  # by split and label
     sites: dict[tuple[str, str | None], set[str]] = field(default_factory=lambda: defaultdict(set))
+    by_site: Counter[tuple[str, str]] = field(default_factory=Counter)  # and split
     unsplit: Counter[str] = field(default_factory=Counter)  # by reason
     checked: int = 0  # left out altogether
     tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by column
@@ -34,6 +35,8 @@ class Contents:
 
     def add(self, part: str, row: Row) -> None:
         self.articles[part, row["label"]] += 1
+        if row["site"]:
+            self.by_site[row["site"], part] += 1
         if part == UNSPLIT:
             self.unsplit[row["why_unsplit"]] += 1
         else:

@@ -15,6 +15,7 @@ from corpus.articles.search import COLUMNS, Filters, Row, count, stream
 from corpus.blacklist.parser import FILE_NAME, parse_list
 from corpus.data_files.export import BATCH_ROWS, row_writer, withhold_opted_out
 from corpus.data_files.release.data_card import UNSPLIT, Contents, data_card
+from corpus.data_files.release.site_table import write_site_table
 from corpus.data_files.release.splits import SHARES, Splits, divide
 from corpus.db.connection import Database
 from corpus.db.schema import state
@@ -24,8 +25,9 @@ from corpus.utils.batches import batches
 from corpus.utils.files import drafting, naming_write_faults
 from corpus.utils.progress import Progress
 
-# A decision follows one user's settings, and a reason quotes the text.
-_COLUMNS = [name for name in COLUMNS if name not in ("decision", "reason")]
+# A decision follows one user's settings, and a reason quotes the text. What decided it can tell of
+# reviews and checked articles that are not released, and `reviewed_at` of when people work.
+_COLUMNS = [name for name in COLUMNS if name not in ("decision", "decided_by", "reason", "reviewed_at")]
 
 
 def write_release(
@@ -41,6 +43,7 @@ def write_release(
         contents = _write_articles(connection, draft, filters, splits, file_format, with_text, progress)
         list_text = connection.execute(select(state.c.list_text)).scalar_one()
         (draft / FILE_NAME).write_bytes(_without_contact(list_text).encode())
+        write_site_table(connection, draft / "sites.csv", parse_list(list_text), contents)
         (draft / "README.md").write_bytes(data_card(contents, filters, file_format, with_text).encode())
         sums = "".join(f"{_sha256(path)}  {path.name}\n" for path in sorted(draft.iterdir()))
         (draft / "SHA256SUMS").write_bytes(sums.encode())

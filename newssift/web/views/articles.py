@@ -1,18 +1,15 @@
 """The list of articles, and one article."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from corpus.articles.review_queue import largest_sites
 from corpus.articles.search import (
     COLUMNS,
     Filters,
     Row,
-    copies,
     count,
     earlier_texts,
     has_articles,
@@ -21,8 +18,8 @@ from corpus.articles.search import (
 )
 from corpus.db.connection import Connection
 from corpus.records import Article
+from corpus.trends.copying import story_copies
 from corpus.utils.text import one_line
-from newssift.api.filters import CHOICES
 from newssift.digests.render import render
 from newssift.web import highlight, request_args
 from newssift.web.request_args import current_page, url_with
@@ -32,7 +29,6 @@ ARTICLE_ID = f"<int(max={2**63 - 1}):article_id>"  # a larger number would overf
 PAGE_SIZE = 25
 DEEPEST_PAGE = 100  # each page costs as much as all before it
 MOST_COUNTED = 10_000  # counting all of a large corpus would take seconds
-OFFERED_SITES = 1000
 FEED_ENTRIES = 50
 SHOWN_COPIES = 20  # a wire story or a spam template can have thousands
 SHOWN_REVISIONS = 10
@@ -52,13 +48,10 @@ def listing() -> ResponseReturnValue:
         shown = render_template(
             "articles.html",
             page=page,
-            faults=faults,
             matches=matches,
             most_counted=MOST_COUNTED,
             has_articles=has_articles(connection),
-            filtered=replace(filters, words=None) != Filters() or bool(faults.keys() - {"q"}),
-            choices=CHOICES,
-            sites=largest_sites(connection, OFFERED_SITES),
+            **request_args.search_form(connection, filters, faults),
             model_may_drop=app_state().site_list.settings.model_may_drop,
         )
     return shown, 400 if faults else 200
@@ -81,7 +74,7 @@ def feed() -> Response:
 def article(article_id: int) -> str:
     with app_state().db.read() as connection:
         row = find_article(connection, article_id)
-        elsewhere = copies(connection, row, SHOWN_COPIES + 1)
+        story = story_copies(connection, row["story_id"], Filters(), COLUMNS, SHOWN_COPIES + 1)
         earlier = earlier_texts(connection, article_id, SHOWN_REVISIONS + 1)
     scorer = None if row["fake_probability"] is None else app_state().scorer(row["model_id"])
     record = Article(row["title"], row["text"], site=row["site"], language=row["language"])
@@ -89,8 +82,8 @@ def article(article_id: int) -> str:
         "article.html",
         article=row,
         reading=highlight.read(record, scorer),
-        copies=elsewhere[:SHOWN_COPIES],
-        more_copies=len(elsewhere) > SHOWN_COPIES,
+        copies=story[:SHOWN_COPIES] if len(story) > 1 else [],
+        more_copies=len(story) > SHOWN_COPIES,
         revisions=[
             (old, highlight.changes(_whole(old), _whole(new)))
             for new, old in pairwise([row, *earlier[:SHOWN_REVISIONS]])

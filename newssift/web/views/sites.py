@@ -10,8 +10,11 @@ from corpus.articles.search import has_articles
 from corpus.blacklist.sites import SECTIONS, Address, Section, parse_address, site_name
 from corpus.crawl_state.runs import recent_runs
 from corpus.errors import NewssiftError
+from corpus.list_record.changes import list_history
+from corpus.list_record.ratings import opinions_of
 from corpus.sites.overview import known_sites, site_healths
 from corpus.sites.profile import scores_over_time, site_profile
+from corpus.utils.text import one_line
 from newssift.api.blacklist import add_sites, remove_sites
 from newssift.checker.site_advice import advise, evidence
 from newssift.web import charts
@@ -52,12 +55,16 @@ def site() -> str:
     with app_state().db.read() as connection:
         profile, scores = site_profile(connection, name), scores_over_time(connection, name)
         health = site_healths(connection, [name]).get(name)
+        history = list_history(connection, app_state().site_list, [name])
+        opinions = opinions_of(connection, app_state().site_list, [name])[name]
     return render_template(
         "site.html",
         site=profile,
         entry=app_state().site_list.sites.get(name),
         health=health,
         evidence=list(evidence(profile)),
+        history=history[::-1],
+        opinions=sorted(opinions, key=lambda opinion: bool(opinion.withdrawn_at)),
         advice=advise(profile),
         chart=charts.site_scores(scores),
         sections=SECTIONS if Address.parse(name) else (),
@@ -68,11 +75,20 @@ def site() -> str:
 def edit() -> ResponseReturnValue:
     name, workspace = _named_site(), app_state().workspace.folder
     section = choice("section", _SECTIONS) or abort(400, "Choose a section.")
+    note = one_line(typed("note") or "")
     try:
         if section == "unlisted":
-            remove_sites(name, workspace=workspace)
+            remove_sites(name, note=note, made_by="web page", workspace=workspace)
         else:
-            add_sites(name, cast(Section, section), only="/" in name, move=True, workspace=workspace)
+            add_sites(
+                name,
+                cast(Section, section),
+                note=note,
+                only="/" in name,
+                move=True,
+                made_by="web page",
+                workspace=workspace,
+            )
     except NewssiftError as error:
         abort(409, str(error))
     return redirect(url_for("sites.site", name=name), 303)
