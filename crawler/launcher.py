@@ -52,7 +52,7 @@ def fetch_pages(
     with workspace.db.read() as connection:
         known = {url: article_at(connection, url) for url in cleaned.values()}
     new = [url for url, article in known.items() if not article]
-    results = _run_jobs(workspace, "check", new, progress, seconds)
+    results = run_jobs(workspace, "check", new, progress, seconds)
 
     def fetched(url: str) -> Fetched:
         if url not in cleaned:
@@ -68,13 +68,13 @@ def fetch_pages(
 
 def fetch_feed(workspace: Workspace, url: str) -> bytes | None:
     """The feed at a clean URL, or None if it gives none."""
-    result = _run_jobs(workspace, "feed", [url], None)[url]
+    result = run_jobs(workspace, "feed", [url], None)[url]
     return b64decode(result["body"]) if result else None
 
 
 def probe_sites(workspace: Workspace, sites: Sequence[Site], progress: Progress | None = None) -> list[Probe]:
     """Look for each listed site's articles, without fetching any."""
-    results = _run_jobs(workspace, "probe", [site.name for site in sites], progress)
+    results = run_jobs(workspace, "probe", [site.name for site in sites], progress)
     return [Probe(site.name, **results[site.name]) for site in sites]
 
 
@@ -82,7 +82,7 @@ def sample_sites(
     workspace: Workspace, addresses: Sequence[str], progress: Progress | None = None
 ) -> dict[str, str | None]:
     """Store some recent articles of each site, all sites at once. Gives what stood in the way, by address."""
-    results = _run_jobs(workspace, "sample", list(addresses), progress)
+    results = run_jobs(workspace, "sample", list(addresses), progress)
     return {address: result["obstacle"] for address, result in results.items()}
 
 
@@ -101,7 +101,7 @@ def start_spider(
     return subprocess.Popen(command, cwd=workspace.folder, env=environment, text=True, **streams)
 
 
-def _run_jobs(
+def run_jobs(
     workspace: Workspace,
     spider: str,
     jobs: list[str],

@@ -37,7 +37,8 @@ _CLIENT_OPTIONS = {
 }
 _SERVER_OPTIONS = (
     "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;"
-    "SET tcp_user_timeout = 60000"
+    "SET tcp_user_timeout = 60000;"
+    "SET jit = off"  # compiling the views takes longer than running them
 )
 _HELD_LOCKS = text(
     "SELECT objid FROM pg_locks JOIN pg_database ON pg_database.oid = database"

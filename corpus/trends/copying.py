@@ -47,8 +47,6 @@ def story_copies(
 
 def who_copies_whom(connection: Connection, filters: Filters, limit: int | None) -> list[Row]:
     """Pairs of sites, by the number of stories. The filters are of the copies, but `site` is either side."""
-    if connection.dialect.name != "sqlite":  # compiling this query takes longer than running it
-        connection.exec_driver_sql("SET LOCAL jit = off")
     query = copied_stories()
     if filters.site:
         theirs = matching_ids(connection, Filters(site=filters.site))

@@ -20,12 +20,12 @@ def local_copy(given: str | Path, workspace: Workspace) -> Iterator[tuple[Path, 
     if not isinstance(given, str) or "://" not in given:
         yield Path(given), printable(Path(given).name)
         return
-    from crawler.launcher import _run_jobs
+    from crawler.launcher import run_jobs
 
     url = parse_address(given).url
     parts = urlsplit(url)
     source = printable(f"{parts.hostname}{unquote(parts.path)}").rstrip("/")[:500]
-    result = _run_jobs(workspace, "list-file", [url], None)[url]
+    result = run_jobs(workspace, "list-file", [url], None)[url]
     if obstacle := result.get("obstacle"):
         raise NewssiftError(f"Could not download {source}: {obstacle}. If you can save it, name the file.")
     body = b64decode(result["body"])
