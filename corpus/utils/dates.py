@@ -7,6 +7,7 @@ zoneinfo say what the names of months and time zones mean.
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -122,7 +123,9 @@ def _named_zone(name: str) -> tzinfo | None:
         with suppress(ZoneInfoNotFoundError, OSError):
             return ZoneInfo(_REGIONS.get(name, name))
     elif name.isupper() and name not in _AMBIGUOUS_ZONES:
-        moment = _dateparser(f"15 January 2000 12:00 {name}", ["en"])
+        example = f"15 Jan 2000 12:00 {name}"
+        moment: datetime | None = parsedate_to_datetime(example)  # which knows the zones of RFC 822
+        moment = moment if moment and moment.tzinfo else _dateparser(example, ["en"])
         if moment and (offset := moment.utcoffset()) is not None:
             return timezone(offset)
     return None

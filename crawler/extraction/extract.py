@@ -139,7 +139,7 @@ def _judge(
         linked_hosts=linked_hosts(bodies, text),
         opted_out=is_opted_out(page, headers),
     )
-    return Extraction(article, other_titles(page, announced.title), next_url, is_later_page(body))
+    return Extraction(article, other_titles(page, title, announced.title), next_url, is_later_page(body))
 
 
 def _with_following(first: _Read, following: Sequence[Download]) -> tuple[list[Body], str | None]:

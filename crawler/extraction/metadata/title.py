@@ -51,16 +51,18 @@ def find_title(page: Page, announced: str) -> Title:
     return Title(longest)
 
 
-def other_titles(page: Page, announced: str) -> list[str]:
+def other_titles(page: Page, title: Title, announced: str) -> list[str]:
     """What the title may be instead, if the site's other articles turn out to have the same one."""
+    if len(_words(title.text) & _words(_slug(page))) >= MIN_UNCONFIRMED_WORDS:
+        return []  # an address names one article
     headings = (
         each for each in islice(page.tree.iter("h1", "h2", "h3"), MAX_HEADINGS) if each.find(".//a") is None
     )
     shown = map(
         text_of, islice((each for each in headings if each.getparent().tag != "a"), MAX_OTHER_HEADINGS)
     )
-    parts = (part for title in _declared_titles(page) for part in TITLE_SEPARATOR.split(title))
-    return [title[:MAX_TITLE_LENGTH] for title in dict.fromkeys((tidy(announced), *parts, *shown)) if title]
+    parts = (part for each in _declared_titles(page) for part in TITLE_SEPARATOR.split(each))
+    return [each[:MAX_TITLE_LENGTH] for each in dict.fromkeys((tidy(announced), *parts, *shown)) if each]
 
 
 def without_site_name(title: str, names_the_site: Callable[[str], bool]) -> str:
@@ -93,8 +95,7 @@ def _declared_titles(page: Page) -> list[str]:
 
 def _headline(page: Page, titles: list[str]) -> Title | None:
     """The heading that best agrees with the declared titles and the address."""
-    slug = max(unquote(urlsplit(page.url).path).split("/"), key=len)
-    witnesses = [_words(text) for text in {*titles, *map(_longest_part, titles), slug}]
+    witnesses = [_words(text) for text in {*titles, *map(_longest_part, titles), _slug(page)}]
     best, best_points = None, 0.0
     for tags in (("h1",), ("h2", "h3")):
         is_settled = (
@@ -162,6 +163,10 @@ def _is_logo(heading: HtmlElement, text: str) -> bool:
     link = next(heading.iter("a"), heading.getparent())
     href = link.get("href", "")
     return len(text) < 60 and href.startswith(("/", "http")) and is_home(href)
+
+
+def _slug(page: Page) -> str:
+    return max(unquote(urlsplit(page.url).path).split("/"), key=len)
 
 
 def _longest_part(title: str, separator: re.Pattern[str] = TITLE_SEPARATOR) -> str:

@@ -20,6 +20,7 @@ MAIN_SHARE = 0.25  # an element with this much of the region's prose is part of 
 LINK_SHARE = 0.7  # a line that is this much link says "read also"
 MIN_LINK_LENGTH = 25  # a shorter link is a name, not another story's headline
 MAX_POINTER_LENGTH = 250  # of a line such as "Read more: ..."
+MIN_SENTENCE_LENGTH = 40  # trafilatura drops some shorter lines, such as the names of sharing buttons
 MAX_CAPTION_LENGTH = 300
 MAX_PROMOTION_LENGTH = 1200  # a box with more prose is misnamed, or was never closed
 PARAGRAPH_BREAK = "\u241e"  # trafilatura would turn a line break into a space
@@ -195,7 +196,7 @@ def _join_paragraphs(body: HtmlElement) -> None:
     """Make one element of each run of paragraphs that trafilatura would keep anyway."""
 
     def is_prose(block: HtmlElement) -> bool:
-        return block.tag == "p" and len(block) == 0 and len(block.text or "") > PARAGRAPH_LENGTH
+        return block.tag == "p" and len(block) == 0 and len(block.text or "") > MIN_SENTENCE_LENGTH
 
     for joinable, run in groupby(list(body), is_prose):
         first, *others = run
