@@ -117,9 +117,8 @@ def _judge(
     byline = Byline(title.heading, shown.region)
     dates = stated_dates(page, byline, listed_at)
     authors = find_authors(page, byline, announced.authors)
-    if not is_article(
-        Candidate(page, body, headline, bool(dates), authors, bool(announced.title or listed_at))
-    ):
+    is_announced = bool(announced.title or listed_at)
+    if not is_article(Candidate(page, body, headline, bool(dates), authors, is_announced)):
         return Extraction(walls.titled_wall(page) or Rejection.NOT_AN_ARTICLE)
     if walls.is_teaser(body):
         return Extraction(Rejection.PAYWALL)
@@ -146,7 +145,7 @@ def _with_following(first: _Read, following: Sequence[Download]) -> tuple[list[B
     """The bodies of the pages that go on with the article, and the address of the one after them."""
     bodies, seen = [first.body], set(first.body.lines)
     for download in following:
-        read = _read(download, "")
+        read = _read(download, first.title.text)
         if isinstance(read, Rejection) or not first.title.is_like(read.title):
             return bodies, None
         # Each page repeats the standfirst, and a server may answer any number with the first page.

@@ -52,10 +52,9 @@ def find_authors(page: Page, byline: Byline, announced: Iterable[str]) -> str | 
 
     def weighed(trust: float, bylines: Iterable[str]) -> Claim:
         names = [name for line in islice(bylines, MAX_AUTHORS) for name in names_in(line)]
-        if others := [name for name in names if not page.names_the_site(name)]:
-            return trust * (
-                1 if any(map(is_personal, others)) or not others[0].isascii() else NO_PERSON
-            ), others
+        if others := [name for name in names if not _is_publisher(page, name)]:
+            is_person = any(map(is_personal, others)) or not others[0].isascii()
+            return trust * (1 if is_person else NO_PERSON), others
         return trust * PUBLISHER * bool(names), names
 
     claims = [weighed(JSON_LD, _in_json_ld(page)), weighed(FEED, announced)]
@@ -71,11 +70,15 @@ def find_authors(page: Page, byline: Byline, announced: Iterable[str]) -> str | 
                 break
     if not max(claims)[0]:
         claims += [weighed(ELSEWHERE, [line]) for line in _marked_elsewhere(page, byline.region.foreign)]
-    names = max(claims, key=lambda claim: claim[0])[1]
-    distinct = {letters(name): name for name in reversed(names)}
-    return (
-        "; ".join([name for name in dict.fromkeys(names) if name in distinct.values()][:MAX_AUTHORS]) or None
-    )
+    distinct: dict[str, str] = {}
+    for name in max(claims, key=lambda claim: claim[0])[1]:
+        distinct.setdefault(letters(name), name)
+    return "; ".join(islice(distinct.values(), MAX_AUTHORS)) or None
+
+
+def _is_publisher(page: Page, name: str) -> bool:
+    """A person's name may hold the site's by chance, as Ann Newsome's does on news.example."""
+    return letters(name) in page.site_names if is_personal(name) else page.names_the_site(name)
 
 
 def _in_json_ld(page: Page) -> Iterator[str]:

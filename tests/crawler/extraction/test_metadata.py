@@ -124,6 +124,10 @@ def test_the_authors_are_those_who_signed(head, byline, after, expected):
     assert read(story(byline + TEXT, head, after=after)).authors == expected
 
 
+def test_an_author_s_name_may_hold_the_site_s():
+    assert read(story(TEXT, meta("author", "Bo Ek, Al Paperno"))).authors == "Bo Ek; Al Paperno"
+
+
 DAY = datetime(2024, 3, 5, tzinfo=UTC)
 TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
 
