@@ -17,6 +17,8 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_DELAY_JITTER = 0
 RETRY_TIMES = 1  # later runs try again too
 
+WAYBACK_ADDRESS = "web.archive.org"  # for `scrapy crawl history`
+
 CONCURRENT_REQUESTS = 128  # dead sites hold a place each until they time out
 DOWNLOAD_TIMEOUT = 30
 REDIRECT_MAX_TIMES = 10

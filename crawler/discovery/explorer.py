@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from corpus.blacklist.sites import Address
 from corpus.crawl_state.sources import KnownSource
@@ -12,7 +12,7 @@ from corpus.rejections import Rejection
 from corpus.utils.urls import clean_url, url_key
 from crawler.discovery.listing import Listing
 from crawler.discovery.source_reader import SourceReader
-from crawler.download.failures import TIMED_OUT
+from crawler.download.reachable import reachable
 from crawler.download.response import OutOfTime, Rejected
 from crawler.url_rules.page_kind import is_pagination
 
@@ -50,20 +50,6 @@ async def poll(sources: SourceReader) -> bool:
 
 def _has_gone(failure: Rejected) -> bool:
     return not failure.rejection.is_temporary or failure.rejection.suggests_new_owner
-
-
-def _may_lack_host(failure: Rejected) -> bool:
-    """Whether nothing may be set up under this name. 502 is a proxy's word for that."""
-    if failure.rejection is Rejection.UNREACHABLE:
-        return failure.detail != TIMED_OUT  # a second wait would double the cost of every dead site
-    return failure.rejection is Rejection.BAD_CERTIFICATE or failure.detail == "HTTP 502"
-
-
-def _www_twin(url: str) -> str | None:
-    host = urlsplit(url).hostname or ""
-    if "." not in host or host[-1].isdigit():
-        return None
-    return url.replace(host, host[4:] if host.startswith("www.") else f"www.{host}", 1)
 
 
 class Explorer:
@@ -126,25 +112,9 @@ class Explorer:
         return listing.url if listing and listing.kind == "page" else None
 
     async def _reachable(self, address: Address) -> str:
-        """The address, or its twin with or without `www.` if only that one is set up."""
-        url, failure = await self._try_robots_txt(address)
-        if failure and _may_lack_host(failure) and (twin := _www_twin(address.url)):
-            keeps_scheme = address.scheme_given or failure.rejection is Rejection.BAD_CERTIFICATE
-            twin, twin_failure = await self._try_robots_txt(Address(twin, keeps_scheme))
-            if not twin_failure:
-                self._failures.append(failure)
-                return twin
+        url, failure = await reachable(self._sources.context.fetcher, address, self._sources.deadline)
+        self._failures += [failure] if failure else []
         return url
-
-    async def _try_robots_txt(self, address: Address) -> tuple[str, Rejected | None]:
-        """Ask for robots.txt. Without a scheme: over HTTPS, or HTTP if no connection can be made."""
-        try:
-            await self._sources.context.fetcher.robots(address.url, self._sources.deadline)
-        except Rejected as rejected:
-            if not address.scheme_given and rejected.rejection is Rejection.UNREACHABLE:
-                return await self._try_robots_txt(Address(address.url.replace("https:", "http:", 1)))
-            return address.url, rejected
-        return address.url, None
 
     async def _read_advertised(self, home: str) -> None:
         for feed in next((page.feeds for page in self._pages if page.url == home), [])[:MAX_FEEDS]:

@@ -16,6 +16,7 @@ from crawler.extraction.walls import is_challenge
 
 WHOLE = (200, 203)  # the second is how a proxy passes on a page that it has altered
 TIMED_OUT, REFUSED = "timed out", "connection refused"
+EMPTY_PAGE = "an empty page"
 PROXY_PASSWORD = "the proxy refused our name or password (HTTP 407)"
 
 _TOO_LARGE = (exceptions.DownloadCancelledError, exceptions.IgnoreRequest)  # before and after decompression
@@ -51,6 +52,12 @@ def is_worth_retrying(outcome: Download | Exception) -> bool:
     )
 
 
+def is_outage(rejected: Rejected) -> bool:
+    """Whether it is an outage or an overload, and not a refusal."""
+    is_refusal = rejected.rejection in (Rejection.BLOCKED, Rejection.CHALLENGE)
+    return rejected.detail == "HTTP 429" or (rejected.rejection.is_failure and not is_refusal)
+
+
 def rejected_for_status(download: Download) -> Rejected:
     status = download.status
     if is_challenge(download.headers):
@@ -63,7 +70,7 @@ def rejected_for_status(download: Download) -> Rejected:
         rejection = Rejection.BLOCKED
     else:
         rejection = Rejection.SERVER_ERROR
-    return Rejected(rejection, download.url, "an empty page" if status in WHOLE else f"HTTP {status}")
+    return Rejected(rejection, download.url, EMPTY_PAGE if status in WHOLE else f"HTTP {status}")
 
 
 def rejected_for_error(url: str, error: Exception, via_proxy: bool) -> Rejected:

@@ -41,6 +41,7 @@ class FetchOptions:
     headers: Mapping[str, str] = field(default_factory=dict)
     max_bytes: int | None = None  # by default, DOWNLOAD_MAXSIZE
     archive_notes: Mapping[str, str] | None = None  # None unless it is fetched as an article
+    retries: int | None = None  # by default, RETRY_TIMES
 
 
 class Fetcher:
@@ -102,6 +103,14 @@ class Fetcher:
         """For how many more seconds a site has asked to be left alone."""
         return max(0.0, self._throttles[host_part(site)].held_until - monotonic())
 
+    def hold(self, host: str, seconds: float) -> None:
+        """Send it nothing for so long."""
+        self._throttles[host].hold(seconds)
+
+    def slow_down(self, host: str, delay: float) -> None:
+        throttle = self._throttles[host]
+        throttle.crawl_delay = max(throttle.crawl_delay, delay)
+
     def crawl_delay(self, site: str) -> float:
         return self._throttles[host_part(site)].crawl_delay
 
@@ -120,8 +129,7 @@ class Fetcher:
         if failures.is_struggling(download.status):
             return failures.rejected_for_status(download)
         rules = Robots(download.body if download.status < 300 else b"")
-        throttle = self._throttles[self._throttle_key(origin)]
-        throttle.crawl_delay = max(throttle.crawl_delay, rules.crawl_delay)
+        self.slow_down(self._throttle_key(origin), rules.crawl_delay)
         return rules
 
     async def _check(self, url: str, asked: str, deadline: float, obey_robots: bool) -> None:
@@ -155,7 +163,7 @@ class Fetcher:
     async def _download(self, url: str, asked: str, options: FetchOptions) -> Download:
         throttle = self._throttles[self._throttle_key(url)]
         outcome = await self._attempt(url, asked, options, throttle)
-        for _ in range(self._retries):
+        for _ in range(self._retries if options.retries is None else options.retries):
             if not failures.is_worth_retrying(outcome):
                 break
             cause = f"HTTP {outcome.status}" if isinstance(outcome, Download) else type(outcome).__name__

@@ -51,7 +51,10 @@ class SiteThrottle:
     def record_failure(self, retry_after: str | None = None) -> None:
         self._pause = min(max(2 * self._pause, self._delay, 0.1), LONGEST_PAUSE_SECONDS)
         if retry_after:
-            self.held_until = max(self.held_until, monotonic() + _seconds(retry_after))
+            self.hold(_seconds(retry_after))
+
+    def hold(self, seconds: float) -> None:
+        self.held_until = max(self.held_until, monotonic() + seconds)
 
     async def _take_place(self, deadline: float) -> None:
         while True:

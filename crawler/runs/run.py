@@ -45,7 +45,7 @@ class Run:
         self.broken: list[str] = []  # sites whose visit met a fault of ours
         self._unrecorded: list[Visit] = []
         self._unconfirmed: list[Visit] = []  # they failed, and the fault may be ours
-        self._deadline = monotonic() + 60 * context.settings.run_minutes
+        self.deadline = monotonic() + 60 * context.settings.run_minutes
         with context.db.write() as connection:
             self._prunes = not has_run_this_week(connection)
             self.id = start_run(connection)
@@ -126,9 +126,9 @@ class Run:
         return [visit for visit in self.visits if visit.is_over or visit.reached]
 
     async def _visit_each(self) -> None:
-        while self._waiting and monotonic() < self._deadline:
+        while self._waiting and monotonic() < self.deadline:
             waves_left = ceil(self._total / SITES_AT_ONCE) - len(self.visits) // SITES_AT_ONCE
-            share = (self._deadline - monotonic()) / waves_left
+            share = (self.deadline - monotonic()) / waves_left
             most = max(SITE_SECONDS, 2 * self._context.settings.articles_per_site * self._context.delay)
             deadlines = monotonic() + min(share, most), monotonic() + share
             visit = Visit(self._context, self._store, *self._waiting.popleft(), *deadlines)

@@ -10,11 +10,12 @@ from classifier.scoring.stored_model import BulkScorer
 from classifier.versions.active import stored_model
 from corpus.articles.delete import Selection, count_selected, forget_selected
 from corpus.data_files.export import export_rows
-from corpus.data_files.importer.columns import KNOWN_COLUMNS
 from corpus.data_files.importer.dates import DateOrder
-from corpus.data_files.importer.loader import ImportReport, import_rows
-from corpus.data_files.importer.rows import ImportOptions, LabelledRows
-from corpus.data_files.reader import TableFile, TableRow, normal_names, object_row
+from corpus.data_files.importer.loader import import_rows
+from corpus.data_files.importer.rows import ImportOptions, Table
+from corpus.data_files.importer.tables import open_tables, survey
+from corpus.data_files.importer.urls import ImportOutcome, queue_urls
+from corpus.data_files.reader import TableRow, normal_names, object_row
 from corpus.data_files.release.data_card import Contents
 from corpus.data_files.release.writer import write_release
 from corpus.db.connection import Database
@@ -43,9 +44,10 @@ def import_files(
     origin: str | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> ImportReport:
-    """Store the articles of CSV, TSV, JSON Lines, Parquet and WARC files, or of pandas frames.
+) -> ImportOutcome:
+    """Store the articles of CSV, TSV, JSON, Parquet and WARC files, of NELA-GT, or of pandas frames.
 
+    A table that has URLs and no texts is queued for the next crawl.
     `label` is for every row. `fake_values` and `reputable_values` say what a label column's codes mean.
     `origin` replaces the file's name in the column of that name; a frame's is "frame".
     Every table is checked before any is stored.
@@ -53,19 +55,22 @@ def import_files(
     opened = open_workspace(workspace)
     options = ImportOptions(label, fake_values, reputable_values, date_order)
     archives: list[Path] = []
-    tables: list[LabelledRows] = []
+    given: list[Table] = []
     for source in sources:
         if not isinstance(source, str | PathLike):
-            tables.append(LabelledRows(_Frame(source), opened.site_list, options))
+            given.append(_Frame(source))
         elif (path := Path(source)).name.lower().endswith(ARCHIVE_ENDINGS):
             path.stat()  # a missing file stops the import before it starts
             archives.append(path)
         else:
-            tables.append(LabelledRows(TableFile(path, KNOWN_COLUMNS), opened.site_list, options))
+            given += open_tables(path)
+    tables, urls, notes = survey(given, opened.site_list, options)
     if archives and label:
         raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
     model = stored_model(opened.db) if tables else None
-    report = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
+    stored = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
+    report = ImportOutcome(**vars(stored), notes=notes)
+    queue_urls(opened.db, urls, origin, report)
     for path in archives:
         from crawler.warc.importer import import_archive
 

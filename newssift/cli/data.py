@@ -15,9 +15,7 @@ from newssift.cli.output import say, show_rows
 
 
 @main.command("import")
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--label",
     type=one_of("fake", "reputable", "none"),
@@ -34,9 +32,12 @@ from newssift.cli.output import say, show_rows
 def import_(files: tuple[Path, ...], **options: Any) -> None:
     """Store the articles of data files or web archives.
 
-    FILES are CSV, TSV, JSON Lines, Parquet or WARC, gzipped or not. A row needs `text` and a `label` (fake
-    or reputable), and may have `title`, `url`, `site`, `published` and `authors`. Importing twice adds
+    FILES are CSV, TSV, JSON, Parquet or WARC, gzipped or not. A row needs `text` and a `label` (fake or
+    reputable), and may have `title`, `url`, `site`, `published` and `authors`. Importing twice adds
     nothing, and importing with another label corrects it.
+
+    A table or list of URLs without texts is queued for the next crawl. For NELA-GT, name its database or
+    its JSON files, and its labels.csv.
     """
     with progress_bar("Importing") as progress:
         report = newssift.import_files(*files, progress=progress, **options)
@@ -52,7 +53,14 @@ def import_(files: tuple[Path, ...], **options: Any) -> None:
     for note, number in notes.items():
         if number:
             say(f"  {note}: {number:,}")
-    if skipped and not report.new + report.duplicates:
+    for note in report.notes:
+        say(note)
+    if report.queued:
+        say(
+            f"Queued {counted(report.queued, 'URL')}. The next `scrapy crawl news` fetches them. "
+            "`scrapy crawl history` does too, and asks the Wayback Machine for those that are gone."
+        )
+    if skipped and not report.new + report.duplicates + report.queued:
         raise click.ClickException("No article could be imported.")
 
 

@@ -113,8 +113,8 @@ def test_nothing_is_guessed_and_a_refusal_stores_nothing(workspace, cli, columns
 
 
 def test_a_file_without_text_names_its_columns(cli):
-    Path("set.csv").write_text("id,news_url,title\n1,a.test/x,Only a title\n")
-    assert "Its columns are id, news_url, title" in cli("import", "set.csv", "--label", "fake").output
+    Path("set.csv").write_text("id,site,title\n1,a.test,Only a title\n")
+    assert "Its columns are id, site, title" in cli("import", "set.csv", "--label", "fake").output
 
 
 @pytest.mark.parametrize(

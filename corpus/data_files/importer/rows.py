@@ -39,6 +39,8 @@ class Labelled(NamedTuple):
 class LabelledRows:
     """A table's articles, without their language. Making it reads the table once, to refuse it early."""
 
+    needs_text = True
+
     def __init__(self, table: Table, site_list: SiteList, options: ImportOptions) -> None:
         if options.label not in (None, "fake", "reputable", "none"):
             raise NewssiftError(f"A label is fake, reputable or none, not {options.label!r}.")
@@ -77,7 +79,7 @@ class LabelledRows:
             self._dates.note(fields.value_of(row, "published"), row.line)
         if not self.total:
             raise NewssiftError(f"{self.name} has no rows.")
-        if not fields.columns_of("text", columns):
+        if self.needs_text and not fields.columns_of("text", columns):
             named = ", ".join(name[:30] for name in columns[:12] if not name.startswith("column_"))
             found = f"Its columns are {named}." if named else "No header was found."
             raise NewssiftError(f"{self.name} has no column called text, content or body. {found}")
@@ -93,7 +95,7 @@ class LabelledRows:
     def _read(self, row: TableRow) -> Labelled | str:
         """The row's article, or why it has none."""
         text = fields.text_of(row, "text")
-        if not text:
+        if self.needs_text and not text:
             return "no text"
         if len(text) > fields.MAX_TEXT_CHARACTERS:
             return f"longer than {fields.MAX_TEXT_CHARACTERS:,} characters"
@@ -101,7 +103,7 @@ class LabelledRows:
         if not self._whole_label:
             given = fields.cell(row, self._label_column)
             label = self._labels.read(given)
-            if not label and (given is not None or not self._is_export):
+            if not label and (given is not None or (self.needs_text and not self._is_export)):
                 return "no label" if given is None else "unknown label"
         published = fields.value_of(row, "published")
         published_at = None if published is None else self._dates.read(published)

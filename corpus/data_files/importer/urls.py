@@ -1,0 +1,99 @@
+"""Queues the URLs of a table that has no texts, for a crawl to fetch."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from corpus.blacklist.sites import SiteList
+from corpus.crawl_state.links import link_key
+from corpus.data_files.importer import columns as fields
+from corpus.data_files.importer.loader import ImportReport
+from corpus.data_files.importer.rows import ImportOptions, Labelled, LabelledRows, Table
+from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
+from corpus.db.connection import Database
+from corpus.history.queue import ROWS_AT_ONCE, PastLink, queue_imported
+from corpus.records import Label
+from corpus.utils.batches import batches
+from corpus.utils.dates import now
+from corpus.utils.text import printable
+from corpus.utils.unwrap import typed_url
+
+
+@dataclass
+class ImportOutcome(ImportReport):
+    """Each row is new, a duplicate, skipped or queued."""
+
+    queued: int = 0
+    notes: list[str] = field(default_factory=list)  # on how the files were read
+
+
+class LabelledUrls(LabelledRows):
+    """Articles without a text. They need no label."""
+
+    needs_text = False
+
+    def __init__(self, table: Table, site_list: SiteList, options: ImportOptions) -> None:
+        if not options.label and not fields.columns_of("label", tuple(table.columns)):
+            options = replace(options, label="none")
+        super().__init__(table, site_list, options)
+
+    def _read(self, row: TableRow) -> Labelled | str:
+        result = super()._read(row)
+        return result if isinstance(result, str) or result.article.url else "no article's URL"
+
+
+class UrlList:
+    """A file with one URL a line, and no header."""
+
+    def __init__(self, file: TableFile) -> None:
+        self.name, self.columns, self._file = file.name, ["url"], file
+
+    def __iter__(self) -> Iterator[TableRow]:
+        for number, line in enumerate(self._file.lines(), 1):
+            typed = printable(line).partition(" #")[0].strip().strip("\ufeff\"'<>,;\t")
+            if typed and not typed.startswith("#"):
+                yield TableRow(number, {"url": typed}, [typed])
+
+
+def table_of_urls(table: Table) -> Table | None:
+    """The table, if it has URLs and no texts."""
+    if isinstance(table, TableFile) and table.format == "csv" and not table.header:
+        lines = [row.cells["url"] for row in islice(UrlList(table), HEAD_LINES)]
+        # With a separator in most lines it is a table that lacks its header.
+        kinds = Counter(bool("/" in line and typed_url(line)) and not {*line} & {*",;\t| "} for line in lines)
+        return UrlList(table) if kinds[True] >= max(1, kinds[False]) else None
+    if not fields.columns_of("url", tuple(table.columns)) or any(
+        fields.text_of(row, "text") for row in table
+    ):
+        return None
+    return table
+
+
+def queue_urls(
+    db: Database, tables: Sequence[LabelledUrls], origin: str | None, outcome: ImportOutcome
+) -> None:
+    claims: dict[int, Label | None] = {}  # for each URL, in any spelling
+    conflicts: set[int] = set()
+    for table in tables:
+        name = printable(origin or table.name)
+        name = f"./{name}" if name in ("crawl", "check", "history") else name
+        for batch in batches(table, ROWS_AT_ONCE):
+            links: dict[int, PastLink] = {}
+            new = 0
+            for article, label in batch:
+                key, date = link_key(str(article.url)), article.published_at
+                if label and claims.get(key) not in (None, label):
+                    conflicts.add(key)
+                new += key not in claims
+                claims[key] = None if key in conflicts else label or claims.get(key)
+                links[key] = PastLink(str(article.url), date, date or now(), name, claims[key])
+            with db.write() as connection:
+                stored, relabelled = queue_imported(connection, list(links.values()))
+            outcome.queued += max(0, new - stored)
+            outcome.duplicates += min(new, stored)
+            outcome.relabelled += relabelled
+            outcome.skipped += Counter({"repeated URL": len(batch) - new})
+        outcome.skipped += table.skipped
+        outcome.unreadable_dates += table.unreadable_dates
+    outcome.conflicts += len(conflicts)
