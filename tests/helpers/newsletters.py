@@ -245,6 +245,21 @@ HTML = {
         "",
     ),
     "bold source": ("", '<p><a href="{url}">{title}</a></p><p><b>Paper {n}</b></p><p>{blurb}</p>', ""),
+    "tracked source names": (
+        "",
+        '<h3>{title}</h3><p>{blurb}</p>{more}<p><a href="{tracked}">Paper {n}</a></p>',
+        "",
+    ),
+    "picture as a button": (
+        "",
+        '<p><b>{title}</b></p><p>{blurb}</p><a href="{url}"><img src="go.gif"></a>',
+        "",
+    ),
+    "summary first": (
+        "<p>&nbsp;</p>",
+        '<p>{blurb}</p>{more}<p><a href="{url}">{title}</a></p><p>&nbsp;</p>',
+        "",
+    ),
     "hidden copies": (
         "",
         '<div><h3><a href="{url}">{title}</a></h3><p>{blurb}</p></div>'
@@ -276,6 +291,7 @@ TEXT = {
     "footnotes": ("", "{title} [{n}]\n\n{blurb}\n\n[{n}] {url}\n\n", ""),
     "chat": ("", "*<{url}|{title}>*\n>{blurb}\n\n", ""),
     "uneven": ("", "### [{title}]({url})\n\n{blurb}\n\n{text_more}", ""),
+    "ruled off": ("", "{title}\n{url}\n\n{blurb}\n\n", "=====\nMade by Acme.\n"),
     "table": ("| Story | Note |\n|---|---|\n", "| [{title}]({url}) | {blurb} |\n", ""),
 }
 

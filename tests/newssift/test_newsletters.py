@@ -84,11 +84,12 @@ def test_a_cut_between_regular_stories_is_certain(kind, layout):
     assert bool(cleaned(write(kind, layout, STORIES), 1).uncertain) == (layout in ambiguous)
 
 
-@pytest.mark.parametrize(("kind", "layout"), LAYOUTS)
+@pytest.mark.parametrize(("kind", "layout"), [each for each in LAYOUTS if each[1] != "tracked source names"])
 def test_a_lone_story_goes_and_the_newsletter_stays(kind, layout):
     text, uncertain, _ = cleaned(write(kind, layout, [A]), 0)
     assert all(words in text for words in ("Monday briefing", "weekend", "Top stories", "=out"))
-    if layout in ("cards that cite", "quotation first", "bold source", "bare, packed", "bare, beside"):
+    link_is_last = ("quotation first", "summary first", "picture as a button")
+    if layout in ("cards that cite", "bold source", "bare, packed", "bare, beside", *link_is_last):
         assert uncertain  # with no second story, nothing shows the pattern
     else:
         assert A.title not in text and A.blurb not in text and "Tuesday" in text
@@ -227,6 +228,64 @@ def test_a_story_goes_and_all_around_it_stays(layout, story):
     kept = "".join(part for part in MIXED[layout] if story.blurb not in part)
     text = without(HTML_HEAD + "".join(MIXED[layout]) + HTML_FOOT, story.number)
     assert "".join(text.split()) == "".join((HTML_HEAD + kept + HTML_FOOT).split())
+
+
+@pytest.mark.parametrize("layout", ["sentences", "quotation", "bold run-in"])
+def test_a_newsletter_s_own_linked_title_does_not_swallow_its_stories(layout):
+    def issue(stories):
+        title = f'<h1><a href="{TRACKED}post">Weekend reading, number forty</a></h1>'
+        return f"<div>{title}</div><div>{''.join(story_in(layout, story) for story in stories)}</div>"
+
+    assert without(issue([A, B, C]), 2) == issue([A, C])
+
+
+def test_the_contents_are_no_part_of_the_first_story():
+    def issue(stories):
+        contents = "".join(f'<li><a href="#s{s.number}">{s.title}</a></li>' for s in stories)
+        body = "".join(f"<h2>{link(s)}</h2>{s.blurb}<br><br>" for s in stories)
+        return f"<div><ul>{contents}</ul>{body}</div>"
+
+    assert without(issue([A, B, C]), 0) == issue([B, C]) and without(issue([A, B, C]), 1) == issue([A, C])
+
+
+def test_a_link_that_every_story_has_starts_no_footer():
+    each = f'<br><a href="{TRACKED}web">Read in browser</a>'
+    stories = "".join(f"<h2>{link(story)}</h2>{story.blurb}{each}" for story in (A, B, C))
+    assert urls(f'{stories}<p><a href="{TRACKED}3">{STORIES[3].title}</a></p>')[-1] == f"{TRACKED}3"
+
+
+def test_a_farewell_is_not_taken_for_a_paragraph_that_the_last_story_lacks():
+    first = "".join(
+        f"<p>{link(story)}</p><p>{story.blurb}</p><p>That is number {story.number}.</p>" for story in (A, B)
+    )
+    farewell = "<p>Thanks for reading, and stay warm.</p>"
+    assert without(f"{first}<p>{link(C)}</p><p>{C.blurb}</p>{farewell}", 2) == first + farewell
+
+
+def test_headlines_under_their_paragraphs_go_with_them_and_with_a_warning():
+    def issue(stories):
+        return "".join(f"{story.blurb}\n\n→ [{story.title}]({story.url})\n\n" for story in stories)
+
+    text, uncertain, _ = cleaned(issue([A, B, C]), 1)
+    assert text == issue([A, C]) and uncertain
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("<tr><td rowspan=3>National</td><td>", "</td></tr>"),
+        ("<tr><td>", "</td></tr><tr><td><p>Karen thinks that this one is a plot.</p></td></tr>"),
+    ],
+    ids=["a cell that spans the other stories", "a note under its card"],
+)
+def test_what_only_one_story_has_around_it_brings_a_warning(above, below):
+    first, *others = (f"<h3>{link(story)}</h3><p>{story.blurb}</p>" for story in (A, B, C))
+    rows = "".join(f"<tr><td>{story}</td></tr>" for story in others)
+    assert cleaned(f"<table>{above}{first}{below}{rows}</table>", 0).uncertain
+
+
+def test_a_footnote_after_an_exclamation_mark_is_no_picture():
+    assert urls(f"{A.title}![1]\n\n[1] {A.url}\n") == [A.url]
 
 
 def test_a_story_spread_over_rows_that_it_shares_is_not_called_clean():

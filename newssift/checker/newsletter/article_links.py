@@ -1,8 +1,9 @@
 """Tells a newsletter's stories from its other links."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from corpus.blacklist.known_hosts import HOSTS, is_among
@@ -68,12 +69,16 @@ def mark_stories(lines: list[Line]) -> None:
         line.is_boilerplate = bool(_GREETING.match(line.text.lower())) or _is_small_print(line)
         for anchor in line.anchors:
             _mark(anchor, line, above)
+    _mark_source_links(lines)
     for anchor in (anchor for line in lines[_footer_start(lines) :] for anchor in line.links):
         anchor.story = ""
     links = [(position, link) for position, line in enumerate(lines) for link in line.links]
     listed = {link.text: link for _, link in links if link.role == "headline"}
-    for line in (line for line in lines if line.rank < PLAIN and line.text in listed and not line.anchors):
-        line.anchors = [replace(listed[line.text], span=line.span)]  # only the contents link to it
+    for line in (line for line in lines if line.text in listed and not line.links):
+        if line.rank < PLAIN and not line.anchors:  # only the contents link to this story
+            line.anchors = [replace(listed[line.text], span=line.span)]
+        else:  # a line of the contents
+            line.is_boilerplate = True
     addresses = Counter(text for text, _ in {(link.text, link.story) for _, link in links})
     for position, link in links:
         if link.role == "headline" and addresses[link.text] > 1 and lines[position].kind == "label":
@@ -83,6 +88,20 @@ def mark_stories(lines: list[Line]) -> None:
     closing = [link for position, link in links if position > last and link.is_opaque]
     for link in closing if len(closing) < len(headlines) else ():
         link.stands_alone = False  # after the last story, a tracked "here" is likelier to unsubscribe
+
+
+def _mark_source_links(lines: list[Line]) -> None:
+    """A tracked link of a word or two is a menu's, unless such links end several titled paragraphs."""
+    endings: dict[object, list[Anchor]] = defaultdict(list)
+    is_titled = False
+    for above, line in pairwise(lines):
+        is_titled = (is_titled or above.rank < PLAIN or above.kind == "title") and not any(
+            anchor.text for anchor in above.anchors
+        )
+        if is_titled and above.kind == "prose" and not (above.is_boilerplate or line.is_boilerplate):
+            endings[line.style] += [x for x in line.anchors[:1] if x.is_opaque and x.text and not x.story]
+    for anchor in (anchor for anchors in endings.values() if len(anchors) > 1 for anchor in anchors):
+        anchor.story, anchor.role = story_url(anchor.url) or "", "bare"
 
 
 def _is_small_print(line: Line) -> bool:
@@ -145,7 +164,9 @@ def _footer_start(lines: list[Line]) -> int:
         if x.stands_alone and (lines[p].rank < PLAIN or looks_like_article(x.story) > x.is_opaque)
     ]
     last = max([*sure[-1:], links[(len(links) - 1) // 2][0]]) if links else 0
-    return next((position for position in range(last + 1, end) if _is_small_print(lines[position])), end)
+    repeats = Counter(line.text for line in lines)  # each story may have its "Read in browser"
+    small_print = (p for p in range(last + 1, end) if _is_small_print(lines[p]))
+    return next((p for p in small_print if repeats[lines[p].text] < 3 or not lines[p].text), end)
 
 
 def _is(phrase: re.Pattern[str], text: str) -> bool:

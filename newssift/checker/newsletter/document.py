@@ -31,6 +31,7 @@ class Box:
     first: int = -1  # the positions of its first and last lines
     last: int = -1
     look: str = ""  # its id, classes and inline style
+    spans_rows: bool = False
 
     def outwards(self) -> Iterator["Box"]:
         """This box and those around it, short of the whole document."""
@@ -62,7 +63,7 @@ class Line:
     rank: int = PLAIN
     opens_bold: bool = False
     is_rule: bool = False
-    is_boilerplate: bool = False  # a greeting or small print
+    is_boilerplate: bool = False  # a greeting, small print or a line of the contents
     # From the line above: minus the number of boxes that hold both, a rule, a blank line.
     separation: tuple[int, bool, bool] = (0, False, False)
     path: tuple[str, ...] = ()  # the names of its boxes

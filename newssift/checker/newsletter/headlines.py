@@ -29,6 +29,8 @@ def find_units(lines: list[Line]) -> list[Unit]:
     for candidates in (_titles(lines, is_heading=True), _titles(lines, is_heading=False), mere_links):
         owned = {position for unit in complete_units(lines, units) for position in unit.lines}
         found = [unit for unit in candidates if unit.head not in owned]
+        if len(units) == 1 and len(others := [unit for unit in candidates if unit.head > units[0].last]) > 1:
+            found += [unit for unit in others if unit not in found]  # under the newsletter's own linked title
         held = {position for unit in found for position in range(unit.head, unit.last + 1)}
         units = [unit for unit in units if unit.head not in held] + found
     return complete_units(lines, units)

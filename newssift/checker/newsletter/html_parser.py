@@ -117,6 +117,7 @@ class _Parser(HTMLParser):
             raise NewssiftError(f"This HTML is nested more than {MAX_DEPTH} elements deep.")
         self.boxes.append(box)
         box.look = " ".join(given.get(name, "") for name in ("id", "class", "style"))
+        box.spans_rows = given.get("rowspan", "1") != "1"
         is_bold = box.name in ("b", "strong") or _BOLD_STYLE.search(box.look)
         rank = int(box.name[1]) if box.name in _HEADINGS else BOLD if is_bold else PLAIN
         self.ranks.append(min(rank, self.ranks[-1]))

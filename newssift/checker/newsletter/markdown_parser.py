@@ -24,7 +24,7 @@ from newssift.checker.newsletter.document import (
 _TARGET = r"(?:[^\s()<>]|\([^\s()<>]*+\))"
 _LINK = re.compile(
     r"(?P<code>`[^`\n]*+`|<!--.{0,2000}?-->)"
-    r"|(?P<image>!?)(?<!\\)\[(?P<words>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\]){0,1000}+)\]"
+    r"|(?P<image>!(?!\[\^?\d+\](?!\()))?(?<!\\)\[(?P<words>(?:[^\[\]\\]|\\.|\[[^\[\]]*+\]){0,1000}+)\]"
     rf"(?:\(\s*+(?:<(?P<enclosed>[^<>\n]*+)>|(?P<target>{_TARGET}*+))(?:\s+[\"'][^\n]{{0,500}}?[\"'])?\s*\)"
     r"|\[(?P<label>[^\[\]]*+)\])?"
     r"|<a\s[^<>]*?href=[\"'](?P<href>[^\"']++)[\"'][^<>]*+>(?P<inner>.{0,1000}?)</a>"
@@ -76,7 +76,8 @@ def text_layout(source: str, markdown: bool) -> Layout:
 def _add_rows(layout: Layout, box: Box, references: dict[str, str], rank: int) -> None:
     source, start = layout.source, box.start
     links = list(_links(source, box.start, box.end, references))[::-1]
-    is_wrapped = not links and source[start : box.end].rstrip()[-1:] == "." and not _BOLD.match(source, start)
+    is_wrapped = not links and source[start : box.end].rstrip()[-1:] == "."
+    is_wrapped &= not (_BOLD.match(source, start) or _RULE.match(source, start))
     while start < box.end:
         line = Line(box, (start, start))
         position, end = start, box.end if is_wrapped else _line_end(source, start, box.end)

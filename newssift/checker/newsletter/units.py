@@ -11,6 +11,7 @@ from itertools import pairwise, takewhile
 from statistics import median_low
 
 from newssift.checker.newsletter.document import BOLD, PLAIN, Line
+from newssift.checker.newsletter.traces import words_of
 
 _QUOTED = {"blockquote", "li"}  # these go on with a story, and are no farewell
 
@@ -36,6 +37,11 @@ def complete_units(lines: list[Line], units: list[Unit]) -> list[Unit]:
         group.add_lines_above()
     for group in sorted(groups, key=lambda group: -group.head.rank):  # a story may enclose lesser ones
         group.add_lines_below()
+    spanning = {p for p, line in enumerate(lines) if any(box.spans_rows for box in line.box.outwards())}
+    for peers in styles.values():  # a cell that only some stories have may span the others' rows
+        if len({spanning.isdisjoint(unit.lines) for unit in peers}) > 1:
+            for unit in peers:
+                unit.is_certain = False
     return units
 
 
@@ -44,7 +50,7 @@ class _Peers:
 
     def __init__(self, lines: list[Line], peers: list[Unit], units: list[Unit], owners: dict[int, Unit]):
         self.lines, self.peers, self.units, self.owners = lines, peers, units, owners
-        self.counts = Counter(line.shape for line in lines)
+        self.counts, self.texts = Counter(line.shape for line in lines), Counter(line.text for line in lines)
         self.head, place = lines[peers[0].head], units.index(peers[0])
         pairs = pairwise(peers if peers[1:] else units[max(place - 1, 0) : place + 2])
         between = [max(line.separation for line in lines[a.head + 1 : b.head + 1]) for a, b in pairs]
@@ -53,22 +59,60 @@ class _Peers:
         self.border = min(between, default=(-outer, False, False))
 
     def add_lines_above(self) -> None:
-        runs = [self._run(unit, -1) for unit in self.peers]
-        usual = self._usual([inside for _, inside in runs[1:]]) or self._leading([run for run, _ in runs])
-        for unit, (run, inside) in zip(self.peers, runs, strict=True):
+        lines, framed = self.lines, [self._run(unit, -1) for unit in self.peers]
+        runs = [run for run, _ in framed]
+        usual = self._usual([inside for _, inside in framed[1:]])
+        if link_is_last := not usual and self._link_is_last(runs):
+            usual = self._usual(runs[1:]) or self._shapes(runs[0][:1])
+        usual = usual or self._leading(runs)
+        prose = {lines[p].shape for run in runs for p in run if lines[p].kind == "prose"} & usual.keys()
+        is_uneven = len({sum(lines[p].shape in prose for p in run) for run in runs[1:]}) > 1
+        for unit, (run, inside) in zip(self.peers, framed, strict=True):
             is_paragraph = self.head.path[:1] == ("p",) and self.head.box.first == min(inside, default=-1)
-            if unit is self.peers[0] and not is_paragraph:  # its frame may hold the introduction too
-                inside = [] if self.border[1] else inside
+            is_first = unit is self.peers[0]
+            is_framed = is_paragraph or (prose and self.border[2] and inside != run)
+            if link_is_last and not (is_framed and inside):
+                # It starts at its heading, or else after the story above.
+                inside = self._while(run, lambda line: line.shape in usual)
+                headings = (count for count, p in enumerate(inside, 1) if lines[p].rank < BOLD)
+                inside = inside[: next(headings, 0 if is_first else None)]
+            elif is_first and not is_framed:
+                inside = [] if self.border[1] else inside  # its frame may hold the introduction too
                 inside = self._while(inside, lambda line: line.kind != "prose" and line.rank == PLAIN)
-            self._take(unit, own := self._matching(run, usual, inside))
-            is_under_title = any(self.lines[p].kind == "title" for p in run[len(own) :][:1])
-            unit.is_certain &= unit.has_title or not is_under_title
+            self._take(unit, own := inside if is_framed and prose else self._matching(run, usual, inside))
+            if left := [lines[p] for p in run[len(own) :][:2]]:
+                may_be_longer = link_is_last and not inside and is_uneven and left[0].shape in prose
+                may_be_kicker = not runs[1:] and [x.kind for x in left] == ["label", "picture"]
+                is_under_title = left[0].kind == "title" and not unit.has_title
+                unit.is_certain &= not (may_be_longer or may_be_kicker or is_under_title)
+
+    def _link_is_last(self, runs: list[list[int]]) -> bool:
+        """Whether unframed stories end with their link, as with "Read more"."""
+        lines, (below, inside) = self.lines, self._run(self.peers[-1], 1)
+        if self.head.kind == "label" and not (self.peers[0].has_title or inside):
+            return True
+        if self.head.kind == "picture" and runs[1:]:
+            first, second, last = (self._shapes(run[: len(runs[1])]) for run in (runs[0], runs[1], below))
+            return first == second != last
+        # A plain headline may follow its paragraph too, if the last has none below or the words say so.
+        above = [lines[run[0]] for run in runs if run and lines[run[0]].kind == "prose"]
+        if self.head.rank < PLAIN or self.head.kind == "prose" or not 2 < len(above) == len(runs):
+            return False
+        if below and lines[below[0]].kind == "prose" and not lines[below[0]].is_boilerplate:
+            heads = [words_of(lines[unit.head].text) for unit in self.peers]
+            before, after = (
+                sum(len(head & words_of(line.text)) for head, line in zip(heads, side, strict=True))
+                for side in (above, [lines[unit.head + 1] for unit in self.peers])
+            )
+            if before <= after + 1:
+                return False
+        for unit in self.peers:
+            unit.is_certain = False
+        return True
 
     def _leading(self, runs: list[list[int]]) -> Counter[object]:
         """Of the lines between unframed stories, those that the first has above it and the last not below."""
-        (below, inside), first = self._run(self.peers[-1], 1), self.peers[0]
-        if self.head.kind == "label" and not (first.has_title or inside):  # "Read more" ends a story
-            return self._usual(runs[1:]) or self._shapes(runs[0][:1])
+        below, _ = self._run(self.peers[-1], 1)
         prose = (self.lines[p] for p in reversed(runs[-1]) if self.lines[p].kind == "prose")
         blurb = next((line.box.look for line in prose if "blockquote" not in line.path), None)
         short = [self._while(run, lambda x: x.kind != "prose" or x.box.look != blurb) for run in runs]
@@ -95,8 +139,13 @@ class _Peers:
             if not runs[1:]:  # a story without peers has one paragraph at least
                 prose = next((p for p in (*unit.lines, *run) if lines[p].kind == "prose"), 0)
                 usual = self._shapes(p for p in run if p <= prose)
+            if is_last and not any(lines[p].is_boilerplate for other, _ in runs[:-1] for p in other):
+                run = run[:1] + self._while(run[1:], lambda line: not line.is_boilerplate)
             own = self._matching(run, usual, inside)
-            rest = [] if is_framed else self._while(run[len(own) :], lambda line: not line.is_boilerplate)
+            rest = self._while(run[len(own) :], lambda line: not line.is_boilerplate)
+            if is_framed:  # what follows a card may be a note on it, or an advertisement
+                unit.is_certain &= is_last or all(lines[p].kind != "prose" for p in rest)
+                rest = []
             known = self._while(rest, lambda x: bool(_QUOTED & {*x.path}) or is_uneven * seen[x.shape] > 1)
             more = known if is_last else rest  # a farewell may follow the last story
             end = max((p for p in more if lines[p].kind == "prose"), default=0)  # a label leads in
@@ -117,6 +166,7 @@ class _Peers:
             is_peer = line.shape == head.shape and head.kind == "title" and line.anchors  # such as a video
             # Sections are fewer than stories, which tells their names from a story's own subheadings.
             is_section = line.rank <= min(head.rank, BOLD) and line.kind != "prose" and not line.anchors
+            is_section &= self.texts[line.text] == 1 or line.rank < BOLD
             is_section &= self.counts[line.shape] < max(len(self.peers), 2) or line.rank < BOLD <= head.rank
             if separation[0] > self.border[0] or (owner and not is_lesser):
                 break
