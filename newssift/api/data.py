@@ -1,6 +1,6 @@
 """Brings articles into the corpus, takes them out, and deletes them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
@@ -8,7 +8,8 @@ from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 from classifier.scoring.stored_model import BulkScorer
 from classifier.versions.active import stored_model
-from corpus.articles.delete import Selection, count_selected, forget_selected
+from corpus.articles.delete import Selection, forget_selected
+from corpus.blacklist.sites import site_name
 from corpus.data_files.export import export_rows
 from corpus.data_files.importer.dates import DateOrder
 from corpus.data_files.importer.loader import import_rows
@@ -100,25 +101,23 @@ class _Frame:
 def forget(
     *,
     origin: str | None = None,
-    site: str | None = None,
+    site: str | Iterable[str] | None = None,
     older_than: Moment | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
 ) -> int:
     """Delete, without asking, the articles that meet all that is given. Gives how many there were."""
-    return forget_selected(open_workspace(workspace).db, _selection(origin, site, older_than), progress)
+    db = open_workspace(workspace).db
+    return sum(forget_selected(db, each, progress) for each in selections(origin, site, older_than))
 
 
-def count_to_forget(
-    *, origin: str | None, site: str | None, older_than: Moment | None, workspace: WorkspaceLike = None
-) -> tuple[int, int]:
-    """How many articles `forget` would delete, and how many of those a person has reviewed."""
-    return count_selected(open_workspace(workspace).db, _selection(origin, site, older_than))
-
-
-def _selection(origin: str | None, site: str | None, older_than: Moment | None) -> Selection:
+def selections(
+    origin: str | None, site: str | Iterable[str] | None, older_than: Moment | None
+) -> list[Selection]:
+    """One for each site."""
     before = None if older_than is None else moment(older_than, "older than")
-    return Selection(origin and printable(origin), site, before)
+    names = [None] if site is None else sorted(set(map(site_name, [site] if isinstance(site, str) else site)))
+    return [Selection(origin and printable(origin), name, before) for name in names]
 
 
 class Exported(NamedTuple):

@@ -30,7 +30,8 @@ def worker() -> None:
 @click.option(
     "--shards", type=int, help="Split the list into this many jobs. By default, one for each worker."
 )
-def queue(wait: bool, shards: int | None) -> None:
+@click.option("--quiet", "-q", is_flag=True, help="Print only faults, so that cron mails nothing otherwise.")
+def queue(wait: bool, shards: int | None, quiet: bool) -> None:
     """Queue a round: the workers crawl the whole list, and one then retrains if that is due.
 
     Run it where the list is kept. While a round is unfinished, no other is queued.
@@ -39,12 +40,16 @@ def queue(wait: bool, shards: int | None) -> None:
     from corpus.workspace import Workspace
     from newssift.cluster.rounds import queue_round, wait_for_round
 
+    def report(line: str) -> None:
+        if not quiet:
+            say(line)
+
     workspace = Workspace()
     queued = queue_round(shards, workspace=workspace)
     if queued.is_new:
-        say(f"Queued round {queued.number}. Shards: {queued.shards:,}. Workers: {queued.workers:,}.")
+        report(f"Queued round {queued.number}. Shards: {queued.shards:,}. Workers: {queued.workers:,}.")
     else:
-        say(f"Round {queued.number} is unfinished, so no other was queued.")
+        report(f"Round {queued.number} is unfinished, so no other was queued.")
     if not queued.workers:
         say("No worker is running. Start `newssift worker` on each machine.", aside=True)
     if not wait:
@@ -52,13 +57,13 @@ def queue(wait: bool, shards: int | None) -> None:
     with progress_bar(f"Round {queued.number}") as progress:
         result = wait_for_round(queued.number, workspace=workspace, progress=progress)
     totals = result.totals
-    say(f"Visited {totals.sites:,} sites. Articles: {totals.stored:,} new, {totals.flagged:,} flagged.")
+    report(f"Visited {totals.sites:,} sites. Articles: {totals.stored:,} new, {totals.flagged:,} flagged.")
     if "out of time" in totals.outcomes:
-        say("There was no time for everything. The next round carries on.")
+        report("There was no time for everything. The next round carries on.")
     if unreached := totals.outcomes.count("no site reached"):
         say(f"Shards that reached no site: {unreached:,}. A worker may be cut off from the web.")
     if totals.failing_sites:
-        say(f"Failing sites: {totals.failing_sites:,}. `newssift status` says what to do.")
-    say(result.model)
+        report(f"Failing sites: {totals.failing_sites:,}. `newssift status` says what to do.")
+    report(result.model)
     if result.failures:
         raise NewssiftError("\n".join(result.failures))

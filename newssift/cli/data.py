@@ -10,7 +10,13 @@ import newssift
 from corpus.utils.progress import progress_bar
 from corpus.utils.text import counted
 from newssift.cli.group import main, one_of
-from newssift.cli.options import fake_value_option, filter_options, reputable_value_option
+from newssift.cli.options import (
+    fake_value_option,
+    filter_options,
+    origin_option,
+    reputable_value_option,
+    site_option,
+)
 from newssift.cli.output import say, show_rows
 
 
@@ -110,8 +116,8 @@ def export(target: str, no_text: bool, with_opted_out: bool, release: bool, **op
 
 
 @main.command()
-@click.option("--origin", help="crawl, check, or an imported file's name.")
-@click.option("--site", help="A site's name.")
+@origin_option
+@site_option
 @click.option("--older-than", metavar="AGE", help="An age such as 90d or 2y, or a date.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 def forget(yes: bool, **selection: Any) -> None:
@@ -120,12 +126,13 @@ def forget(yes: bool, **selection: Any) -> None:
     An article must meet every option given. Its age counts from publication or, if it has no date, from
     when it was stored. It is not crawled again, but can be imported again.
     """
-    from corpus.articles.delete import require_origin
+    from corpus.articles.delete import count_selected, require_origin
     from corpus.workspace import Workspace
-    from newssift.api.data import count_to_forget
+    from newssift.api.data import selections
 
     workspace = Workspace()
-    selected, reviewed = count_to_forget(workspace=workspace, **selection)
+    counts = [count_selected(workspace.db, each) for each in selections(**selection)]
+    selected, reviewed = map(sum, zip(*counts, strict=True))
     if not selected:
         if selection["origin"]:
             require_origin(workspace.db, selection["origin"])

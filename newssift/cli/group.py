@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from io import TextIOWrapper
 from typing import Any
 
@@ -11,7 +12,22 @@ from corpus.errors import NewssiftError
 from corpus.utils.text import printable
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Of an option that is given twice, click would silently keep the last value."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            is_switch = getattr(option, "is_flag", False) and not option.secondary_opts
+            if times > 1 and not (option.multiple or is_switch):
+                names = "/".join([option.opts[-1], *option.secondary_opts])
+                raise click.UsageError(f"Give {names} only once.", ctx)
+        return super().parse_args(ctx, args)
+
+
 class _Group(click.Group):
+    command_class = _Command
+    group_class = type  # its own
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -24,7 +40,7 @@ class _Group(click.Group):
             raise click.ClickException(printable(cause)) from None
 
 
-class SearchCommand(click.Command):
+class SearchCommand(_Command):
     """A command whose arguments are a search, in which `-satire` is a word to leave out, not an option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -28,18 +28,20 @@ format_option = click.option(
     default="table",
     help="A table for people (the default), or JSON Lines or CSV for scripts.",
 )
+site_option = click.option(
+    "--site",
+    multiple=True,
+    callback=lambda _context, _option, sites: sites or None,
+    help="A site's name or address. Repeat it for any of several.",
+)
+origin_option = click.option("--origin", help="crawl, history, check, or an imported file's name.")
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     score = click.FloatRange(0, 1)
     options = [
-        click.option(
-            "--site",
-            multiple=True,
-            callback=lambda _context, _option, sites: sites or None,
-            help="A site's name or address. Repeat it for any of several.",
-        ),
+        site_option,
         click.option(
             "--label", type=one_of("fake", "reputable"), help="From a review, the list or an import."
         ),
@@ -48,7 +50,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--decision", type=one_of("keep", "review", "drop"), help="What to do with it."),
         click.option("--reviewed/--unreviewed", default=None, help="By a person."),
-        click.option("--origin", help="crawl, check, or an imported file's name."),
+        origin_option,
         click.option("--language", metavar="CODE", help="Such as en."),
         click.option("--min-score", type=score, metavar="SCORE", help="The lowest fake_probability."),
         click.option("--max-score", type=score, metavar="SCORE", help="The highest."),

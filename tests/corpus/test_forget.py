@@ -47,6 +47,27 @@ def test_nothing_goes_without_a_choice_and_a_confirmation(workspace, cli):
     assert "Forgot 2 articles" in cli("forget", "--site", "a.test", stdin="y\n").output
 
 
+def test_a_repeated_site_means_each_of_them(workspace, cli):
+    add(workspace, made_up("a.test") + made_up("b.test") + made_up("c.test"))
+    result = cli("forget", "--site", "a.test", "--site", "b.test", "--site", "www.b.test", stdin="y\n")
+    assert "Delete 2 articles" in result.output and [row["site"] for row in rows(workspace)] == ["c.test"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "forget --yes --origin crawl --origin=check",
+        "search -satire --decision keep --decision review",
+        "search --reviewed --unreviewed",
+        "blacklist add a.test --as fake --as watch",
+        "digest -o a.html --output b.html",
+    ],
+)
+def test_no_repeated_option_loses_a_value(cli, command):
+    result = cli(*command.split())
+    assert result.exit_code == 2 and "only once" in result.output
+
+
 def test_no_word_of_a_forgotten_article_stays_in_the_database_files(workspace, folder):
     add(workspace, made_up("kept.test", count=20))
     (article,) = made_up("a.test")

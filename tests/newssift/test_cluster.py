@@ -175,8 +175,9 @@ def test_a_round_trains_although_a_shard_failed_and_the_next_scores_with_its_mod
             failed = cli("queue", "--wait")
         assert failed.exit_code == 1 and "Round 1, shard 1/1 failed" in failed.output
         assert "Model 1 (naive-bayes) is active" in failed.output and not web.asked
-        cli("queue")
-        assert {row["model_id"] for row in wait_for(lambda: rows(shared, site="paper.test"))} == {1}
+        healthy = cli("queue", "--wait", "--quiet")
+        assert (healthy.exit_code, healthy.output) == (0, "")
+        assert {row["model_id"] for row in rows(shared, site="paper.test")} == {1}
 
 
 def test_rounds_neither_overlap_nor_pile_up(shared, cli):
