@@ -1,14 +1,19 @@
 """Keeps a run's responses as WARC files."""
 
+import gzip
 import json
 import os
+from base64 import b32encode
 from collections import deque
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from hashlib import sha1
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Self
+from typing import BinaryIO, NamedTuple, Self
+
+from fastwarc.warc import WarcRecord, WarcRecordType
 
 from corpus.utils.dates import parse_date
 from crawler.download.response import Download
@@ -56,25 +61,24 @@ class WarcRecorder:
         self._articles: set[str] = set()  # whose first pages are in the last file
 
     def write(self, download: Download, article_notes: Mapping[str, str] | None) -> None:
-        from warcio import StatusAndHeaders
-
         fields = {ROLE: "discovery" if article_notes is None else "article", **(article_notes or {})}
         if not self._files or (fields[ROLE] == "article" and self._files[-1].tell() > FILE_BYTES):
             self._start_file()
         if fields[ROLE] == "article":
             self._articles.add(download.url)
         kept = {name: lines for name, lines in download.headers.items() if name not in _UNDONE}
-        headers = [(name, value) for name, lines in kept.items() for value in lines.split("\n")]
-        headers.append(("content-length", str(len(download.body))))
-        status = f"{download.status} {responses.get(download.status, 'Unknown')}"
-        http = StatusAndHeaders(status, headers, protocol="HTTP/1.1")
-        file = self._file_of(fields.get(FIRST_PAGE))
-        _append(file, download.url, "response", download.body, fields, http_headers=http)
+        kept["content-length"] = str(len(download.body))
+        head = [f"HTTP/1.1 {download.status} {responses.get(download.status, 'Unknown')}"]
+        head += [f"{name}: {value}" for name, lines in kept.items() for value in lines.split("\n")]
+        content = "\r\n".join([*head, "", ""]).encode(errors="replace") + download.body
+        fields |= {"WARC-Target-URI": download.url, "Content-Type": "application/http; msgtype=response"}
+        fields["WARC-Payload-Digest"] = f"sha1:{b32encode(sha1(download.body).digest()).decode()}"
+        _append(self._file_of(fields.get(FIRST_PAGE)), WarcRecordType.response, fields, content)
 
     def write_notes(self, url: str, notes: Notes) -> None:
         if notes != Notes(notes.listed_at):  # the page's own record has that date
-            content, kind = notes.as_json(), "application/json"
-            _append(self._file_of(url), url, "metadata", content, {ROLE: "notes"}, warc_content_type=kind)
+            fields = {ROLE: "notes", "WARC-Target-URI": url, "Content-Type": "application/json"}
+            _append(self._file_of(url), WarcRecordType.metadata, fields, notes.as_json())
 
     def close(self) -> None:
         for file in self._files:
@@ -84,26 +88,23 @@ class WarcRecorder:
         return self._files[0 if first_page and first_page not in self._articles else -1]
 
     def _start_file(self) -> None:
-        from warcio import WARCWriter
-
         if len(self._files) == 2:
             self._files.popleft().close()
         name = f"{SOFTWARE}-{datetime.now(UTC):%Y%m%d%H%M%S%f}-{os.getpid()}.warc.gz"
         self._files.append((self._folder / name).open("xb"))
         self._articles.clear()
-        writer = WARCWriter(self._files[-1])
-        info = {"software": SOFTWARE, "format": "WARC File Format 1.0", "robots": "obey"}
-        writer.write_record(writer.create_warcinfo_record(name, info))
+        fields = {"WARC-Filename": name, "Content-Type": "application/warc-fields"}
+        info = f"software: {SOFTWARE}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n"
+        _append(self._files[-1], WarcRecordType.warcinfo, fields, info.encode())
 
 
-def _append(
-    file: BinaryIO, url: str, kind: str, content: bytes, fields: dict[str, str], **options: Any
-) -> None:
-    from warcio import WARCWriter
-
-    writer = WARCWriter(file)
-    writer.write_record(
-        writer.create_warc_record(
-            url, kind, BytesIO(content), len(content), warc_headers_dict=fields, **options
-        )
-    )
+def _append(file: BinaryIO, kind: WarcRecordType, fields: Mapping[str, str], content: bytes) -> None:
+    """Each record is a gzip member of its own, so that a reader can start at any."""
+    record = WarcRecord()
+    record.init_headers(kind)
+    for name, value in fields.items():
+        record.headers[name] = value
+    record.set_bytes_content(content)
+    record.write(plain := BytesIO(), checksum_data=True)
+    file.write(gzip.compress(plain.getvalue(), compresslevel=6))
+    file.flush()

@@ -1,16 +1,20 @@
 """WARC files: the crawl writes them, and `import` rebuilds articles from them."""
 
 import gzip
+import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 
+import brotli
 import pytest
 from made_up_pages import publish_awkwardly
 from support import crawl, rows, write_list
+from urllib3.response import zstd
 from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
 
 import newssift
+from corpus.crawl_state.reservations import Signals, save_signals
 from corpus.workspace import Workspace
 from newssift.demo import site_pages
 from newssift.demo.articles import make_articles
@@ -102,6 +106,62 @@ def test_a_truncated_archive_gives_its_whole_records(packed, kept_bytes, workspa
     )
     assert cli("import", path).exit_code == 0
     assert [row["text"] for row in rows(workspace)] == [article.text for article in ARTICLES[:2]]
+
+
+def raw_record(url, headers, body):
+    content = f"HTTP/1.1 200 OK\r\n{headers}\r\n\r\n".encode() + body
+    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <{url}>\r\nContent-Length: {len(content)}"
+    return gzip.compress(f"{head}\r\n\r\n".encode() + content + b"\r\n\r\n")
+
+
+def chunked(body):
+    return b"".join(b"%x\r\n%b\r\n" % (len(part), part) for part in (body[:99], body[99:], b""))
+
+
+def test_bodies_are_read_in_every_coding_and_whatever_their_headers_claim(workspace, folder, cli):
+    codings = [
+        ("Content-Encoding: br", brotli.compress),
+        ("Content-Encoding: zstd", zstd.compress),
+        ("Content-Encoding: gzip\r\nTransfer-Encoding: chunked", bytes),  # decoded by the crawler
+        ("Content-Encoding: X-GZIP", gzip.compress),
+        ("Content-Encoding: deflate", lambda body: zlib.compress(body, wbits=-15)),
+        ("Content-Encoding: UTF-8", bytes),
+        ("Content-Encoding: br\r\nTransfer-Encoding: Chunked", lambda body: chunked(brotli.compress(body))),
+    ]
+    articles = make_articles("a.test", "fake", len(codings))
+    records = [
+        raw_record(url, headers, encode(site_pages.article_page(article).encode()))
+        for (url, article), (headers, encode) in zip(on("a.test", articles), codings, strict=True)
+    ]
+    bomb = raw_record("https://a.test/bomb", "Content-Encoding: br", brotli.compress(b" " * 10**8, quality=1))
+    write_list(fake=["a.test"])
+    (folder / "wget.warc.gz").write_bytes(b"".join([bomb, *records]))
+    assert newssift.import_files("wget.warc.gz").skipped == {"too_large": 1}
+    assert [row["text"] for row in rows(workspace)] == [article.text for article in articles]
+
+
+def test_an_archive_that_was_gzipped_as_a_whole_is_read(workspace, folder):
+    write_list(fake=["a.test"])
+    (folder / "whole.warc.gz").write_bytes(gzip.compress(warc(on("a.test", ARTICLES), packed=False)))
+    assert newssift.import_files("whole.warc.gz").new == len(ARTICLES)
+
+
+def test_damage_is_named_and_what_came_before_is_kept(workspace, folder, cli):
+    write_list(fake=["a.test"])
+    parts = warc(on("a.test", ARTICLES[:2])), b"\x1f\x8b" + bytes(99), warc(on("a.test", ARTICLES[2:]))
+    (folder / "bad.warc.gz").write_bytes(b"".join(parts))
+    result = cli("import", "bad.warc.gz")
+    assert result.exit_code == 1 and "damaged after record 2" in result.output
+    assert len(rows(workspace)) == 2
+
+
+def test_a_site_s_known_reservation_covers_its_archived_pages(workspace, folder):
+    write_list(fake=["a.test"])
+    with workspace.db.write() as connection:
+        save_signals(connection, "https://a.test", Signals(tdmrep='[["/", true]]'))
+    (folder / "news.warc.gz").write_bytes(warc(on("a.test", ARTICLES[:2])))
+    newssift.import_files("news.warc.gz")
+    assert [row["opted_out"] for row in rows(workspace)] == [True, True]
 
 
 def test_another_kind_of_file_is_refused(folder, cli):
