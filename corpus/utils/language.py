@@ -2,6 +2,7 @@
 
 SAMPLE_CHARACTERS = 700  # on news articles, more gives the same answers
 CONFIRMING_CHARACTERS = 150  # enough to bear out the language that a page declares
+PROSE_CHARACTERS = 80  # shorter lines, and the rows of tables, are mostly names and numbers
 MIN_SAMPLE_WORDS = 50  # fewer could be an English quotation within another language
 ENGLISH_SHARE = 0.1  # of a sample's words; English prose has about a sixth, other languages next to none
 
@@ -17,6 +18,8 @@ _NO_LANGUAGE = "zxx"
 def detect_language(text: str, declared: str = "") -> str | None:
     """The ISO 639 code of the text's language, or None if it has none. `declared` only saves time."""
     text = " ".join(text.split()) if "   " in text else text  # a sample of padding says nothing
+    prose = " ".join([line for line in text.split("\n") if len(line) > PROSE_CHARACTERS and line[0] != "|"])
+    text = prose if len(prose) > SAMPLE_CHARACTERS / 2 else text
     start = max(0, (len(text) - SAMPLE_CHARACTERS) // 2)  # the ends hold bylines and standing lines
     sample = text[start : start + SAMPLE_CHARACTERS]
     if not any(map(str.isalpha, sample)):

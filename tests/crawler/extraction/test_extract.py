@@ -108,6 +108,14 @@ def test_every_script_and_encoding_is_read(language, encoding, line):
     assert (article.text.split("\n"), article.language) == (lines, language)
 
 
+def test_a_table_in_the_middle_does_not_decide_the_language():
+    prose = (
+        "The league has published its table, and the clubs that were at the top said they had expected it."
+    )
+    rows = [f"| {n} | Kurt Okonkwo-Lindqvist | 22{n} | 1 | 0 |" for n in range(60)]
+    assert detect_language("\n".join([prose, prose, *rows, prose, prose])) == "en"
+
+
 def test_a_text_without_letters_has_no_language():
     assert detect_language("12 345 ---") is None
 
