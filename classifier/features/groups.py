@@ -8,7 +8,7 @@ class FeatureGroup(NamedTuple):
     """One family of terms, weighted apart from the others."""
 
     part: str  # title, text, opening, ending, or narration: the text outside quotations
-    view: str  # one of the TOKEN_TRANSFORMS in tokens.py or linguistic.py, or "characters"
+    view: str  # one of the Views in tokens.py, of the TOKEN_TRANSFORMS in linguistic.py, or "characters"
     sizes: Sequence[int] = (1,)  # of its n-grams
     emphasis: float = 1  # its length beside the other groups, for learners that join them
 

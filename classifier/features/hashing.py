@@ -3,7 +3,8 @@
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
+from struct import pack
 from typing import Any
 from zlib import crc32
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS
 from classifier.features.groups import FeatureGroup
-from classifier.features.tokens import TOKEN_TRANSFORMS, tokenize
+from classifier.features.tokens import Views, tokenize, views_of
 
 Array = NDArray[Any]
 
@@ -22,8 +23,8 @@ END_CHARACTERS = 16 * END_TOKENS  # more than those tokens take
 CACHED_PIECES = 150_000  # about 25 MB; nearly every piece of an article is among them
 CACHED_CHARACTERS = 24
 _MULTIPLIER = np.uint32(0x9E3779B1)  # odd, with mixed bits, as multiplicative hashing needs
-_COLUMNS = {view: column for column, view in enumerate(TOKEN_TRANSFORMS)}
-_TOKEN_BYTES = 4 * len(TOKEN_TRANSFORMS)
+_COLUMNS = {view: column for column, view in enumerate(Views._fields)}
+_TOKEN_BYTES = 4 * len(_COLUMNS)
 _TITLE_EDGE = "\n"
 
 
@@ -68,7 +69,7 @@ class TermCounts:
         part, view = self.groups[number][:2]
         if view == "characters":
             return np.frombuffer(self._strings[part].encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
-        if view not in TOKEN_TRANSFORMS:
+        if view not in _COLUMNS:
             from classifier.features import linguistic  # loads nltk
 
             self._spelled[number] = linguistic.TOKEN_TRANSFORMS[view](
@@ -83,7 +84,7 @@ class _Tokens:
 
     def __init__(self, pieces: list[str]) -> None:
         self.pieces, self._packed = pieces, list(map(_PIECE_HASHES.__getitem__, pieces))
-        self.hashes = np.frombuffer(b"".join(self._packed), "<u4").reshape(-1, len(TOKEN_TRANSFORMS))
+        self.hashes = np.frombuffer(b"".join(self._packed), "<u4").reshape(-1, len(_COLUMNS))
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -99,7 +100,7 @@ class _PieceHashes(dict[str, bytes]):
     def __missing__(self, piece: str) -> bytes:
         tokens = tokenize(piece)
         if tokens == [piece] or len(piece) == 1:
-            packed = _pack(view(token) for token in tokens for view in TOKEN_TRANSFORMS.values())
+            packed = _pack(chain.from_iterable(map(views_of, tokens)))
         else:
             packed = b"".join(map(self.__getitem__, tokens))
         if len(piece) <= CACHED_CHARACTERS:
@@ -128,4 +129,5 @@ def _ngrams(hashes: Array, size: int) -> Array:
 
 
 def _pack(strings: Iterable[str]) -> bytes:
-    return b"".join([crc32(string.encode("utf-8", "replace")).to_bytes(4, "little") for string in strings])
+    hashes = [crc32(string.encode("utf-8", "replace")) for string in strings]
+    return pack(f"<{len(hashes)}I", *hashes)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from typing import NamedTuple
 
 from corpus.utils.text import UNSPACED_SCRIPTS
 
@@ -47,21 +47,6 @@ def shape(token: str) -> str:
     return "Xx" if token[0].isupper() else "x"
 
 
-def masked(token: str) -> str:
-    """The word, or the shape of a name or number: those tell the topic, not the writer."""
-    return word(token) if token[0].islower() or shape(token) == "x" else skeleton(token)
-
-
-def skeleton(token: str) -> str:
-    """A stop word, or any other token's shape."""
-    return word(token) if word(token) in STOP_WORDS else shape(token)
-
-
-def suffix(token: str) -> str:
-    """The skeleton with word endings, which stand in for parts of speech at no cost."""
-    return f"x{token[-2:]}" if skeleton(token) == "x" else skeleton(token)
-
-
 def stop_word(token: str) -> str:
     return word(token) if word(token) in STOP_WORDS else ""
 
@@ -70,11 +55,19 @@ def content_word(token: str) -> str:
     return word(token) if token[0].isalpha() and word(token) not in STOP_WORDS else ""
 
 
-TOKEN_TRANSFORMS: dict[str, Callable[[str], str]] = {
-    "token": str,
-    "word": word,
-    "masked": masked,
-    "skeleton": skeleton,
-    "suffix": suffix,
-    "shape": shape,
-}
+class Views(NamedTuple):
+    """The ways of seeing one token."""
+
+    token: str
+    word: str
+    masked: str  # the word, or the shape of a name or number: those tell the topic, not the writer
+    skeleton: str  # a stop word, or any other token's shape
+    suffix: str  # the skeleton with word endings, which stand in for parts of speech at no cost
+    shape: str
+
+
+def views_of(token: str) -> Views:
+    lower, form = word(token), shape(token)
+    skeleton = lower if lower in STOP_WORDS else form
+    masked = lower if token[0].islower() or form == "x" else skeleton
+    return Views(token, lower, masked, skeleton, f"x{token[-2:]}" if skeleton == "x" else skeleton, form)

@@ -11,6 +11,7 @@ from corpus.articles.stories import add_story, find_story
 from corpus.articles.url_reviews import pass_to_articles
 from corpus.articles.vectors import save_vectors
 from corpus.crawl_state import links
+from corpus.db.direct import run
 from corpus.db.schema import articles, linked_hosts, revisions, texts
 from corpus.errors import NewssiftError
 from corpus.records import Article, IncomingArticle, Label, Score
@@ -20,8 +21,9 @@ from corpus.utils.dates import now
 
 _SAME_TEXT = select(articles.c.id, articles.c.site).where(articles.c.text_hash == bindparam("text_hash"))
 _SAME_STORY = (
-    select(articles.c.id, articles.c.published_at, texts.c.title)
-    .join(texts)
+    select(articles.c.id, texts.c.title)
+    .outerjoin(texts)  # a text of the same batch is not written yet
+    .where(articles.c.published_at.is_not_distinct_from(bindparam("date")))
     # The concatenation keeps SQLite from choosing the site's index, which has far more rows to offer.
     .where(articles.c.story_id == bindparam("story_id"), articles.c.site + "" == bindparam("site"))
 )
@@ -133,7 +135,7 @@ def score_columns(score: Score | None) -> dict[str, Any]:
 
 def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -> Stored:
     article, fingerprint = incoming.article, incoming.fingerprint
-    for article_id, site in connection.execute(_SAME_TEXT, {"text_hash": fingerprint.text_hash}).all():
+    for article_id, site in run(connection, _SAME_TEXT, {"text_hash": fingerprint.text_hash}):
         if site == article.site:
             return Stored(article_id, "duplicate")
     url, asked = article.url, incoming.origin == "crawl" and incoming.requested_url
@@ -151,10 +153,10 @@ def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -
         # Some sites give all their pages one canonical link.
         article.url = incoming.final_url or article.url
     if story_id and incoming.final_url and article.title:
-        changes.write_texts(connection)
-        for twin in connection.execute(_SAME_STORY, {"story_id": story_id, "site": article.site}).all():
-            if (twin.title, twin.published_at) == (article.title, article.published_at):
-                return Stored(twin.id, "duplicate")
+        alike = {"story_id": story_id, "site": article.site, "date": article.published_at}
+        for twin, title in run(connection, _SAME_STORY, alike):
+            if article.title == (changes.texts[twin].title if twin in changes.texts else title):
+                return Stored(twin, "duplicate")
     row = {
         "url": article.url,
         "site": article.site,
@@ -164,7 +166,7 @@ def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -
         "fetched_at": incoming.fetched_at or now(),
         "story_id": story_id or add_story(connection, fingerprint.signature),
     }
-    article_id = connection.execute(_INSERT_ARTICLE, row | _text_columns(incoming)).scalar_one()
+    article_id = run(connection, _INSERT_ARTICLE, row | _text_columns(incoming))[0][0]
     changes.texts[article_id] = article
     changes.stories.update([story_id] if story_id else [])
     return Stored(article_id, "new")
@@ -175,7 +177,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, 
     this = articles.c.id == article_id
     old = connection.execute(select(articles, texts.c.title, texts.c.text).join(texts).where(this)).one()
     article = incoming.article
-    same = connection.execute(_SAME_TEXT, {"text_hash": incoming.fingerprint.text_hash}).all()
+    same = run(connection, _SAME_TEXT, {"text_hash": incoming.fingerprint.text_hash})
     replaced = select(func.max(revisions.c.replaced_at)).where(revisions.c.article_id == article_id)
     fetched_at = incoming.fetched_at or now()
     is_outdated = fetched_at < (connection.scalar(replaced) or old.fetched_at)  # it comes from an archive

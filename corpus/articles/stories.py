@@ -1,10 +1,14 @@
 """Groups copies, rewrites and excerpts into stories, by a few index look-ups for each article."""
 
+from functools import cache
+from typing import Any
+
 from sqlalchemy import Connection, bindparam, insert, select
 
 from corpus.articles.fingerprints import KEYS, NEAR_COPY, compare, lookup_keys
 from corpus.db.connection import upsert
-from corpus.db.schema import articles, stories, story_keys
+from corpus.db.direct import run
+from corpus.db.schema import Int64, articles, stories, story_keys
 
 _KEYS = [f"key{place}" for place in range(KEYS)]
 _CANDIDATES = select(stories.c.id, stories.c.signature).where(
@@ -16,19 +20,28 @@ _INSERT = insert(stories).returning(stories.c.id)
 
 def find_story(connection: Connection, signature: bytes, site: str | None = None) -> int | None:
     """The story that a text belongs to. Within a `site`, half a text in common is only boilerplate."""
-    candidates = connection.execute(_CANDIDATES, dict(zip(_KEYS, lookup_keys(signature), strict=True)))
+    candidates = run(connection, _CANDIDATES, _keys_of(signature))
     overlaps = [(compare(signature, other), int(story_id)) for story_id, other in candidates]
     for overlap, story_id in sorted(overlaps, reverse=True):
         if overlap.jaccard >= NEAR_COPY or (
-            overlap.is_copy and not (site and connection.scalar(_FIRST_SITE, {"story": story_id}) == site)
+            overlap.is_copy and not (site and run(connection, _FIRST_SITE, {"story": story_id}) == [(site,)])
         ):
             return story_id
     return None
 
 
 def add_story(connection: Connection, signature: bytes) -> int:
-    story_id: int = connection.execute(_INSERT, {"signature": signature}).scalar_one()
-    # A key keeps its first story, so that a template shared by thousands yields few candidates.
-    keys = [{"key": key, "story_id": story_id} for key in lookup_keys(signature)]
-    connection.execute(upsert(connection, story_keys), keys)
+    story_id: int = run(connection, _INSERT, {"signature": signature})[0][0]
+    run(connection, _insert_keys(upsert(connection, story_keys)), _keys_of(signature) | {"story": story_id})
     return story_id
+
+
+def _keys_of(signature: bytes) -> dict[str, int]:
+    return dict(zip(_KEYS, lookup_keys(signature), strict=True))
+
+
+@cache
+def _insert_keys(insert_new: Any) -> Any:
+    """A key keeps its first story, so that a template shared by thousands yields few candidates."""
+    story = bindparam("story", type_=Int64)
+    return insert_new.values([{"key": bindparam(key), "story_id": story} for key in _KEYS])

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from corpus.pool.pool import JobFailed, Pool, core_count
 
-JOBS_ALONE = 4  # done in this process, so that a short run waits for no other to start
+JOBS_ALONE = 4  # a run of no more is done in this process, so that it waits for no other to start
 JOBS_AHEAD = 3  # for each core
 JOB_SECONDS = 600
 
@@ -24,8 +24,11 @@ def spread(
 ) -> Iterator[tuple[Job, Result]]:
     """Each process gets one copy of `work`. With `alone`, there is no other process."""
     remaining = iter(jobs)
-    for job in islice(remaining, None if alone or core_count() == 1 else JOBS_ALONE):
-        yield job, work(job)
+    first = list(islice(remaining, JOBS_ALONE + 1))
+    remaining = chain(first, remaining)
+    if alone or core_count() == 1 or len(first) <= JOBS_ALONE:
+        yield from ((job, work(job)) for job in remaining)
+        return
     waiting: deque[tuple[Job, Future[Result]]] = deque()
     with Pool(partial(_take_work, work), JOB_SECONDS) as pool:
         while True:

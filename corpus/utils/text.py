@@ -16,12 +16,18 @@ _WORD = re.compile(rf"[^\W\d_](?:[^\W\d_]+|[{_MARKS}]+)++")
 
 def printable(text: str) -> str:
     """The text without control characters, but for tabs and line feeds."""
-    return _UNSAFE.sub("", text)
+    return text if text.replace("\n", "").isprintable() else _UNSAFE.sub("", text)  # the test is cheaper
 
 
 def one_line(text: str) -> str:
     """Printable words with one space between them."""
-    return printable(" ".join(text.split()))
+    return printable(single_spaced(text))
+
+
+def single_spaced(text: str) -> str:
+    line = text.replace("\n", " ")
+    # Of all white space, only the plain one is printable. The tests cost less than splitting.
+    return line.strip() if line.isprintable() and "  " not in line else " ".join(text.split())
 
 
 def did_you_mean(typed: str, known: Collection[str]) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from lxml import etree
+
 from corpus.records import Article
 from corpus.rejections import Rejection
 from corpus.utils.language import detect_language
@@ -28,6 +30,7 @@ from crawler.url_rules.page_kind import is_service
 # Each is about ten times what a long live blog has. Together they bound the time that a page can take.
 MAX_ELEMENTS = 100_000
 MAX_PROSE = 2_000_000  # characters
+_ELEMENT_COUNT = etree.XPath("count(descendant::*)")
 
 # After these the feed may still give the article. The others say that it is gone, paid for or not wanted.
 _ONLY_OF_THE_PAGE = (Rejection.BLOCKED, Rejection.CHALLENGE, Rejection.CONSENT_WALL, Rejection.NOT_HTML)
@@ -84,9 +87,7 @@ def _read(download: Download, announced_title: str) -> _Read | Rejection:
     page = parse_response(download.body, download.url, download.headers)
     if not page:
         return Rejection.NOT_HTML
-    # An element takes three bytes at least, and counting tags is quicker than counting elements.
-    may_be_too_large = len(page.markup) > 3 * MAX_ELEMENTS and page.markup.count(b"<") > MAX_ELEMENTS
-    if may_be_too_large and page.tree.xpath("count(descendant::*)") > MAX_ELEMENTS:
+    if len(page.markup) > 3 * MAX_ELEMENTS and _ELEMENT_COUNT(page.tree) > MAX_ELEMENTS:  # three bytes each
         return Rejection.TOO_LARGE
     title = find_title(page, announced_title)
     region = find_region(page, title.heading)

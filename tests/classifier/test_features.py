@@ -19,7 +19,7 @@ from classifier.features.cleaning import (
 from classifier.features.groups import FeatureGroup
 from classifier.features.hashing import TermCounts
 from classifier.features.linguistic import TOKEN_TRANSFORMS as LINGUISTIC_VIEWS
-from classifier.features.tokens import masked, tokenize
+from classifier.features.tokens import tokenize, views_of
 from classifier.kinds import KINDS
 from corpus.records import Article
 
@@ -97,7 +97,7 @@ def test_an_outlet_s_name_comes_from_its_registered_domain(site, left):
 
 
 def test_names_and_numbers_are_masked_but_capitalised_stop_words_are_not():
-    assert list(map(masked, tokenize("The FBI told Smith 12 times"))) == [
+    assert [views_of(token).masked for token in tokenize("The FBI told Smith 12 times")] == [
         "the",
         "XX",
         "told",
