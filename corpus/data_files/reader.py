@@ -1,4 +1,4 @@
-"""Streams the rows of CSV, TSV, JSON Lines and Parquet files, as people and spreadsheets save them."""
+"""Streams the rows of CSV, TSV, JSON and Parquet files, as people and spreadsheets save them."""
 
 import csv
 import gzip
@@ -9,13 +9,14 @@ import shutil
 import tempfile
 import zlib
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
+from corpus.data_files.json_array import ARRAY_START, CODE_FENCE, array_items
 from corpus.data_files.writers import original_cell
 from corpus.errors import NewssiftError
 from corpus.utils.encoding import BYTE_ORDER_MARK, encoding_of
@@ -27,14 +28,13 @@ HEAD_CHARACTERS = 2**16
 PARQUET_BATCH_ROWS = 500
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)  # Excel's hint
-_JSON_ARRAY = re.compile(r"\[\s*[{\]]")
 _DATA_CELL = re.compile(r"https?://|[\w-]+(\.[\w-]+)+(/|$)|.{100}", re.DOTALL)
 _GZIP_START, _PARQUET_START = b"\x1f\x8b", b"PAR1"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class TableRow(NamedTuple):
-    line: int  # where it starts; in Parquet, its number
+    line: int  # where it starts; in Parquet or a JSON array, its number
     cells: dict[str, Any]  # by normal column name. Text is stripped; JSON and Parquet keep their types
     raw: Sequence[str] | Mapping[str, Any]  # as written: a CSV row's cells, or the object
     problem: str | None = None  # why it cannot be read; `cells` is then empty
@@ -51,9 +51,9 @@ class TableFile:
     def __init__(self, source: Path | bytes, known: Collection[str], name: str | None = None) -> None:
         self.source = source
         self.name = name or (source.name if isinstance(source, Path) else "The input")
-        self.format: Literal["csv", "jsonl", "parquet"] = "csv"
+        self.format: Literal["csv", "jsonl", "array", "parquet"] = "csv"
         self.separator = ","
-        self.header: list[str] = []  # as written; in JSON Lines, the keys of the first rows
+        self.header: list[str] = []  # as written; in JSON, the keys of the first rows
         self.columns: list[str] = []  # the header's normal names
         self._lines_above_rows = 0
         if isinstance(source, Path) and source.exists() and not source.is_file():
@@ -73,32 +73,39 @@ class TableFile:
 
     def __iter__(self) -> Iterator[TableRow]:
         """Blank lines and a CSV's empty rows are no rows. An empty object is one, and keeps its place."""
+        if self.format == "array":
+            return (_json_row(number, item) for number, item in enumerate(self.array_items(), 1))
         return {"csv": self._csv_rows, "jsonl": self._json_rows, "parquet": self._parquet_rows}[self.format]()
+
+    def array_items(self) -> Iterator[object]:
+        with self._text() as text:
+            yield from array_items(text.read, self.name, MAX_ROW_CHARACTERS)
 
     def lines(self) -> Iterator[str]:
         """The lines of CSV or JSON Lines as they were saved, with their ends and any byte order mark."""
         number = 0
-        with self._bytes() as file, io.TextIOWrapper(file, self.encoding, newline="") as text:
-            try:
-                for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS), ""), 1):
-                    if len(line) == MAX_ROW_CHARACTERS:
-                        limit = f"the limit of {MAX_ROW_CHARACTERS:,} characters"
-                        raise NewssiftError(f"{self.name}, line {number} is longer than {limit}.")
-                    yield line
-            except UnicodeError:
-                cause = "changes its encoding, or is cut short"
-                raise NewssiftError(f"{self.name} {cause}, after line {number}. Save it as UTF-8.") from None
+        with self._text(lambda: f", after line {number}") as text:
+            for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS), ""), 1):
+                if len(line) == MAX_ROW_CHARACTERS:
+                    limit = f"the limit of {MAX_ROW_CHARACTERS:,} characters"
+                    raise NewssiftError(f"{self.name}, line {number} is longer than {limit}.")
+                yield line
 
     def _read_head(self, known: set[str]) -> None:
-        lines = [line[:HEAD_CHARACTERS] for line in islice(self._unmarked_lines(), HEAD_LINES)]
-        text = "".join(lines).lstrip()
-        if _JSON_ARRAY.match(text) or re.match(r'\{\s*[\r\n]\s*"', text):
-            raise NewssiftError(f"{self.name} is JSON, not JSON Lines. Put each row's object on one line.")
-        if text.startswith("{") or self.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
-            self.format = "jsonl"
-            self.header = list({key: 0 for row in islice(self._json_rows(), HEAD_LINES) for key in row.raw})
+        with self._text() as file:
+            text = file.read(HEAD_CHARACTERS).removeprefix(BYTE_ORDER_MARK).lstrip()
+        text = CODE_FENCE.sub("", text, count=1) if text.startswith("`") else text
+        if re.match(r'\{\s*[\r\n]\s*"', text):
+            raise NewssiftError(f"{self.name} is one JSON object. Save its rows as an array, or one a line.")
+        ending = self.name.lower().removesuffix(".gz").rpartition(".")[2]
+        if ARRAY_START.match(text) or text.startswith("{") or ending in ("jsonl", "ndjson"):
+            self.format = "array" if ARRAY_START.match(text) else "jsonl"
+            self.header = list({key: 0 for row in islice(self, HEAD_LINES) for key in row.raw})
             self.columns = list(dict.fromkeys(map(normal_name, self.header)))
             return
+        if ending == "json" and text.startswith(("//", "/*", "#")):
+            raise NewssiftError(f"{self.name} starts with a comment, which JSON does not allow.")
+        lines = [line[:HEAD_CHARACTERS] for line in islice(self._unmarked_lines(), HEAD_LINES)]
         hint = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
         above = 1 if hint else 0
         readings = {mark: _lenient_rows(lines[above:], mark) for mark in (hint[1] if hint else SEPARATORS)}
@@ -124,6 +131,8 @@ class TableFile:
         width = len(self.columns)
         for line, height, raw in self._csv_records():
             if raw == self.header or not any(map(str.strip, raw)):  # joined files repeat their header
+                continue
+            if CODE_FENCE.fullmatch(raw[0]) and not any(raw[1:]):
                 continue
             if width == 1 and any(raw[1:]):  # with one column, nothing needed quoting
                 raw = [self.separator.join(raw)]
@@ -186,16 +195,13 @@ class TableFile:
 
     def _json_rows(self) -> Iterator[TableRow]:
         for number, line in enumerate(self._unmarked_lines(), 1):
-            if not line.strip():
+            if not line.strip() or CODE_FENCE.fullmatch(line):
                 continue
             try:
                 value = json.loads(line.rstrip().removesuffix(","), strict=False)
             except (ValueError, RecursionError):
                 value = None
-            if isinstance(value, dict):
-                yield object_row(number, value)
-            else:
-                yield TableRow(number, {}, {}, "not a JSON object")
+            yield _json_row(number, value)
 
     def _parquet_rows(self) -> Iterator[TableRow]:
         with self.parquet() as parquet:
@@ -227,6 +233,15 @@ class TableFile:
         return encoding_of(
             sample.replace(b"<", b" "), self.name
         )  # HTML in a cell does not speak for the file
+
+    @contextmanager
+    def _text(self, place: Callable[[], str] = str) -> Iterator[IO[str]]:
+        with self._bytes() as file, io.TextIOWrapper(file, self.encoding, newline="") as text:
+            try:
+                yield text
+            except UnicodeError:
+                cause = "changes its encoding, or is cut short"
+                raise NewssiftError(f"{self.name} {cause}{place()}. Save it as UTF-8.") from None
 
     @contextmanager
     def _bytes(self) -> Iterator[IO[bytes]]:
@@ -263,6 +278,10 @@ def normal_names(header: tuple[str, ...]) -> tuple[str, ...]:
 def object_row(line: int, values: Mapping[str, Any]) -> TableRow:
     cells = (value.strip() if isinstance(value, str) else value for value in values.values())
     return TableRow(line, dict(zip(normal_names(tuple(values)), cells, strict=False)), values)
+
+
+def _json_row(line: int, value: object) -> TableRow:
+    return object_row(line, value) if isinstance(value, dict) else TableRow(line, {}, {}, "not a JSON object")
 
 
 def _dialect(separator: str) -> dict[str, Any]:

@@ -27,6 +27,7 @@ PER_SITE = 5
 _SUFFIXES: dict[str, Format] = {
     ".html": "html",
     ".htm": "html",
+    ".txt": "text",
     ".atom": "atom",
     ".xml": "atom",
     ".eml": "eml",

@@ -149,7 +149,7 @@ def _model_lines(report: "Status") -> Iterator[str]:
         line = f"  Learned as {label}: {data['articles']:,} articles {sites}"
         if data["last"]:
             days = max(0, (datetime.now(UTC).date() - date.fromisoformat(data["last"])).days)
-            line += f", {data['first']} to {data['last']} (the newest is {days:,} days old)"
+            line += f", {data['first']} to {data['last']} (the newest is {counted(days, 'day')} old)"
         yield line
     yield from (f"  {note}" for note in figures["notes"])
     if report.scores_to_renew:

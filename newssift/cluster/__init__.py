@@ -5,4 +5,4 @@ from importlib.util import find_spec
 from corpus.errors import NewssiftError
 
 if not (find_spec("procrastinate") and find_spec("psycopg")):
-    raise NewssiftError('Workers need an optional extra: pip install ".[workers]"')
+    raise NewssiftError('Workers need an optional extra: pip install "newssift[workers]"')

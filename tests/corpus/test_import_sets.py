@@ -13,6 +13,7 @@ from support import add, made_up, rows, write_list
 
 import newssift
 from corpus.data_files import json_array
+from corpus.data_files.reader import TableFile
 from corpus.history.queue import Queue
 
 SOURCES = {
@@ -135,9 +136,9 @@ def test_another_set_s_numbers_are_not_guessed(workspace, cli):
 )
 def test_an_array_is_read_the_same_wherever_its_blocks_end(objects, indent):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_array, "HEAD_CHARACTERS", 16)
+        patch.setattr(json_array, "BLOCK_CHARACTERS", 16)
         content = gzip.compress(json.dumps(objects, indent=indent).encode("utf-8-sig"))
-        assert [row.raw for row in json_array.TableOrArrayFile(content, ())] == objects
+        assert [row.raw for row in TableFile(content, ())] == objects
 
 
 def queued(workspace):

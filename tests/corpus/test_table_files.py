@@ -47,6 +47,10 @@ FORMS = {
     "gzip": gzip.compress(as_csv().encode(), mtime=0),
     "JSON Lines": "\n" + JSON_LINES,
     "JSON Lines from PowerShell": JSON_LINES.encode("utf-16"),
+    "JSON array": pandas.DataFrame(ROWS).to_json(orient="records", indent=1),
+    "CSV in a code fence": f"```csv\n{as_csv()}```\n",
+    "JSON Lines in a code fence": f"```\n{JSON_LINES}```",
+    "JSON array in a code fence": f"```json\n{pandas.DataFrame(ROWS).to_json(orient='records')}\n```\n",
     "Parquet": pandas.DataFrame(ROWS).to_parquet(),
     "gzipped Parquet": gzip.compress(pandas.DataFrame(ROWS).to_parquet()),
 }
@@ -130,7 +134,7 @@ def test_a_row_that_cannot_be_read_keeps_its_place():
         (FORMS["Parquet"][:-12], "damaged or cut short"),
         ('title,text\na,b\nc,"cut sho', "line 3: a quoted cell is not closed"),
         (b"PK\x03\x04", "Save it as CSV"),
-        ('[{"text": "a"}]', "not JSON Lines"),
+        ('{\n "rows": []}', "one JSON object"),
         (bytes(range(256)), "not a text file"),
     ],
 )

@@ -226,11 +226,13 @@ def test_parquet_gzip_and_json_feeds_are_written_back_in_their_own_formats(liste
     pd.DataFrame(given).to_parquet("a.parquet")
     Path("a.jsonl.gz").write_bytes(gzip.compress(jsonl(*given).encode()))
     Path("a.json").write_text(json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": given}))
-    for name in ("a.parquet", "a.jsonl.gz", "a.json"):
+    Path("array.json").write_text(json.dumps(given))
+    for name in ("a.parquet", "a.jsonl.gz", "a.json", "array.json"):
         assert newssift.check(name, output=name).decision.tolist() == ["keep", "drop"]
     assert pd.read_parquet("a.parquet").to_dict("records") == given[:1]
     assert gzip.decompress(Path("a.jsonl.gz").read_bytes()).decode() == jsonl(given[0])
     assert json.loads(Path("a.json").read_text())["items"] == given[:1]
+    assert json.loads(Path("array.json").read_text()) == given[:1]
 
 
 def test_a_message_loses_the_story_from_both_its_parts_and_keeps_the_rest(listed, cli):

@@ -226,4 +226,4 @@ def test_sqlite_is_refused(cli, command):
 def test_a_missing_extra_is_named():
     program = "import sys; sys.modules['procrastinate'] = None; from newssift.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "worker"], capture_output=True, text=True)
-    assert done.returncode == 1 and ".[workers]" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1 and "newssift[workers]" in done.stderr and "Traceback" not in done.stderr

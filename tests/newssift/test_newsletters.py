@@ -284,6 +284,16 @@ def test_what_only_one_story_has_around_it_brings_a_warning(above, below):
     assert cleaned(f"<table>{above}{first}{below}{rows}</table>", 0).uncertain
 
 
+def test_a_headline_after_its_source_s_name_is_the_title():
+    source = "".join(f"<p><b>The Paper: </b>{link(s)}</p><p>{s.blurb}</p>" for s in (A, B))
+    assert [entry.item.title for entry in read(source).entries] == [A.title, B.title]
+
+
+def test_a_no_break_space_does_not_unmake_a_heading():
+    source = "".join(f"###\xa0{s.title}\n\nBy Ann at the Paper\n\n{s.blurb} {s.url}\n\n" for s in (A, B))
+    assert [entry.item.title for entry in read(source).entries] == [A.title, B.title]
+
+
 def test_a_footnote_after_an_exclamation_mark_is_no_picture():
     assert urls(f"{A.title}![1]\n\n[1] {A.url}\n") == [A.url]
 

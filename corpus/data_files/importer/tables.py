@@ -9,7 +9,7 @@ from corpus.data_files.importer.columns import KNOWN_COLUMNS, columns_of
 from corpus.data_files.importer.rows import ImportOptions, LabelledRows, Table
 from corpus.data_files.importer.sources import SourcedTable, SourceLabels, is_nela, rates_sources
 from corpus.data_files.importer.urls import LabelledUrls, table_of_urls
-from corpus.data_files.json_array import TableOrArrayFile
+from corpus.data_files.reader import TableFile
 from corpus.data_files.sqlite_table import SqliteTable, is_sqlite
 from corpus.errors import NewssiftError
 
@@ -23,9 +23,9 @@ class Surveyed(NamedTuple):
 def open_tables(path: Path) -> list[Table]:
     """A folder stands for the JSON files in it, of which NELA-GT has one for each source."""
     if not path.is_dir():
-        return [SqliteTable(path) if is_sqlite(path) else TableOrArrayFile(path, KNOWN_COLUMNS)]
+        return [SqliteTable(path) if is_sqlite(path) else TableFile(path, KNOWN_COLUMNS)]
     files = sorted(file for file in path.rglob("*.json") if not file.name.startswith("."))
-    tables = [TableOrArrayFile(file, KNOWN_COLUMNS) for file in files]
+    tables = [TableFile(file, KNOWN_COLUMNS) for file in files]
     for table in tables:
         table.name = f"{path.resolve().name}/{table.name}"
     if not (nela := [table for table in tables if is_nela(table)]):
@@ -47,13 +47,13 @@ def survey(tables: Sequence[Table], site_list: SiteList, options: ImportOptions)
     labels = SourceLabels(ratings[0], options, has_nela) if ratings and not options.label else None
     surveyed = Surveyed([], [], [labels.note] if labels and labels.note else [])
     for table in others:
-        if has_nela and isinstance(table, TableOrArrayFile) and table.is_array and not table.columns:
+        if has_nela and isinstance(table, TableFile) and table.format == "array" and not table.columns:
             continue  # a source that published nothing
         has_labels = bool(columns_of("label", tuple(table.columns)))
         if is_nela(table) and not (labels or options.label or has_labels):
             raise NewssiftError(
                 f"{table.name} is NELA-GT, whose labels are in a file of their own. "
-                "Name its labels.csv too, or give --label none."
+                "Name its labels.csv too, with the columns source and label, or give --label none."
             )
         own_labels = labels if "source" in table.columns and not has_labels else None
         if own_labels or is_nela(table):

@@ -1,5 +1,6 @@
-"""The rows of a CSV, TSV, JSON Lines or Parquet file as items, and the file without some of them."""
+"""The rows of a CSV, TSV, JSON or Parquet file as items, and the file without some of them."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -52,7 +53,9 @@ def read_table(source: Path | bytes, name: str) -> ParsedInput:
         rows = (row for position, row in enumerate(islice(table, first, None)) if position in dropped)
         lines = {line for row in rows for line in range(row.line, row.line + row.height)}
         with output_file(path) as file:
-            (_copy_parquet if table.format == "parquet" else _copy_lines)(table, lines, file)
+            {"parquet": _copy_parquet, "array": _copy_array}.get(table.format, _copy_lines)(
+                table, lines, file
+            )
 
     return ParsedInput(map(item_of, islice(table, first, None)), write)
 
@@ -72,6 +75,13 @@ def _copy_lines(table: TableFile, left_out: set[int], file: IO[bytes]) -> None:
             file.write(line.encode(table.encoding))
         elif number == 1 and line.startswith(BYTE_ORDER_MARK):
             file.write(BYTE_ORDER_MARK.encode(table.encoding))
+
+
+def _copy_array(table: TableFile, left_out: set[int], file: IO[bytes]) -> None:
+    kept = (item for number, item in enumerate(table.array_items(), 1) if number not in left_out)
+    file.write(b"[")
+    file.writelines(b"," * bool(place) + b"\n" + json.dumps(item).encode() for place, item in enumerate(kept))
+    file.write(b"\n]\n")
 
 
 def _copy_parquet(table: TableFile, left_out: set[int], file: IO[bytes]) -> None:

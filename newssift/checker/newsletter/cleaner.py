@@ -52,7 +52,11 @@ class Newsletter:
         main = min(own or links, key=lambda link: (not link.text, link.role != "bare"))
         texts = (line.unlinked.strip(" \t\r\n:-–—()") for line in (self.lines[unit.head], *lines))
         title = next((text for text in texts if count_words(text) > 1), main.text or main.alt)
-        entry = self._add(main, main.text if own else one_line(title))
+        head = self.lines[unit.head]  # its few words beside a long link only name the source
+        is_titled = own or (
+            main in head.links and count_words(main.text) > max(3, count_words(head.unlinked))
+        )
+        entry = self._add(main, main.text if is_titled and main.role != "bare" else one_line(title))
         for link in links:  # click trackers give a story's picture, headline and "Read more" an address each
             if not link.stands_alone or (own and link.is_opaque and link.role == "bare"):
                 self._add(link, "", entry)

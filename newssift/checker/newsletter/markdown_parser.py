@@ -53,7 +53,8 @@ def text_layout(source: str, markdown: bool) -> Layout:
     notes = [note for note in _FOOTNOTE.finditer(source) if (note[1] or note[2]) in marks]
     layout.hidden = [each.span() for each in (*notes, *re.finditer(r"<!--[^<]*?-->", source))]
     found: dict[str, Any] = {}
-    tokens = parser.parse(cut(source, (note.span() for note in notes)), found)  # each row keeps its place
+    body = cut(source, (note.span() for note in notes)).replace("\xa0", " ")  # each row keeps its place
+    tokens = parser.parse(body, found)
     rows = [*(row.start() for row in _ROW.finditer(source)), len(source)]
     references = {note[1] or note[2]: note[3] for note in notes}
     for label, entry in found.get("references", {}).items():
