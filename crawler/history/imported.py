@@ -15,10 +15,10 @@ from corpus.rejections import Problem, Rejection
 from corpus.utils.text import counted
 from corpus.utils.urls import host_of
 from crawler.download.private_addresses import is_private
-from crawler.download.response import OutOfTime, Rejected
+from crawler.download.response import OutOfTime
 from crawler.history.recovery import Recovery, captures_of
 from crawler.history.tenure import LOOK_BACK, PARKED, FrontPages
-from crawler.history.wayback import ArchiveFailed, Wayback
+from crawler.history.wayback import ArchiveFailed, Excluded, Wayback
 from crawler.pipelines import StorePipeline
 from crawler.runs.context import CrawlContext
 from crawler.runs.run import SITES_AT_ONCE, first_fault
@@ -101,7 +101,7 @@ class ImportedUrls:
                 await recovery.from_archive(self._wayback, tenure, is_live=not tenure.end)
         except ArchiveFailed as failure:
             self.obstacle = str(failure)
-        except (Rejected, OutOfTime):  # the archive excludes it, or the site wants a rest
+        except (Excluded, OutOfTime):
             pass
         queue.drop_stored()
         self._context.fetcher.leave(host)

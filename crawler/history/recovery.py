@@ -23,7 +23,7 @@ from crawler.download.response import Rejected
 from crawler.extraction.site_wide import Marks
 from crawler.history.capture_fetch import CaptureFetch
 from crawler.history.tenure import PARKED, Tenure
-from crawler.history.wayback import PAGES, Capture, Wayback
+from crawler.history.wayback import PAGES, Capture, Excluded, Wayback
 from crawler.pipelines import StorePipeline
 from crawler.pool.tasks import Reading
 from crawler.runs.articles import ArticleFetch, SampleOfVisit
@@ -219,12 +219,10 @@ class Recovery:
 
 async def captures_of(wayback: Wayback, url: str, since: datetime | None = None) -> list[Capture]:
     """One page's different captures, oldest first. Raises ArchiveFailed."""
-    try:
-        return (
-            await wayback.search(url, *PAGES, ("collapse", "digest"), *([("from", since)] if since else []))
-        )[0]
-    except Rejected:  # its owner has had it excluded
-        return []
+    options = *PAGES, ("collapse", "digest"), *([("from", since)] if since else [])
+    with suppress(Excluded):
+        return (await wayback.search(url, *options))[0]
+    return []
 
 
 def _is_misdated(link: PastLink, incoming: IncomingArticle) -> bool:

@@ -21,17 +21,17 @@ from crawler.download.response import OutOfTime, Rejected
 from crawler.history.archive_list import read_archive_list
 from crawler.history.identity import Identity, read_identity
 from crawler.history.recovery import Recovery
-from crawler.history.site_lists import SiteLists
+from crawler.history.site_lists import GOES_BACK, SiteLists
 from crawler.history.tenure import LOOK_BACK, PARKED, FrontPages, Tenure
-from crawler.history.wayback import ArchiveFailed, Wayback
+from crawler.history.wayback import ArchiveFailed, Excluded, Wayback
 from crawler.pipelines import StorePipeline
 from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import LONG_CRAWL_DELAY
 
-# An undated page of a live site that the archive first saw later than this is taken to be newer.
+# Where a site's own lists go back to the period, an undated page first captured this much later is newer.
 CAPTURED_WITHIN = timedelta(days=180)
 TENURE, GAP = "tenure", "gap in the front pages"
-RESTING = "the site asked us to come back later"
+_OF_AN_EMPTY_SERVER = (Rejection.GONE, Rejection.SOFT_404, Rejection.SERVER_ERROR)
 
 
 @dataclass
@@ -58,34 +58,35 @@ class SiteHistory:
         self._job, self._context, self._period = job, job.context, period
         self._recovery = Recovery(job.context, job.store, self.queue, self._owns, job.counts)
         self._has_archive = not is_private(host_part(scope))
+        self._checkpoints = Checkpoints(job.context.db, job.name, scope)
+        self._home: str | None = None  # of the live site, while there is something to ask there
+        self._front: Identity | None = None
+        self._front_failure: Rejected | None = None
 
     async def run(self) -> None:
-        checkpoints = Checkpoints(self._context.db, self._job.name, self.scope)
-        home, front = await self._find_site()
-        try:
-            await self._find_tenure(checkpoints, bool(home), front)
-        except (ArchiveFailed, Rejected) as failure:
-            self._lose_archive(failure)
-        home = None if self.tenure.end else home
-        try:
-            if home:
-                await self._read_site_lists(checkpoints, home, front)
-        except OutOfTime:
-            self.obstacles.append(RESTING)
-        try:
-            if self._has_archive:
-                undated_until = min(self._period.until, now()) + CAPTURED_WITHIN if home else None
-                await read_archive_list(
-                    self._job.wayback, self.queue, checkpoints, self.tenure, self._owns, undated_until
-                )
-        except (ArchiveFailed, Rejected) as failure:
-            self._lose_archive(failure)
-        await self._fetch(bool(home))
+        for step in (
+            self._find_site,
+            self._find_tenure,
+            self._read_site_lists,
+            self._read_archive_list,
+            self._fetch_from_site,
+            self._fetch_from_archive,
+        ):
+            try:
+                await step()
+            except OutOfTime:
+                self.obstacles.append("the site asked us to come back later")
+            except Excluded:
+                self._has_archive = False
+                self.notes.append("The Wayback Machine excludes it.")
+            except ArchiveFailed as failure:
+                self._has_archive = False
+                self.obstacles.append(f"the Wayback Machine could not be used ({failure})")
+        self._note_failed_pages()
         self.queue.drop_stored()
         self._context.fetcher.leave(host_part(self.scope))
 
-    async def _find_site(self) -> tuple[str | None, Identity | None]:
-        """The live site's front page, unless there is nothing to ask there, and how it looks."""
+    async def _find_site(self) -> None:
         fetcher, start = self._context.fetcher, Address(f"https://{self.scope}", scheme_given=False)
         start = next((each for each in self.site.starts if host_of(each.url) == host_part(self.scope)), start)
         home = urljoin(start.url, "/" + self.scope.partition("/")[2])
@@ -93,26 +94,31 @@ class SiteHistory:
             home, _ = await reachable(fetcher, Address(home, start.scheme_given), inf)
             if (await fetcher.robots(home, inf)).crawl_delay >= LONG_CRAWL_DELAY:
                 raise Rejected(Rejection.BLOCKED, home, "its Crawl-delay is too long for an archive")
-            try:
-                download = await fetcher.get(home, FetchOptions(inf, self._is_near))
-                return download.url, await self._context.read(read_identity, download)
-            except Rejected as rejected:
-                if rejected.rejection.suggests_new_owner or rejected.rejection.affects_host:
-                    raise
-                return home, None  # many sites wall their front page, and not their articles
         except Rejected as rejected:
-            self.notes.append(f"The site was not read ({rejected.detail}).")
-        except OutOfTime:
-            self.obstacles.append(RESTING)
-        return None, None
+            self._leave_site(rejected)
+            return
+        try:
+            download = await fetcher.get(home, FetchOptions(inf, self._is_near))
+            self._front, home = await self._context.read(read_identity, download), download.url
+        except Rejected as rejected:
+            if rejected.rejection.suggests_new_owner or rejected.rejection.affects_host:
+                self._leave_site(rejected)
+                return
+            self._front_failure = rejected  # many sites wall their front page, and not their articles
+        self._home = home
 
-    async def _find_tenure(self, checkpoints: Checkpoints, is_live: bool, front: Identity | None) -> None:
+    def _leave_site(self, cause: Rejected) -> None:
+        self._home = None
+        self.notes.append(f"The site was not read ({cause.detail}).")
+
+    async def _find_tenure(self) -> None:
+        checkpoints = self._checkpoints
         try:
             if saved := checkpoints.get(TENURE):
                 self.tenure = Tenure.from_json(saved)
             elif self._has_archive:
                 pages = FrontPages(self._context, self._job.wayback, self.scope, self._owns)
-                self.tenure = await pages.tenure(self.tenure.start, now(), is_live, front)
+                self.tenure = await pages.tenure(self.tenure.start, now(), bool(self._home), self._front)
                 if pages.has_gap and not checkpoints.get(GAP):  # the second time, it is likely for good
                     checkpoints.set(GAP, True)
                     raise ArchiveFailed("it failed on a capture of the front page")
@@ -121,46 +127,46 @@ class SiteHistory:
             health = self._job.healths.get(self.scope)
             if health and health.problem == Problem.PARKED:
                 self.tenure.end_by(health.problem_since, PARKED)
-        if self.tenure.end or not is_live:
-            self.tenure.end_by(self.queue.first_parked_capture(self.tenure.start), PARKED)
+            self._home = None if self.tenure.end else self._home
 
-    async def _read_site_lists(self, checkpoints: Checkpoints, home: str, front: Identity | None) -> None:
-        lists = SiteLists(self._context, self.queue, self._period, checkpoints, self._owns)
+    async def _read_site_lists(self) -> None:
+        if not self._home:
+            return
+        lists = SiteLists(self._context, self.queue, self._period, self._checkpoints, self._owns)
         entries = self.site.starts + self.site.feeds if self.scope == self.site.name else []
         paths = [each.url for each in entries if each.url.count("/") > 3 or not each.url.endswith("/")]
-        await lists.read(home, front, paths)
+        has_list, failure = await lists.read(self._home, self._front, paths), self._front_failure
+        if failure and not has_list and failure.rejection in _OF_AN_EMPTY_SERVER:
+            self._leave_site(failure)
         self.obstacles += [
             f"{each.url.partition('?')[0]} failed ({each.detail})" for each in lists.failures[:1]
         ]
 
-    async def _fetch(self, is_live: bool) -> None:
-        try:
-            if is_live:
-                await self._recovery.from_site()
-        except OutOfTime:
-            self.obstacles.append(RESTING)
-        try:
-            if self._has_archive:
-                await self._recovery.from_archive(self._job.wayback, self.tenure, is_live)
-        except (ArchiveFailed, OutOfTime) as failure:
-            self._lose_archive(failure)
-        if (
-            is_live
-            and (failure_ := self._recovery.last_failure)
-            and any(map(_awaits_site, self.queue.unstored()))
-        ):
-            self.obstacles.append(f"the site failed on some articles ({failure_.detail})")
+    async def _read_archive_list(self) -> None:
+        if not self._home:
+            self.tenure.end_by(self.queue.first_parked_capture(self.tenure.start), PARKED)
+        if self._has_archive:
+            is_listed = self._home and self._checkpoints.get(GOES_BACK)
+            undated_until = min(self._period.until, now()) + CAPTURED_WITHIN if is_listed else None
+            await read_archive_list(
+                self._job.wayback, self.queue, self._checkpoints, self.tenure, self._owns, undated_until
+            )
+
+    async def _fetch_from_site(self) -> None:
+        if self._home:
+            await self._recovery.from_site()
+
+    async def _fetch_from_archive(self) -> None:
+        if self._has_archive:
+            await self._recovery.from_archive(self._job.wayback, self.tenure, is_live=bool(self._home))
+
+    def _note_failed_pages(self) -> None:
+        if (failure := self._recovery.last_failure) and any(map(_awaits_site, self.queue.unstored())):
+            self.obstacles.append(f"the site failed on some articles ({failure.detail})")
         if self._has_archive and any(
             link.archive_rejection == Rejection.SERVER_ERROR for link in self.queue.unstored()
         ):
             self.obstacles.append("the Wayback Machine failed on some captures")
-
-    def _lose_archive(self, failure: Exception) -> None:
-        self._has_archive = False
-        if isinstance(failure, Rejected):
-            self.notes.append("The Wayback Machine excludes it.")
-        else:
-            self.obstacles.append(f"the Wayback Machine could not be used ({failure or 'out of time'})")
 
     def _owns(self, url: str) -> bool:
         return self._context.site_list.belongs_to(self.site, url)

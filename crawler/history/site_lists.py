@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from itertools import count
 from math import inf
 from urllib.parse import urlencode, urljoin
@@ -20,13 +21,14 @@ from crawler.discovery.source_cache import MAX_SITEMAP_DEPTH
 from crawler.download.failures import is_outage
 from crawler.download.fetcher import FetchOptions
 from crawler.download.response import Download, Rejected, last_value
-from crawler.history.dates import past_link, periods_named
+from crawler.history.addresses import past_link, periods_named
 from crawler.history.identity import Identity
 from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import FAILURES_IN_A_ROW
 
 POSTS_A_PAGE = 100  # the most that WordPress allows
-WORDPRESS = "wordpress"
+WORDPRESS, GOES_BACK = "wordpress", "goes back"
+FIRST_MONTH = timedelta(days=32)
 _POST_SITEMAP = re.compile(r"post-sitemap|sitemap-posts-post-")  # Yoast's and WordPress's own
 
 
@@ -46,8 +48,8 @@ class SiteLists:
         self._tried: set[str] = set()
         self.failures: list[Rejected] = []
 
-    async def read(self, home: str, front: Identity | None, named: list[str]) -> None:
-        """`named` are the addresses in the site's entry. Raises OutOfTime."""
+    async def read(self, home: str, front: Identity | None, named: list[str]) -> bool:
+        """Whether the site has any list. `named` are the addresses in its entry. Raises OutOfTime."""
         root = front and front.wordpress_api
         try:
             await self._read_posts(root or urljoin(home, "/wp-json/"))
@@ -58,11 +60,22 @@ class SiteLists:
         sitemaps = [url for typed in robots.sitemaps if (url := clean_url(typed, home))]
         # A robots.txt may name only the sitemap of the last two days' news.
         guesses = [urljoin(home, path) for path in (*SITEMAP_PATHS, "/wp-sitemap.xml")]
+        has_list = bool(self._checkpoints.get(WORDPRESS))
         for url in [*sitemaps, *named, *(front.feeds[:MAX_FEEDS] if front else [])]:
-            await self._read_source(url)
+            has_list |= await self._read_source(url)
         for url in guesses:
-            if url_key(url) in self._tried or await self._read_source(url, is_guess=True):
+            if url_key(url) in self._tried:
                 break
+            if await self._read_source(url, is_guess=True):
+                return True
+        if front and not has_list:
+            self._add(list(map(past_link, front.articles)))
+        return has_list or bool(self.failures)
+
+    def _add(self, links: list[PastLink]) -> None:
+        self._queue.add(link for link in links if self._owns(link.url))
+        if any(link.latest < self._period.since + FIRST_MONTH for link in links):
+            self._checkpoints.set(GOES_BACK, True)
 
     async def _read_posts(self, root: str) -> None:
         if (done := self._checkpoints.get(WORDPRESS)) == DONE:
@@ -83,7 +96,7 @@ class SiteLists:
             posts = read_posts(download)
             if posts and [post.url for post in posts] == [post.url for post in earlier]:
                 raise Rejected(Rejection.SERVER_ERROR, url, "it gives the same posts on every page")
-            self._queue.add(post for post in posts if self._owns(post.url))
+            self._add(posts)
             pages = last_value(download, "x-wp-totalpages")
             if page >= int(pages) if re.fullmatch("[0-9]{1,9}", pages) else not posts:
                 break
@@ -122,15 +135,11 @@ class SiteLists:
         return listing
 
     def _queue_articles(self, listing: Listing) -> None:
-        links = [
-            past_link(found.url, found.listed_at, found.modified_at)
-            for found in listing.articles
-            if self._owns(found.url)
-        ]
+        links = [past_link(found.url, found.listed_at, found.modified_at) for found in listing.articles]
         # A change after the period says nothing of publication, so such a page must be fetched to tell.
         if self._checkpoints.get(WORDPRESS) == DONE and _POST_SITEMAP.search(listing.url):
             links = [link for link in links if link.earliest or link.latest < self._period.until]
-        self._queue.add(links)
+        self._add(links)
 
     def _sitemaps_of_period(self, index: Listing) -> list[str]:
         named = periods_named([found.url for found in index.sitemaps])

@@ -1,18 +1,22 @@
 """For how long a domain was the listed outlet's, by the archive's monthly captures of its front page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import inf
 from typing import Any
+from urllib.parse import urlsplit
 
 from corpus.articles.fingerprints import compare
+from corpus.history.months import month_of
 from corpus.rejections import Rejection
 from corpus.utils.dates import now
+from corpus.utils.urls import url_key
 from crawler.download.response import OutOfTime, Rejected
+from crawler.history.addresses import may_be_article
 from crawler.history.identity import Identity, read_identity
-from crawler.history.wayback import Capture, Wayback
+from crawler.history.wayback import Capture, Wayback, all_pages_of
 from crawler.pool.tasks import Job, Reading, read_article
 from crawler.runs.context import CrawlContext
 
@@ -58,7 +62,7 @@ class Tenure:
 
 
 class FrontPages:
-    """One scope's front pages through time. The outlet is whoever has the first of them."""
+    """One scope's front pages through time. The outlet is whoever had the domain first."""
 
     def __init__(
         self, context: CrawlContext, wayback: Wayback, scope: str, owns: Callable[[str], bool]
@@ -67,38 +71,71 @@ class FrontPages:
         self.has_gap = False  # the archive failed on a capture, which may have been the one that tells
 
     async def tenure(self, start: datetime, until: datetime, is_live: bool, today: Identity | None) -> Tenure:
-        """Raises ArchiveFailed, or Rejected if the archive excludes the site."""
+        """Raises ArchiveFailed or Excluded."""
         tenure, last = Tenure(start), None
-        # A month's first capture stands for it, so there are too few for a second page.
-        captures, _ = await self._wayback.search(
-            self._scope, ("from", start), ("to", until), ("collapse", "timestamp:6")
-        )
-        for capture in (each for each in captures if each.status[:1] not in ("4", "5")):
-            download = None
-            try:
-                download, _ = await self._wayback.page(capture, self._owns, _near(capture.at))
-                identity: Identity = await self._context.read(read_identity, download)
-            except Rejected as rejected:
-                self.has_gap |= not download and rejected.rejection is Rejection.SERVER_ERROR
-                if not (cause := _ENDS.get(rejected.rejection)):
+        for capture in _monthly(await self._fronts(start, until)):
+            shown = await self._read(capture)
+            if isinstance(shown, Rejection):
+                if shown not in _ENDS:
                     continue
-                if not last:  # the domain waited for the outlet
-                    tenure.start = capture.at + timedelta(seconds=1)
-                    continue
-                tenure.end_by(capture.at, cause)
-                break
-            if not last and is_live and await self._still_serves(identity, capture.at):
+                if last or (tenure.start == start and await self._had_articles(start, capture.at)):
+                    tenure.end_by(capture.at, _ENDS[shown])
+                    break
+                tenure.start = capture.at + timedelta(seconds=1)  # the domain waited for the outlet
+            elif not last and is_live and await self._still_serves(shown, capture.at):
                 return tenure
-            if last and last.has_other_owner(identity):
-                tenure.end, tenure.cause, tenure.identities = capture.at, SOLD, (last, identity)
+            elif last and last.has_other_owner(shown):
+                tenure.end, tenure.cause, tenure.identities = capture.at, SOLD, (last, shown)
                 break
-            if identity.names or not last:
-                last, tenure.last_seen = identity, capture.at
+            elif shown.names or not last:
+                last, tenure.last_seen = shown, capture.at
         if last and today and not tenure.end and last.has_other_owner(today):
             tenure.end, tenure.cause, tenure.identities = now(), SOLD, (last, today)
         if tenure.end and is_live and last and await self._still_serves(last, tenure.last_seen or start):
             return Tenure(tenure.start)  # a new design, or a passing redirect
+        if not (tenure.end or today):
+            tenure.end_by(await self._first_parked_article(tenure, until), PARKED)
         return tenure
+
+    async def _fronts(self, since: datetime, until: datetime) -> list[Capture]:
+        """One in each ten days, which is a timestamp's seventh digit."""
+        options = ("from", since), ("to", until), ("collapse", "timestamp:7")
+        folder = self._scope.partition("/")[2]
+        return [
+            each
+            for each in await self._wayback.first_rows(self._scope, *options)
+            if each.status[:1] not in ("4", "5") and urlsplit(each.url).path.strip("/").lower() == folder
+        ]
+
+    async def _articles(self, since: datetime, until: datetime) -> list[Capture]:
+        """Oldest first. One search covers a small site, and a large one has its front pages to go by."""
+        options = *all_pages_of(self._scope), ("from", since), ("to", until), ("collapse", "digest")
+        captures = await self._wayback.first_rows(self._scope, *options)
+        return sorted(each for each in captures if since <= each.at < until and may_be_article(each.url))
+
+    async def _had_articles(self, since: datetime, until: datetime) -> bool:
+        captures = await self._articles(since, until)
+        return bool(captures) and isinstance(await self._read(captures[0]), Identity)
+
+    async def _first_parked_article(self, tenure: Tenure, until: datetime) -> datetime | None:
+        """Among later captures, since the last front page. First captures are read in any case."""
+        captures = await self._articles(tenure.start, until)
+        firsts = {url_key(each.url): each for each in reversed(captures)}
+        later = {*captures} - {*firsts.values()}
+        for capture in _monthly(each for each in later if each.at > (tenure.last_seen or tenure.start)):
+            if await self._read(capture) is Rejection.PARKED:
+                return capture.at
+        return None
+
+    async def _read(self, capture: Capture) -> Identity | Rejection:
+        download = None
+        try:
+            download, _ = await self._wayback.page(capture, self._owns, _near(capture.at))
+            identity: Identity = await self._context.read(read_identity, download)
+        except Rejected as rejected:
+            self.has_gap |= not download and rejected.rejection is Rejection.SERVER_ERROR
+            return rejected.rejection
+        return identity
 
     async def _still_serves(self, front: Identity, seen_at: datetime) -> bool:
         """Only its old owner has its old articles."""
@@ -113,6 +150,12 @@ class FrontPages:
                 ):
                     return True
         return False
+
+
+def _monthly(captures: Iterable[Capture]) -> list[Capture]:
+    """Each month's first, and the last of all."""
+    newest_first = sorted(captures, reverse=True)
+    return sorted({*{month_of(each.at): each for each in newest_first}.values(), *newest_first[:1]})
 
 
 def _near(moment: datetime) -> Callable[[datetime], bool]:

@@ -34,11 +34,15 @@ PAGES = (("filter", "statuscode:200"), ("filter", "mimetype:text/html"))
 _TIMESTAMP = "%Y%m%d%H%M%S"
 _REPLAY = re.compile(r"https?://[^/]+/web/(\d{14})id_/(https?):/+(.+)")
 _ORIGINAL_HEADER = "x-archive-orig-"
-_OWN_PAGE = re.compile(rb"Wayback Machine|Internet Archive")
+_OWN_PAGE = re.compile(rb"<(?:title|h1)[^>]*>\s*(?:Wayback Machine|Internet Archive)")
 
 
 class ArchiveFailed(Exception):
     """The archive cannot be used for now. The message says why."""
+
+
+class Excluded(Exception):
+    """The owner of a site or page has had it taken out of the archive."""
 
 
 class Capture(NamedTuple):
@@ -60,7 +64,7 @@ class Wayback:
     async def search(
         self, url: str, *options: tuple[str, str | datetime], resume_key: str | None = None
     ) -> tuple[list[Capture], str | None]:
-        """One page of captures, and the key of the next. Raises ArchiveFailed, or Rejected if excluded."""
+        """One page of captures, and the key of the next. Raises ArchiveFailed or Excluded."""
         given = [(name, f"{v:{_TIMESTAMP}}" if isinstance(v, datetime) else v) for name, v in options]
         paging = {"output": "json", "showResumeKey": "true", "limit": ROWS_A_SEARCH}
         query = urlencode([("url", url), *given, *paging.items()])
@@ -71,7 +75,7 @@ class Wayback:
                 download = await self._get(f"cdx/search/cdx?{query}", self._is_here, is_search=True)
         except Rejected as rejected:
             if rejected.detail == "HTTP 403":
-                raise
+                raise Excluded from None
             raise ArchiveFailed(rejected.detail) from None
         try:
             captures, next_key = read_captures(download.body)
@@ -80,6 +84,14 @@ class Wayback:
         if next_key and next_key == resume_key:
             raise ArchiveFailed("its list of captures does not advance")
         return captures, next_key
+
+    async def first_rows(self, url: str, *options: tuple[str, str | datetime]) -> list[Capture]:
+        """As many as one search should give. The server may have a lower limit of its own."""
+        captures, key = await self.search(url, *options)
+        while key and len(captures) < ROWS_A_SEARCH / 2:  # odd rows were left out
+            more, key = await self.search(url, *options, resume_key=key)
+            captures += more
+        return captures
 
     async def page(
         self, capture: Capture, owns: Callable[[str], bool], is_in_time: Callable[[datetime], bool]
@@ -168,6 +180,11 @@ class Wayback:
         if found and (at := _moment(found[1])) and (original := clean_url(f"{found[2]}://{found[3]}")):
             return Capture(at, original)
         return None
+
+
+def all_pages_of(scope: str) -> tuple[tuple[str, str], ...]:
+    """The options of a search for every web page of a domain, or of a folder."""
+    return ("matchType", "prefix" if "/" in scope else "domain"), *PAGES
 
 
 def read_captures(body: bytes) -> tuple[list[Capture], str | None]:

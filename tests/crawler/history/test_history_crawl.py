@@ -179,6 +179,49 @@ def test_nothing_is_taken_from_another_owner(web, archive, workspace):
     assert held(workspace, "earlier.test") == published("earlier.test", spam["earlier"])
 
 
+def test_parking_is_noticed_whichever_captures_show_it(web, archive, workspace):
+    names = ["only-front", "only-articles", "midmonth", "paged"]
+    own = {name: monthly_articles(name, 2021, 3) for name in names}
+    for name in names:
+        for article in own[name] + monthly_articles(f"{name} casino", 2021, 6, first=100)[5:]:
+            page = site_pages.article_page(article)
+            archive.capture(f"http://{name}.test{article.path}", article.published_at, page)
+    archive.capture("http://only-front.test/", day("2021-04-01"), PARKED_PAGE)
+    archive.capture(
+        f"http://only-articles.test{own['only-articles'][1].path}", day("2021-04-01"), PARKED_PAGE
+    )
+    archive.capture("http://midmonth.test/", day("2021-04-01"), front_page("Bugle"))
+    archive.capture("http://midmonth.test/", day("2021-04-20"), PARKED_PAGE)
+    for month in range(1, 5):
+        archive.capture("http://paged.test/", day(f"2021-0{month}-01"), front_page("Bugle"))
+    archive.capture("http://paged.test/", day("2021-05-01"), PARKED_PAGE)
+    archive.most_rows = 2
+    write_list(watch=[f"http://{name}.test" for name in names])
+
+    assert history(*ONE_YEAR).count("the domain was parked") == 4
+    for name in names:
+        assert held(workspace, f"{name}.test") == published(f"{name}.test", own[name])
+
+
+def test_late_captures_count_unless_the_site_lists_the_period_itself(web, archive, workspace):
+    made = {name: monthly_articles(name, 2021, 3) for name in ("emptied", "pruned", "whole")}
+    newer = monthly_articles("newer", 2024, 1)
+    web.serve("http://emptied.test/robots.txt", status=404)
+    live_site(web, "pruned.test", newer)
+    live_site(web, "whole.test", made["whole"])
+    for name, articles in (made | {"whole": newer}).items():
+        for article in articles:
+            archive.capture(
+                f"http://{name}.test{article.path}", day("2024-06-01"), site_pages.article_page(article)
+            )
+    write_list(watch=[f"http://{name}.test" for name in made])
+
+    assert "The site was not read (HTTP 404)." in history(*ONE_YEAR)
+    for name in made:
+        assert held(workspace, f"{name}.test") == published(f"{name}.test", made[name])
+    assert not web.urls_asked("http://emptied.test/news/") and not archive.replays("whole.test/news/")
+
+
 def test_each_kind_of_site_gives_the_period_s_articles_and_no_others(web, archive, workspace):
     names = ["blog", "plain", "edited", "closed", "similar", "clock", "retaken", "excluded"]
     made = {name: monthly_articles(name, 2020, 27)[11::3] for name in names}  # four of the six are of 2021

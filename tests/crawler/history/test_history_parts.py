@@ -13,8 +13,7 @@ from corpus.errors import NewssiftError
 from corpus.history import queue
 from corpus.history.period import Period, parse_period
 from crawler.download.response import Download, Rejected
-from crawler.history.archive_list import may_be_article
-from crawler.history.dates import past_link, periods_named
+from crawler.history.addresses import may_be_article, past_link, periods_named
 from crawler.history.site_lists import read_posts
 from crawler.history.wayback import read_captures
 

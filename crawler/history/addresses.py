@@ -1,4 +1,4 @@
-"""What the address of an article or a sitemap says of its dates."""
+"""What an address says: whether it may be an article's, and of the dates of an article or a sitemap."""
 
 import re
 from datetime import datetime
@@ -7,11 +7,30 @@ from urllib.parse import urlsplit
 from corpus.history.period import DAY, Period
 from corpus.history.queue import PastLink
 from corpus.utils.dates import now
-from crawler.url_rules.page_kind import date_in_url
+from crawler.url_rules import page_kind
+from crawler.url_rules.action_links import is_action_link
 
 _MONTH_FOLDER = re.compile(r"/(199\d|20\d\d)/(0[1-9]|1[0-2])/.")
 # As in sitemap-2024.xml, /2024/03/sitemap.xml, sitemap20240314.xml and sitemap.xml?yyyy=2024&mm=03.
 _SITEMAP_DATE = re.compile(r"(?<!\d)(199\d|20\d\d)(?:(?:[-_/]|&m\w*=)?(\d\d)(?:\d\d)?)?(?!\d)")
+_NO_ARTICLE = re.compile(
+    r"/(?:feed|embed|trackback|print|comment-page-\d+|(?:199|20\d)\d(?:/\d\d?){0,2})/?$|/wp-(?:json|content)/"
+)
+_NO_ARTICLE_TESTS = (
+    page_kind.is_home,
+    page_kind.is_index,
+    page_kind.is_pagination,
+    page_kind.is_service,
+    page_kind.is_file,
+    is_action_link,
+)
+
+
+def may_be_article(url: str) -> bool:
+    """Looser than `looks_like_article`, which counts on a link's text when a slug is short."""
+    if urlsplit(url).query:  # an article's own, or only a variant such as ?replytocom=7
+        return page_kind.looks_like_article(url) and not page_kind.looks_like_article(url.partition("?")[0])
+    return not (_NO_ARTICLE.search(urlsplit(url).path) or any(test(url) for test in _NO_ARTICLE_TESTS))
 
 
 def past_link(url: str, published_at: datetime | None = None, seen_at: datetime | None = None) -> PastLink:
@@ -19,7 +38,7 @@ def past_link(url: str, published_at: datetime | None = None, seen_at: datetime 
     if published_at:
         return PastLink(url, published_at, published_at)
     latest = seen_at + DAY if seen_at else now()
-    if day := date_in_url(url):
+    if day := page_kind.date_in_url(url):
         span = Period(day, day + DAY).padded()
     elif month := _MONTH_FOLDER.search(urlsplit(url).path):
         span = Period.of_month(int(month[1]), int(month[2])).padded()
