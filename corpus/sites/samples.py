@@ -12,6 +12,7 @@ ENOUGH_ARTICLES = 10  # of a site's own; fewer may all be on one topic, which th
 SAMPLE_ARTICLES = 20
 SAMPLE_SECONDS = 22  # at a request a second, that many articles, with robots.txt and a feed
 REMEMBERED_FOR = timedelta(weeks=4)
+LEADS_TO = "it leads to "  # and a host: what stands in the way of sampling a site that has moved
 
 
 def needs_sample(connection: Connection, name: str, insist: bool = False) -> bool:

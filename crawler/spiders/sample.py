@@ -7,13 +7,16 @@ from typing import Any
 
 from corpus.blacklist.sites import Site, SiteList, parse_address
 from corpus.crawl_state.links import article_at
+from corpus.crawl_state.sources import KnownSource
 from corpus.records import DiscoveredLink
-from corpus.rejections import Problem
-from corpus.sites.samples import SAMPLE_ARTICLES, SAMPLE_SECONDS, note_sample
-from corpus.utils.urls import url_key
+from corpus.rejections import Problem, Rejection
+from corpus.sites.samples import ENOUGH_ARTICLES, LEADS_TO, SAMPLE_ARTICLES, SAMPLE_SECONDS, note_sample
+from corpus.utils.urls import host_of, url_key
 from corpus.workspace import Workspace
 from crawler.discovery.explorer import Explorer
+from crawler.discovery.listing import Listing
 from crawler.discovery.source_reader import SourceReader
+from crawler.download.failures import is_outage
 from crawler.download.response import OutOfTime, Rejected
 from crawler.runs.context import CrawlContext
 from crawler.spiders.on_demand import OnDemandSpider
@@ -32,6 +35,16 @@ class _LinkCollector(SourceReader):
     def __init__(self, context: CrawlContext, site: Site, deadline: float) -> None:
         super().__init__(context, site, [], deadline)
         self.links: dict[str, DiscoveredLink] = {}
+        self.first_failure: Rejected | None = None
+
+    async def read(self, source: KnownSource) -> Listing | None:
+        try:
+            listing = await super().read(source)
+        except Rejected as rejected:
+            self.first_failure = self.first_failure or rejected
+            raise
+        self.fresh |= len(self._old) >= ENOUGH_ARTICLES  # guessing at newer sources would use up the time
+        return listing
 
     def queue_links(self, links: list[DiscoveredLink], *_: Any, **__: Any) -> int:
         self.links |= {url_key(link.url): link for link in links if not is_action_link(link.url)}
@@ -65,13 +78,23 @@ class SampleSpider(OnDemandSpider):
                 await Explorer(collector).run()
             with suppress(_Enough):
                 collector.take_old_articles()
+            if collector.first_failure and not (collector.links or collector.live_source):
+                raise collector.first_failure
         except Rejected as rejected:
-            return {"obstacle": rejected.rejection.explanation}
-        newest = sorted(collector.links.values(), key=lambda link: -link.priority)[:SAMPLE_ARTICLES]
-        obstacle = await self._fetch(context, collector, newest, deadline)
+            has_moved = rejected.rejection is Rejection.OFF_SITE
+            obstacle: str | None = (
+                LEADS_TO + host_of(rejected.url) if has_moved else rejected.rejection.explanation
+            )
+            if is_outage(rejected):  # so the next check tries again
+                return {"obstacle": obstacle}
+        else:
+            newest = sorted(collector.links.values(), key=lambda link: -link.priority)[:SAMPLE_ARTICLES]
+            obstacle = (
+                await self._fetch(context, collector, newest, deadline) if newest else "no article was found"
+            )
         with context.db.write() as connection:
             note_sample(connection, site.name)
-        return {"obstacle": obstacle if newest else "no article was found"}
+        return {"obstacle": obstacle}
 
     async def _fetch(
         self, context: CrawlContext, reader: SourceReader, links: list[DiscoveredLink], deadline: float

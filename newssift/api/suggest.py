@@ -6,17 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from corpus.articles.search import Row, rows_by_id
 from corpus.db.connection import Connection
-from corpus.sites.leads import (
-    Lead,
-    clearest_unlabelled,
-    contradicted_sites,
-    find_leads,
-)
+from corpus.sites.leads import Lead, clearest_unlabelled, contradicted_sites, find_leads
 from corpus.sites.profile import SiteProfile, site_profile
 from corpus.sites.ties import ties_of_unlabelled
 from corpus.utils.text import counted
 from corpus.workspace import WorkspaceLike, open_workspace
-from newssift.checker.site_advice import advise, evidence, some_of, tied_sites
+from newssift.checker.site_advice import advise, evidence, interval_in_words, some_of, tied_sites
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,12 +56,9 @@ def _contradicted(connection: Connection, limit: int) -> Iterator[tuple[Any, ...
 
 
 def _row(site: SiteProfile, kind: str, opening: str = "") -> tuple[Any, ...]:
-    interval = (
-        ""
-        if site.risk is None
-        else f"Its risk has a 95% interval of {site.risk_low:.2f} to {site.risk_high:.2f}. "
-    )
-    words = opening + interval + " ".join(evidence(site)) + "".join(map(_example, site.typical[:1]))
+    if site.risk_low is not None and site.risk_high is not None:
+        opening += f"Risk {site.risk:.2f} ({interval_in_words(site.risk_low, site.risk_high)}). "
+    words = opening + " ".join(evidence(site)) + "".join(map(_example, site.typical[:1]))
     return site.site, kind, advise(site).action, site.score, site.risk, words
 
 

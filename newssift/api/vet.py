@@ -1,19 +1,21 @@
 """Answers "what is this site?", for any domain and without an edit of the list."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from classifier.versions.active import renew_for, require_version
+from corpus.blacklist.known_hosts import is_shared
 from corpus.blacklist.sites import parse_address
 from corpus.list_record.changes import ListChange, list_history
 from corpus.list_record.ratings import Opinion, opinions_of
 from corpus.sites.profile import site_profile
-from corpus.sites.samples import ENOUGH_ARTICLES
+from corpus.sites.samples import ENOUGH_ARTICLES, LEADS_TO
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from newssift.checker.sampling import sample_unknown
-from newssift.checker.site_advice import advise, change_sentence, evidence, opinion_sentence
+from newssift.checker.site_advice import Advice, advise, change_sentence, evidence, opinion_sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,15 +64,20 @@ def vet_rows(
     rows = []
     for profile in profiles:
         sentences, too_small = list(evidence(profile)), profile.judged < ENOUGH_ARTICLES
+        obstacle, advice = obstacles.get(profile.site), advise(profile)
         if too_small and profile.site not in obstacles:
-            sentences.append("It was not visited, since it hosts many publishers or has `crawl: false`.")
-        elif too_small and obstacles[profile.site]:
-            sentences.append(f"No more could be read: {obstacles[profile.site]}.")
+            why = "hosts many publishers" if is_shared(profile.site) else "has `crawl: false`"
+            sentences.append(f"It was not visited, since it {why}.")
+        elif too_small and obstacle:
+            sentences.append(f"{'No more' if profile.articles else 'Nothing'} could be read: {obstacle}.")
+            if obstacle.startswith(LEADS_TO):
+                command = shlex.join(["newssift", "vet", obstacle.removeprefix(LEADS_TO)])
+                advice = Advice("vet the site that it leads to", command)
         ties = [{"identifier": tie.identifier, "sites": tie.labels} for tie in profile.ties]
         found = {"ties": ties, "too_small": too_small, "evidence": " ".join(sentences)}
         changes = [change for change in history if change.site == profile.site]
         record = _record(profile.site, changes, opinions[profile.site])
-        rows.append(asdict(profile) | found | advise(profile)._asdict() | record)
+        rows.append(asdict(profile) | found | advice._asdict() | record)
     return rows
 
 

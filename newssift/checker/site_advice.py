@@ -34,7 +34,11 @@ def advise(site: SiteProfile) -> Advice:
         return Advice("vet one of its publishers")
     if resembles:
         return Advice(f"list as {resembles}", _command(site, resembles))
-    return Advice("keep watching") if site.section else Advice("watch", _command(site, "watch"))
+    if not site.section:
+        return Advice("watch", _command(site, "watch"))
+    if site.tied_to:
+        return Advice("check the tie, and list it if the owner is the same", _command(site, "fake"))
+    return Advice("keep watching")
 
 
 def evidence(site: SiteProfile) -> Iterator[str]:
@@ -54,8 +58,20 @@ def evidence(site: SiteProfile) -> Iterator[str]:
     ):
         if counts:
             yield f"{opening} {some_of(f'{name} ({count})' for name, count in counts.items())}."
-    for tie in site.ties[:NAMED_SITES]:
+    for tie in sorted(site.ties, key=lambda tie: "fake" not in tie.labels.values())[:NAMED_SITES]:
         yield f"It shares {tie.identifier} with {tied_sites(tie, but=site.site)}."
+    if site.ties and not site.label:
+        effect = "only sends its articles to review" if site.tied_to else "earns it no trust"
+        yield f"Anyone can paste another's identifier, so that {effect}."
+
+
+def interval_in_words(low: float, high: float) -> str:
+    """A tie raises both ends to one figure."""
+    return (
+        "set by its tie to a fake site"
+        if low == high == LEAST_IN_DOUBT
+        else f"95% interval {low:.2f} to {high:.2f}"
+    )
 
 
 def change_sentence(change: ListChange) -> str:

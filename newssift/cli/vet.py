@@ -38,11 +38,11 @@ def vet(sites: tuple[str, ...], output_format: str) -> None:
 
 
 def _describe(row: dict[str, Any]) -> None:
-    risk = (
-        "no risk can be given"
-        if row["risk"] is None
-        else "risk {risk:.2f} (95% interval {risk_low:.2f} to {risk_high:.2f})".format(**row)
-    )
+    from newssift.checker.site_advice import interval_in_words
+
+    risk = "no risk can be given"
+    if row["risk"] is not None:
+        risk = f"risk {row['risk']:.2f} ({interval_in_words(row['risk_low'], row['risk_high'])})"
     listed = f"listed under {row['section']}" if row["section"] else "not listed"
     say(f"{row['site']}, {listed}: {risk}")
     for sentence in row["evidence"].replace(". ", ".\n").split("\n"):

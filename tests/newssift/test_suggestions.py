@@ -56,7 +56,7 @@ def test_the_evidence_gives_a_count_an_interval_and_a_typical_article(listed):
     add(listed, [worst], score=Score(0.99, "fake", "", 1))
     (row,) = find_suggestions(listed)
     assert row["score"] == pytest.approx((0.8 * 12 + 0.99) / 13)
-    assert "95% interval of 0.81 to 0.95. 13 of its 13 recent articles read like" in row["evidence"]
+    assert "(95% interval 0.81 to 0.95). 13 of its 13 recent articles read like" in row["evidence"]
     assert "Example: “" in row["evidence"] and worst.url not in row["evidence"]
 
 

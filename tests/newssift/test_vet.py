@@ -1,6 +1,8 @@
 """`vet`, and `check` on a site that the corpus does not know, against local sites."""
 
 import json
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from support import TRAINING_LIST, rows
@@ -42,6 +44,32 @@ def test_unlisted_sites_are_sampled_once_and_the_list_is_left_alone(trained, web
     assert len(web.urls_asked()) == asked
 
 
+def test_a_site_that_has_stopped_moved_or_died_is_told_apart(trained, web, cli):
+    old = [
+        replace(a, published_at=a.published_at - timedelta(400))
+        for a in make_articles("old.test", "fake", 12)
+    ]
+    publish(web, "http://old.test", old, "sitemap")
+    web.redirect("http://moved.test/", "http://old.test/")
+    web.serve("http://dead.test/", status=502)
+
+    stopped, moved, dead = vet(cli, "http://old.test", "http://moved.test", "http://dead.test")
+
+    assert stopped["judged"] == 12 and not web.urls_asked("http://old.test/rss")
+    assert moved["command"] == "newssift vet old.test"
+    assert "Nothing could be read: the site answered with an error." in dead["evidence"]
+
+
+def test_check_remembers_a_site_that_lists_nothing(trained, web):
+    urls = []
+    for article in make_articles("bare.test", "fake", 2):
+        urls.append(f"http://bare.test{article.path}")
+        web.serve(urls[-1], article_page(article))
+    for url in urls:
+        newssift.check([url])
+    assert web.urls_asked().count("http://bare.test/") == 1
+
+
 def test_a_mirror_and_a_front_are_shown_for_what_they_are(trained, web, cli):
     publish(web, "http://mirror.test", make_articles("fake0.test", "fake", 12))
     for site, articles in {
@@ -58,6 +86,7 @@ def test_a_mirror_and_a_front_are_shown_for_what_they_are(trained, web, cli):
     assert (mirror["fake_stories"], mirror["action"]) == (12, "list as fake")
     assert (front["reprints"], front["action"]) == (12, "watch")
     assert "fake1.test (listed as fake)" in front["evidence"]
+    assert "risk 0.60 (set by its tie to a fake site)" in cli("vet", "front.test").output
     assert {
         row["decision"] for site in ("mirror.test", "front.test") for row in rows(trained, site=site)
     } == {"review"}
