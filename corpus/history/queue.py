@@ -1,6 +1,6 @@
 """The past articles and imported URLs that wait to be fetched, from their site or from the archive."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -22,6 +22,7 @@ from corpus.utils.batches import batches
 from corpus.utils.urls import host_of
 
 ROWS_AT_ONCE = 1000
+NOT_TRIED = "not tried"  # in place of a rejection
 # The site still has these pages, and does not want them read. So they are not taken from the archive.
 WITHHELD = (Rejection.ROBOTS, Rejection.PAYWALL, Rejection.NOINDEX, Rejection.DROPPED)
 _TEMPORARY = [each for each in Rejection if each.is_temporary]
@@ -175,8 +176,13 @@ def imported_hosts(connection: Connection, most_attempts: int | None = None) -> 
     return list(connection.scalars(query))
 
 
-def count_imported(connection: Connection) -> int:
-    return connection.execute(select(func.count()).where(_row.imported, ~_IS_STORED)).scalar_one()
+def count_imported(connection: Connection) -> Counter[str]:
+    """Those that are not stored, by their site's answer."""
+    reason = func.coalesce(_row.rejection, _row.archive_rejection)
+    counts = connection.execute(
+        select(reason, func.count()).where(_row.imported, ~_IS_STORED).group_by(reason)
+    )
+    return Counter({name or NOT_TRIED: count for name, count in counts})
 
 
 def _save(connection: Connection, scoped: list[tuple[str, PastLink]]) -> None:

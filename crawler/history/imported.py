@@ -17,6 +17,7 @@ from corpus.utils.urls import host_of
 from crawler.download.private_addresses import is_private
 from crawler.download.response import OutOfTime
 from crawler.history.recovery import Recovery, captures_of
+from crawler.history.summary import reasons_in_words
 from crawler.history.tenure import LOOK_BACK, PARKED, FrontPages
 from crawler.history.wayback import ArchiveFailed, Excluded, Wayback
 from crawler.pipelines import StorePipeline
@@ -64,7 +65,8 @@ class ImportedUrls:
             return ""
         with self._context.db.read() as connection:
             left = count_imported(connection)
-        words = f"Imported URLs: {counted(self.counts['new'], 'new article')}, {left:,} not stored."
+        words = f"Imported URLs: {counted(self.counts['new'], 'new article')}, {left.total():,} not stored"
+        words += f" ({reasons_in_words(left)})." if left else "."
         if self.obstacle:
             return f"{words} The Wayback Machine could not be used ({self.obstacle})."
         if left and not self._wayback:

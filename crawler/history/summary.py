@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from corpus.db.connection import Database
 from corpus.history.months import articles_by_month, month_of, months_in_words
 from corpus.history.period import DAY, Period
-from corpus.history.queue import PastLink
+from corpus.history.queue import NOT_TRIED, PastLink
 from corpus.rejections import Rejection
 from corpus.utils.text import counted
 from crawler.history.site_history import SiteHistory
@@ -33,6 +33,10 @@ def site_summary(db: Database, parts: Sequence[SiteHistory], period: Period) -> 
     return stored.total(), lines
 
 
+def reasons_in_words(reasons: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in reasons.most_common())
+
+
 def _losses(part: SiteHistory, period: Period) -> list[str]:
     """The known pages behind which there may be an article."""
     reasons: Counter[str] = Counter()
@@ -42,14 +46,13 @@ def _losses(part: SiteHistory, period: Period) -> list[str]:
             continue
         last = link.archive_rejection or link.rejection
         if not last or (Rejection(last).may_hide_article and last != Rejection.PARKED):
-            reasons[last or "not tried"] += 1
+            reasons[last or NOT_TRIED] += 1
             months.add(
                 month_of(min(max(_likely_date(link), period.since), period.until - timedelta(seconds=1)))
             )
     if not reasons:
         return []
-    why = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in reasons.most_common())
-    when = months_in_words(months, period)
+    when, why = months_in_words(months, period), reasons_in_words(reasons)
     return [f"{counted(reasons.total(), 'known page')} could not be had, of about {when} ({why})."]
 
 

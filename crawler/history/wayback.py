@@ -62,7 +62,7 @@ class Wayback:
         fetcher.slow_down(self._host, REQUEST_SECONDS)
 
     async def search(
-        self, url: str, *options: tuple[str, str | datetime], resume_key: str | None = None
+        self, url: str, *options: tuple[str, object], resume_key: str | None = None
     ) -> tuple[list[Capture], str | None]:
         """One page of captures, and the key of the next. Raises ArchiveFailed or Excluded."""
         given = [(name, f"{v:{_TIMESTAMP}}" if isinstance(v, datetime) else v) for name, v in options]
@@ -85,7 +85,7 @@ class Wayback:
             raise ArchiveFailed("its list of captures does not advance")
         return captures, next_key
 
-    async def first_rows(self, url: str, *options: tuple[str, str | datetime]) -> list[Capture]:
+    async def first_rows(self, url: str, *options: tuple[str, object]) -> list[Capture]:
         """As many as one search should give. The server may have a lower limit of its own."""
         captures, key = await self.search(url, *options)
         while key and len(captures) < ROWS_A_SEARCH / 2:  # odd rows were left out

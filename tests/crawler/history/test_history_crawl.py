@@ -402,10 +402,10 @@ def test_imported_urls_are_fetched_and_take_their_labels(each_database, web, arc
     def fetched():
         return {row["text"]: row["label"] for row in rows(workspace, origin="urls.csv")}
 
-    assert "Imported URLs: 3 new articles, 3 not stored." in crawl()
+    assert "Imported URLs: 3 new articles, 3 not stored (" in crawl()
     assert fetched() == {live[0].text: "fake", live[1].text: "reputable", live[2].text: None}
     assert not web.urls_asked(ARCHIVE) and not web.urls_asked("http://live.test/unsubscribe")
-    assert "Imported URLs: 1 new article, 2 not stored." in history()
+    assert "Imported URLs: 1 new article, 2 not stored (" in history()
     assert fetched()[dead[0].text] == "fake" and len(fetched()) == 4
 
 
