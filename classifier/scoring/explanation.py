@@ -91,7 +91,7 @@ def _top_terms(
             yield Term(" + ".join(tokens), float(prediction.contributions[place]), group)
             continue
         words = _telling_words(tokens, group, site)
-        if (stems := {each[:STEM_LETTERS] for each in words}) and not stems & named:
+        if (stems := {each.removesuffix("s")[:STEM_LETTERS] for each in words}) and not stems & named:
             named |= stems
             yield Term(" ".join(tokens), float(prediction.contributions[place]), group)
 
