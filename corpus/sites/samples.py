@@ -10,7 +10,7 @@ from corpus.utils.dates import now
 
 ENOUGH_ARTICLES = 10  # of a site's own; fewer may all be on one topic, which the interval cannot know
 SAMPLE_ARTICLES = 20
-SAMPLE_SECONDS = 22  # at a request a second, that many articles, with robots.txt and a feed
+SAMPLE_SECONDS = 19  # some 14 articles at a request a second; a whole `check` then takes under 30
 REMEMBERED_FOR = timedelta(weeks=4)
 LEADS_TO = "it leads to "  # and a host: what stands in the way of sampling a site that has moved
 

@@ -53,6 +53,14 @@ class _LinkCollector(SourceReader):
         return len(links)
 
 
+class _QuickExplorer(Explorer):
+    """It guesses at feeds only if the front page links to no article, since each guess costs one."""
+
+    async def _read_common_paths(self, home: str) -> None:
+        if not any(page.articles for page in self._pages):
+            await super()._read_common_paths(home)
+
+
 class SampleSpider(OnDemandSpider):
     """Each job is a site's address."""
 
@@ -75,7 +83,7 @@ class SampleSpider(OnDemandSpider):
         collector = _LinkCollector(context, site, deadline - SAMPLE_SECONDS / 3)
         try:
             with suppress(_Enough, OutOfTime):
-                await Explorer(collector).run()
+                await _QuickExplorer(collector).run()
             with suppress(_Enough):
                 collector.take_old_articles()
             if collector.first_failure and not (collector.links or collector.live_source):

@@ -108,7 +108,7 @@ def _resembles(site: SiteProfile) -> Label | None:
         return None
     if site.risk_low > LEAST_IN_DOUBT:
         return "fake"
-    is_original = site.reprints + site.fake_stories <= site.read / 2
+    is_original = max(site.reprints + site.fake_stories, sum(site.copies_from.values())) <= site.read / 2
     return "reputable" if site.risk_high < CLEARLY_REPUTABLE and is_original else None
 
 

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from support import add, made_up, write_list
@@ -48,6 +50,16 @@ def test_watched_and_checked_sites_are_ranked_by_score(listed):
         ("w1.example", "watched", "list as reputable"),
     ]
     assert [site for site, _, _ in suggested(listed, limit=2)] == ["w2.example", "w1.example"]
+
+
+def test_a_site_that_copies_an_unlabelled_one_is_not_called_reputable(listed):
+    originals = made_up("w1.example", count=12)
+    copies = [
+        replace(each, site="w2.example", url=None, published_at=each.published_at + timedelta(days=2))
+        for each in originals
+    ]
+    add(listed, originals + copies, score=Score(0.05, "reputable", "", 1))
+    assert [action for *_, action in suggested(listed)] == ["list as reputable", "keep watching"]
 
 
 def test_the_evidence_gives_a_count_an_interval_and_a_typical_article(listed):

@@ -35,6 +35,7 @@ def test_unlisted_sites_are_sampled_once_and_the_list_is_left_alone(trained, web
     assert 0.6 < loud["risk_low"] <= loud["risk"] <= loud["risk_high"] and len(loud["typical"]) == 3
     assert (loud["articles"], calm["action"]) == (SAMPLE_ARTICLES, "list as reputable")
     assert (tiny["too_small"], tiny["action"]) == (True, "watch")
+    assert not web.urls_asked("http://tiny.test/rss")
     assert shut["risk"] is None and "robots.txt" in shut["evidence"]
     assert web.urls_asked("http://shut.test") == ["http://shut.test/robots.txt"]
     assert trained.list_path.read_text() == TRAINING_LIST
