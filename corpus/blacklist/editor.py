@@ -19,7 +19,7 @@ from corpus.errors import Busy, NewssiftError
 from corpus.list_record.changes import Maker
 from corpus.utils.files import replacing, require_writable
 
-EDITOR_PATIENCE_SECONDS = 60  # the largest import takes less
+LOCK_TIMEOUT_SECONDS = 60  # the largest import takes less
 
 Outcome = Literal[
     "added", "amended", "moved", "removed", "unchanged", "conflict", "skipped",
@@ -156,7 +156,7 @@ def editing(
     path: Path, dry_run: bool = False, db: Database | None = None, made_by: Maker = "command"
 ) -> Iterator[Edit]:
     """An edit that replaces the list, and is dated in `db`, when the block succeeds. Editors take turns."""
-    with nullcontext() if dry_run else _turn_to_edit(path):
+    with nullcontext() if dry_run else _edit_lock(path):
         edit = Edit(read_list_text(path))
         yield edit
         text = edit.result()
@@ -175,10 +175,10 @@ def editing(
                     raise Busy(f"{FILE_NAME} was saved by another program meanwhile. Try again.")
 
 
-def _turn_to_edit(path: Path) -> AbstractContextManager[object]:
+def _edit_lock(path: Path) -> AbstractContextManager[object]:
     require_writable(path)
     try:
-        return filelock.FileLock(f"{path.resolve()}.lock").acquire(timeout=EDITOR_PATIENCE_SECONDS)
+        return filelock.FileLock(f"{path.resolve()}.lock").acquire(timeout=LOCK_TIMEOUT_SECONDS)
     except filelock.Timeout:
         raise Busy(f"Another edit of {FILE_NAME} is running.") from None
 

@@ -28,8 +28,8 @@ def is_domain(host: str) -> bool:
 
 def is_shared(host: str) -> bool:
     """Whether a label on this whole host would fall on many publishers."""
-    doorway, _, rest = host.partition(".")
-    platform = rest if doorway in ("m", "mobile", "web", "old", "sites", "groups", "open") else host
+    subdomain, _, rest = host.partition(".")
+    platform = rest if subdomain in ("m", "mobile", "web", "old", "sites", "groups", "open") else host
     if platform in PLATFORMS or platform in HOSTS["blog_hosts"]:
         return True
     return "/" not in host and is_domain(host) and suffix_list().is_public(host)

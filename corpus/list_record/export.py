@@ -38,12 +38,12 @@ def export_fake_sites(site_list: SiteList, since: Mapping[str, datetime], form: 
         return ExportedList(table.getvalue(), len(names), left_out)
     # A rule covers subdomains and paths, of which some may be listed under another section.
     blocked = set(names)
-    spared = sorted(
+    exceptions = sorted(
         name
         for name, site in site_list.scopes.items()
         if site.label != "fake" and not blocked.isdisjoint(covering_names(name))
     )
-    lines = {"hosts": _hosts, "adblock": _adblock, "ublacklist": _ublacklist}[form](names, spared)
+    lines = {"hosts": _hosts, "adblock": _adblock, "ublacklist": _ublacklist}[form](names, exceptions)
     return ExportedList("".join(f"{line}\n" for line in lines), len(names), left_out)
 
 
@@ -53,7 +53,7 @@ def _why_left_out(name: str, form: ListFormat) -> str | None:
     return "a hosts file cannot block a part of a site" if form == "hosts" and "/" in name else None
 
 
-def _hosts(names: list[str], spared: list[str]) -> Iterator[str]:
+def _hosts(names: list[str], exceptions: list[str]) -> Iterator[str]:
     """A line blocks one host and none of its subdomains, so it needs no exceptions."""
     yield f"# {TITLE} on {now():%Y-%m-%d}"
     for name in names:
@@ -62,15 +62,15 @@ def _hosts(names: list[str], spared: list[str]) -> Iterator[str]:
             yield f"0.0.0.0 www.{name}"
 
 
-def _adblock(names: list[str], spared: list[str]) -> Iterator[str]:
+def _adblock(names: list[str], exceptions: list[str]) -> Iterator[str]:
     yield from ("[Adblock Plus 2.0]", f"! Title: {TITLE}", f"! Last modified: {now():%Y-%m-%d}")
-    for opening, some in (("||", names), ("@@||", spared)):
+    for opening, some in (("||", names), ("@@||", exceptions)):
         yield from (f"{opening}{_literal(name)}^" for name in some)
 
 
-def _ublacklist(names: list[str], spared: list[str]) -> Iterator[str]:
+def _ublacklist(names: list[str], exceptions: list[str]) -> Iterator[str]:
     yield f"# {TITLE} on {now():%Y-%m-%d}"
-    for opening, some in (("*://*.", names), ("@*://*.", spared)):
+    for opening, some in (("*://*.", names), ("@*://*.", exceptions)):
         for name in some:
             yield from [f"{opening}{_literal(name)}"] * ("/" in name)
             yield f"{opening}{_literal(name)}/*"

@@ -25,6 +25,7 @@ from corpus.list_record.changes import Maker
 from corpus.utils.progress import Progress
 from corpus.utils.text import one_line, printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
+from newssift.api.filters import several
 from newssift.api.list_source import local_copy
 
 if TYPE_CHECKING:
@@ -53,17 +54,17 @@ def add_sites(
     """
     amends_anywhere = section is None and not move and bool(crawl is not None or also or feeds)
     _check_section(section := section or "fake")
-    if (also or feeds) and len(_several(sites)) > 1:
+    if (also or feeds) and len(several(sites)) > 1:
         raise NewssiftError("Other domains and feeds belong to one site. Add the sites one at a time.")
     entries = []
-    for start in map(parse_address, _several(sites)):
+    for start in map(parse_address, several(sites)):
         scoped = only or is_shared(start.site_name())  # one page of a platform never stands for all of it
         if only and "/" not in start.site_name(only):
             raise NewssiftError(f"To list a part of {start.site_name()}, give its path, such as /sponsored.")
         site = Site(start.site_name(scoped), section, [start], crawl=crawl is not False)
         site.note = printable(note or "").strip() or None
-        site.feeds = [parse_address(feed) for feed in _several(feeds)]
-        site.also = [parse_address(other).site_name(scoped) for other in _several(also)]
+        site.feeds = [parse_address(feed) for feed in several(feeds)]
+        site.also = [parse_address(other).site_name(scoped) for other in several(also)]
         entries.append(site)
     with _editing(workspace, made_by) as edit:
         changes, others = [], []
@@ -91,7 +92,7 @@ def remove_sites(
     """Take sites off the list. Their articles stay in the corpus, without the label."""
     with _editing(workspace, made_by) as edit:
         edit.why_removed = one_line(note or "")
-        return edit.remove(_several(sites))
+        return edit.remove(several(sites))
 
 
 def import_sites(
@@ -120,17 +121,15 @@ def import_sites(
     _check_section(section)
     list_path, opened = _list_path(workspace), open_workspace(workspace)
     with local_copy(path, opened) as (file, source):
-        edition = read_sites(file, section, _several(where), column, all_rows)
+        edition = read_sites(file, section, several(where), column, all_rows)
     rater = one_line(rater or "")[:MAX_NAME_LENGTH] or ratings.rater_of(source)
     for site in edition.sites:
         site.crawl = crawl
     with editing(list_path, dry_run, opened.db) as edit:
         changes = edit.add(edition.sites, move)
     with opened.db.read() if dry_run else opened.db.write() as connection:
-        is_known, revised = (
-            ratings.is_known(connection, rater),
-            ratings.revisions(connection, rater, edition.opinions),
-        )
+        is_known = ratings.is_known(connection, rater)
+        revised = ratings.revisions(connection, rater, edition.opinions)
         if not dry_run:
             ratings.record_revisions(connection, rater, revised)
     _refresh(workspace)
@@ -167,7 +166,7 @@ def probe_list(
     opened = open_workspace(workspace)
     opened.refresh()
     crawled = [site for site in opened.site_list.sites.values() if site.crawl]
-    return probe_sites(opened, named_sites(opened.site_list, _several(sites)) or crawled, progress)
+    return probe_sites(opened, named_sites(opened.site_list, several(sites)) or crawled, progress)
 
 
 @contextmanager
@@ -196,10 +195,6 @@ def _refuse_platforms(names: Iterable[str]) -> None:
             f"{name} is shared by many publishers. Name one of them, such as blog.{name} or {name}/blog. "
             f"To label them all, write {name} in {FILE_NAME} yourself."
         )
-
-
-def _several(values: str | Sequence[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else values
 
 
 def _list_path(workspace: WorkspaceLike) -> Path:

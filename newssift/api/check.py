@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,7 @@ from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_pa
 from crawler.launcher import fetch_feed
 from crawler.url_rules.action_links import is_action_link
 from crawler.url_rules.page_kind import looks_like_article
+from newssift.api.frames import to_frame
 from newssift.checker.decide import COLUMNS, CheckResult, check_items
 from newssift.checker.formats.detect import ReadAs, read_path, read_stream
 from newssift.checker.items import Item, ParsedInput
@@ -24,18 +25,16 @@ from newssift.checker.items import Item, ParsedInput
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["COLUMNS", "CheckResult", "check", "check_sources", "check_text", "clean"]
-
 Source = str | Path | BinaryIO
 
 _FEED_NAME = re.compile(r"\b(?:feeds?|rss|atom)|\.(?:xml|rdf|json)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Cleaning:
-    results: list[CheckResult]
-    left_out: int
-    warnings: list[str]  # one for each item whose cut is not certain
+class Checked:
+    results: Iterable[CheckResult]
+    left_out: int = 0
+    warnings: Sequence[str] = ()  # one for each item whose cut is not certain
 
 
 def check(
@@ -68,66 +67,41 @@ def check(
             flat.append(cast(Source, given))
         else:
             flat.extend(given)
-    results: Iterable[CheckResult]
+    opened = open_workspace(workspace)
     if text is not None:
-        results = [check_text(text, title, workspace=workspace)]
-    elif output:
-        cleaning = clean(
-            flat, output, strict=strict, read_as=read_as, vet=vet, progress=progress, workspace=workspace
-        )
-        results = cleaning.results
-        for warning in cleaning.warnings:
-            warnings.warn(warning, stacklevel=2)
-    else:
-        results = check_sources(flat, read_as=read_as, vet=vet, progress=progress, workspace=workspace)
-    frame = pd.DataFrame(map(astuple, results), columns=list(COLUMNS))
-    return frame.astype({"article_id": "Int64", "fake_probability": float, "risk": float})
-
-
-def check_text(text: str, title: str = "", *, workspace: WorkspaceLike = None) -> CheckResult:
-    """Score a text, which is not stored."""
-    return next(check_items([Item(title=title, text=text.strip())], open_workspace(workspace)))
+        return to_frame(map(vars, check_items([Item(title=title, text=text.strip())], opened)), COLUMNS)
+    checked = check_sources(flat, opened, output, strict, read_as, vet, progress)
+    for warning in checked.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return to_frame(map(vars, checked.results), COLUMNS)
 
 
 def check_sources(
     sources: Sequence[Source],
-    *,
-    read_as: ReadAs | None = None,
-    vet: bool = True,
-    progress: Progress | None = None,
-    workspace: WorkspaceLike = None,
-) -> Iterator[CheckResult]:
-    """The results as they come. Bad input is refused at once."""
-    opened = open_workspace(workspace)
-    digests = [_read(source, read_as, opened) for source in sources]
+    workspace: Workspace,
+    output: str | Path | None,
+    strict: bool,
+    read_as: ReadAs | None,
+    vet: bool,
+    progress: Progress | None,
+) -> Checked:
+    """Bad input is refused at once. Without `output`, the results come as they are asked for."""
+    digests = [_read(source, read_as or ("digest" if output else None), workspace) for source in sources]
     items: Iterable[Item] = chain.from_iterable(digest.items for digest in digests)
     if all(isinstance(digest.items, list) for digest in digests):
         items = list(items)  # so that progress has a total
-    return check_items(items, opened, progress, vet)
-
-
-def clean(
-    sources: Sequence[Source],
-    output: str | Path,
-    *,
-    strict: bool = False,
-    read_as: ReadAs | None = None,
-    vet: bool = True,
-    progress: Progress | None = None,
-    workspace: WorkspaceLike = None,
-) -> Cleaning:
-    """Check one digest, and write it to `output` without the items to leave out."""
-    opened = open_workspace(workspace)
-    digest = _read(sources[0], read_as or "digest", opened) if len(sources) == 1 else None
-    if not (digest and digest.write):
+    results = check_items(items, workspace, progress, vet)
+    if not output:
+        return Checked(results)
+    if len(digests) != 1 or not digests[0].write:
         raise NewssiftError("Only one digest can be written back: a newsletter, feed, table or file of URLs.")
-    path = output_path(output, opened)
-    return write_without(digest, list(check_items(digest.items, opened, progress, vet)), path, strict)
+    path = output_path(output, workspace)
+    return write_without(digests[0], list(results), path, strict)
 
 
 def write_without(
     digest: ParsedInput, results: list[CheckResult], path: Path, strict: bool = False
-) -> Cleaning:
+) -> Checked:
     assert digest.write
     left_out = {position for position, result in enumerate(results) if is_left_out(result.decision, strict)}
     uncertain = [results[position] for position in sorted(digest.write(left_out, path) or ())]
@@ -135,7 +109,7 @@ def write_without(
     named = [
         f"The cut of “{shorten(each.title, 100)}” ({each.url}) is not certain. {advice}" for each in uncertain
     ]
-    return Cleaning(results, len(left_out), named)
+    return Checked(results, len(left_out), named)
 
 
 def is_left_out(decision: str, strict: bool) -> bool:

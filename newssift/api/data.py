@@ -26,7 +26,7 @@ from corpus.records import Label
 from corpus.utils.progress import Progress
 from corpus.utils.text import printable
 from corpus.workspace import WorkspaceLike, open_workspace, output_path
-from newssift.api.filters import FilterArguments, Moment, make_filters, moment
+from newssift.api.filters import FilterArguments, Moment, make_filters, moment, several
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,7 +116,7 @@ def selections(
 ) -> list[Selection]:
     """One for each site."""
     before = None if older_than is None else moment(older_than, "older than")
-    names = [None] if site is None else sorted(set(map(site_name, [site] if isinstance(site, str) else site)))
+    names = [None] if site is None else sorted(set(map(site_name, several(site))))
     return [Selection(origin and printable(origin), name, before) for name in names]
 
 

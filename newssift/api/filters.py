@@ -40,8 +40,8 @@ class FilterArguments(TypedDict, total=False):
 def make_filters(words: str | None, given: FilterArguments) -> Filters:
     if unknown := given.keys() - FilterArguments.__optional_keys__:
         raise TypeError(f"There is no filter called {min(unknown)!r}.")
-    if several := [n for n, value in given.items() if n != "site" and isinstance(value, list | tuple | set)]:
-        raise NewssiftError(f"“{several[0]}” takes one value.")
+    if listed := [n for n, value in given.items() if n != "site" and isinstance(value, list | tuple | set)]:
+        raise NewssiftError(f"“{listed[0]}” takes one value.")
     for name, choices in CHOICES.items():
         if given.get(name) not in (None, *choices):
             raise NewssiftError(f"“{name}” must be one of: {', '.join(choices)}.")
@@ -50,7 +50,7 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
             raise NewssiftError(f"“{name}” must be a number from 0 to 1.")
     since, until = given.get("since"), given.get("until")
     site = given.get("site")
-    sites = () if site is None else tuple(sorted({site} if isinstance(site, str) else set(site)))
+    sites = () if site is None else tuple(sorted(set(several(site))))
     if site is not None and not sites:  # such as an empty column, which must not stand for every site
         raise NewssiftError("“site” names no site.")
     if len(sites) > MAX_SITES:
@@ -64,6 +64,11 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
         "until": None if until is None else _end_of(until),
     }
     return Filters(**{**given, **checked})
+
+
+def several(values: str | Iterable[str]) -> list[str]:
+    """The values of an argument that may be one string."""
+    return [values] if isinstance(values, str) else list(values)
 
 
 def moment(given: Moment, name: str) -> datetime:

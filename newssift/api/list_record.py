@@ -11,6 +11,8 @@ from corpus.list_record.export import ExportedList, ListFormat, export_fake_site
 from corpus.list_record.ratings import opinions_of
 from corpus.utils.files import write_bytes
 from corpus.workspace import WorkspaceLike, open_workspace, output_path
+from newssift.api.filters import several
+from newssift.api.frames import to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,11 +22,7 @@ HISTORY_COLUMNS = ("changed_at", "site", "change", "detail", "made_by", "note")
 
 def site_history(sites: str | Sequence[str] = (), *, workspace: WorkspaceLike = None) -> "pd.DataFrame":
     """Each change to the list, oldest first. For named `sites`, also what each rater said of them."""
-    import pandas as pd
-
-    rows = history_rows([sites] if isinstance(sites, str) else sites, workspace)
-    frame = pd.DataFrame(rows, columns=list(HISTORY_COLUMNS))
-    return frame.assign(changed_at=pd.to_datetime(frame.changed_at, utc=True))
+    return to_frame(history_rows(several(sites), workspace), HISTORY_COLUMNS)
 
 
 def history_rows(sites: Sequence[str], workspace: WorkspaceLike = None) -> list[dict[str, Any]]:

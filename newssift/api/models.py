@@ -21,6 +21,8 @@ from corpus.records import Article, Label
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress, no_progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from newssift.api.filters import several
+from newssift.api.frames import to_frame
 
 if TYPE_CHECKING:
     import pandas
@@ -56,9 +58,7 @@ def rescore(*, progress: Progress | None = None, workspace: WorkspaceLike = None
 
 def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
     """The model versions and their held-out figures, newest first."""
-    import pandas
-
-    return pandas.DataFrame(model_rows(workspace), columns=list(MODEL_COLUMNS))
+    return to_frame(model_rows(workspace), MODEL_COLUMNS)
 
 
 def use_model(model_id: int, *, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
@@ -112,7 +112,7 @@ def _compare_models(
     variants: bool,
     progress: Progress | None,
 ) -> Evaluation:
-    chosen = [known_kind(kind) for kind in dict.fromkeys([kinds] if isinstance(kinds, str) else kinds)]
+    chosen = [known_kind(kind) for kind in dict.fromkeys(several(kinds))]
     splits = [splits] if isinstance(splits, str) else splits
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
@@ -162,13 +162,8 @@ def _judge_files(
             score.fake_probability for score in scorer.score_or_raise([article for article, _ in batch])
         ]
         for article, label in batch:  # without the texts, so that a large file fits in memory
-            examples.append(
-                Example(
-                    Article("", "", site=article.site, published_at=article.published_at),
-                    label,
-                    len(examples),
-                )
-            )
+            bare = Article("", "", site=article.site, published_at=article.published_at)
+            examples.append(Example(bare, label, len(examples)))
         if progress:
             progress(len(scores), sum(table.total for table in tables))
     from classifier.evaluation.compare import judge

@@ -17,6 +17,7 @@ from corpus.utils.unwrap import typed_url
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from crawler.url_rules.page_kind import is_home
 from newssift.api.filters import FilterArguments, make_filters
+from newssift.api.frames import to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,18 +39,13 @@ def search(
 
     Without a `limit` it gives 20, and warns if there are more. `frame.attrs["has_more"]` always tells.
     """
-    import pandas as pd
-
     rows, has_more = search_rows(words, filters, COLUMNS, DEFAULT_ROWS if limit is None else limit, workspace)
     if has_more and limit is None:
         advice = f"Give a larger `limit`, up to {MAX_ROWS:,}, or use `export` for all."
         warnings.warn(f"More articles match than these {DEFAULT_ROWS}. {advice}", stacklevel=2)
-    frame = pd.DataFrame(rows, columns=list(COLUMNS))
+    frame = to_frame(rows, COLUMNS)
     frame.attrs["has_more"] = has_more
-    # A column keeps its type when it has no values.
-    for name in ("published_at", "fetched_at", "scored_at", "reviewed_at"):
-        frame[name] = pd.to_datetime(frame[name], utc=True)
-    return frame.astype({"fake_probability": "float64", "risk": "float64", "model_id": "Int64"})
+    return frame
 
 
 def search_rows(
@@ -80,7 +76,7 @@ def review(
     named = [articles] if isinstance(articles, str) or not isinstance(articles, Iterable) else articles
     opened = open_workspace(workspace)
     with opened.db.write() as connection:
-        targets = list(dict.fromkeys(_target(connection, str(name).strip()) for name in named))
+        targets = list(dict.fromkeys(id_or_url(connection, name) for name in named))
         for target in targets:
             if isinstance(target, int):
                 set_review(connection, target, label)
@@ -89,18 +85,23 @@ def review(
         return [_reviewed(connection, opened, target, label) for target in targets]
 
 
-def _target(connection: Connection, name: str) -> int | str:
-    """An article's id, or else a clean URL."""
-    if name.isdecimal() and len(name) < 20:
+def id_or_url(connection: Connection, article: int | str) -> int | str:
+    """The id of an article that is named by either, or else the clean URL of one that is not stored."""
+    name = str(article).strip()
+    if name.isdecimal() and len(name) < 19:
         return int(name)
     url = typed_url(name)
     if url and (known := article_at(connection, url)):
         return known.id
     if not url or is_home(url):
-        raise NewssiftError(
-            f"No stored article has the id or URL {name[:200]!r}. `newssift search` shows ids."
-        )
+        raise no_such_article(name)
     return url
+
+
+def no_such_article(name: int | str) -> NewssiftError:
+    return NewssiftError(
+        f"No stored article has the id or URL {str(name)[:200]!r}. `newssift search` shows ids."
+    )
 
 
 def _reviewed(connection: Connection, workspace: Workspace, target: int | str, label: Label | None) -> Row:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Unpack
 
 from classifier.features.rising_terms import TERM_COLUMNS, find_rising
 from corpus.articles.search import COLUMNS, Row, rows_by_id
-from corpus.crawl_state.links import article_at
 from corpus.errors import NewssiftError
 from corpus.trends.copying import PAIR_COLUMNS, story_copies, who_copies_whom
 from corpus.trends.timeline import ATTENTION_COLUMNS, PERIOD_DAYS, Period, Timeline
-from corpus.utils.unwrap import typed_url
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.api.filters import FilterArguments, make_filters
+from newssift.api.frames import to_frame
+from newssift.api.search import id_or_url, no_such_article
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ def trends(
     and by default suits the span. `frame.attrs` has it, and the number of matches that are `undated`.
     """
     with open_timeline(words, filters, by, workspace) as timeline:
-        frame = _frame(timeline.attention(), ATTENTION_COLUMNS)
+        frame = to_frame(timeline.attention(), ATTENTION_COLUMNS)
         frame.attrs.update(by=timeline.by, undated=timeline.undated())
     return frame
 
@@ -50,7 +50,7 @@ def rising_terms(
     """
     with open_timeline(words, filters, by, workspace) as timeline:
         rising = find_rising(timeline, _checked(limit))
-    frame = _frame(rising.terms, TERM_COLUMNS)
+    frame = to_frame(rising.terms, TERM_COLUMNS)
     frame.attrs.update(start=rising.start, end=rising.end)
     return frame
 
@@ -63,7 +63,7 @@ def story(
     **filters: Unpack[FilterArguments],
 ) -> "pd.DataFrame":
     """An article, named by id or URL, and its copies: rows of `scored_articles`, in order of publication."""
-    return _frame(story_rows(article, words, filters, COLUMNS, workspace), (*COLUMNS, "hours_later"))
+    return to_frame(story_rows(article, words, filters, COLUMNS, workspace), (*COLUMNS, "hours_later"))
 
 
 def copying(
@@ -77,7 +77,7 @@ def copying(
 
     The words and filters are of the copies, but `site` finds a site on either side.
     """
-    return _frame(copying_rows(words, filters, limit, workspace), PAIR_COLUMNS)
+    return to_frame(copying_rows(words, filters, limit, workspace), PAIR_COLUMNS)
 
 
 @contextmanager
@@ -97,20 +97,12 @@ def story_rows(
     columns: Sequence[str],
     workspace: WorkspaceLike = None,
 ) -> list[Row]:
-    name = str(article).strip()
     with open_workspace(workspace).db.read() as connection:
-        if name.isdecimal() and len(name) < 19:
-            story_id = next(
-                (row["story_id"] for row in rows_by_id(connection, [int(name)], ["story_id"])), None
-            )
-        else:
-            known = article_at(connection, url) if (url := typed_url(name)) else None
-            story_id = known.story_id if known else None
-        if not story_id:
-            raise NewssiftError(
-                f"No stored article has the id or URL {name[:200]!r}. `newssift search` shows ids."
-            )
-        return story_copies(connection, story_id, make_filters(words, filters), columns)
+        named = id_or_url(connection, article)
+        found = rows_by_id(connection, [named], ["story_id"]) if isinstance(named, int) else []
+        if not found:
+            raise no_such_article(article)
+        return story_copies(connection, found[0]["story_id"], make_filters(words, filters), columns)
 
 
 def copying_rows(
@@ -124,16 +116,3 @@ def _checked(limit: int | None) -> int | None:
     if limit is not None and limit < 1:
         raise NewssiftError("“limit” must be 1 or more.")
     return limit
-
-
-def _frame(rows: list[Row], columns: Sequence[str]) -> "pd.DataFrame":
-    """A column keeps its type when it has no values."""
-    import pandas as pd
-
-    frame = pd.DataFrame(rows, columns=list(columns))
-    for name in columns:
-        if name == "period" or name.endswith("_at"):
-            frame[name] = pd.to_datetime(frame[name], utc=True)
-        elif name.endswith("share") or name in ("hours_later", "fake_probability", "risk"):
-            frame[name] = frame[name].astype("float64")
-    return frame

@@ -1,18 +1,4 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
-from newssift.cli import blacklist, check, cluster, data, digest, models, search, trends, vet, workspace
-from newssift.cli.group import main
-
-__all__ = [
-    "blacklist",
-    "check",
-    "cluster",
-    "data",
-    "digest",
-    "main",
-    "models",
-    "search",
-    "trends",
-    "vet",
-    "workspace",
-]
+from newssift.cli import blacklist, check, cluster, data, digest, models, search, trends, vet, workspace  # noqa: F401
+from newssift.cli.group import main as main

@@ -14,7 +14,7 @@ from newssift.cli.options import OUTPUT_FILE, format_option
 from newssift.cli.output import say, show_rows
 
 if TYPE_CHECKING:
-    from newssift.api.check import CheckResult
+    from newssift.checker.decide import CheckResult
 
 EXIT_LEFT_OUT, EXIT_UNCERTAIN = 3, 4  # click has 1 for faults, and 2 for wrong usage
 
@@ -51,7 +51,7 @@ def check(
 ) -> None:
     """Decide whether to keep, review or drop each item of a digest.
 
-    Takes URLs, a file of URLs, a table (CSV, TSV, JSON Lines, Parquet), a feed, a newsletter (HTML,
+    Takes URLs, a file of URLs, a table (CSV, TSV, JSON, Parquet), a feed, a newsletter (HTML,
     Markdown, text, .eml, .mbox), saved pages, or any of these or one article's text on standard input.
     Articles fetched by URL are stored, so that they can be reviewed. Texts are not.
 
@@ -63,7 +63,8 @@ def check(
     """
     from corpus.models.versions import active_version
     from corpus.workspace import Workspace
-    from newssift.api.check import COLUMNS, check_sources, clean, is_left_out
+    from newssift.api.check import check_sources, is_left_out
+    from newssift.checker.decide import COLUMNS
     from newssift.checker.reasons import NO_MODEL_ADVICE
 
     if not sources and sys.stdin.isatty():
@@ -72,15 +73,8 @@ def check(
     counts: Counter[str] = Counter()
     workspace = Workspace()
     with progress_bar("Checking") as progress:
-        options: dict[str, Any] = {
-            "read_as": read_as,
-            "vet": vet,
-            "progress": progress,
-            "workspace": workspace,
-        }
-        cleaning = clean(given, output, strict=strict, **options) if output else None
-        results = cleaning.results if cleaning else check_sources(given, **options)
-        rows = _rows(results, counts)
+        checked = check_sources(given, workspace, output, strict, read_as, vet, progress)
+        rows = _rows(checked.results, counts)
         # Rows stream to a script. For a person they wait until the bar is gone.
         waiting = list(rows) if output_format == "table" or sys.stdout.isatty() else None
         if waiting is None:
@@ -95,14 +89,12 @@ def check(
         )
     if counts["review"] and not active_version(workspace.db):
         say(NO_MODEL_ADVICE, aside=True)
-    if cleaning:
-        for line in (
-            f"Wrote {output}, leaving out {cleaning.left_out} of {counts.total()}.",
-            *cleaning.warnings,
-        ):
-            say(line, aside=True)
+    if output:
+        say(f"Wrote {output}, leaving out {checked.left_out} of {counts.total()}.", aside=True)
+    for warning in checked.warnings:
+        say(warning, aside=True)
     if exit_code and any(is_left_out(decision, strict) for decision in counts):
-        sys.exit(EXIT_UNCERTAIN if cleaning and cleaning.warnings else EXIT_LEFT_OUT)
+        sys.exit(EXIT_UNCERTAIN if checked.warnings else EXIT_LEFT_OUT)
 
 
 def _rows(results: Iterable["CheckResult"], counts: Counter[str]) -> Iterator[dict[str, Any]]:

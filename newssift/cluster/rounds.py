@@ -26,11 +26,11 @@ from newssift.cluster.job_queue import (
 )
 
 FEWEST_SITES = 32  # in a shard: at a request a second each, fewer would not keep one core busy
-SITES_FOR_AN_UNSEEN_WORKER = 256  # as many as one crawl visits at once
+SITES_A_SHARD_WITHOUT_WORKERS = 256  # as many as one crawl visits at once
 MOST_SHARDS = 1000  # each costs a process, and every worker reads every job
 JOBS_KEPT_HOURS = 1
 POLL_SECONDS = 0.5
-PATIENCE_SECONDS = 120  # without a worker or the database; enough for either to restart
+OUTAGE_SECONDS = 120  # without a worker or the database; enough for either to restart
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def wait_for_round(
 def shard_count(sites: int, workers: int) -> int:
     """One for each worker. More would be slower, since every shard waits for its slowest site."""
     if not workers:
-        return ceil(sites / SITES_FOR_AN_UNSEEN_WORKER)
+        return ceil(sites / SITES_A_SHARD_WITHOUT_WORKERS)
     return min(workers, ceil(sites / FEWEST_SITES))
 
 
@@ -105,7 +105,7 @@ async def _queue(workspace: Workspace, shards: int | None) -> QueuedRound:
 
 
 async def _wait(db: Database, number: int, progress: Progress | None) -> Round:
-    last_well = monotonic()
+    last_seen_working = monotonic()
     while True:
         try:
             async with open_queue(db) as app:
@@ -114,11 +114,11 @@ async def _wait(db: Database, number: int, progress: Progress | None) -> Round:
                         progress(sum(map(has_ended, current.jobs)), len(current.shards) + 1)
                     if not _live_workers(db):
                         raise NewssiftError(f"No worker is running. Round {number} stays queued.")
-                    last_well = monotonic()
+                    last_seen_working = monotonic()
                     await asyncio.sleep(POLL_SECONDS)
                 break
         except NewssiftError:
-            if db.is_sqlite or monotonic() > last_well + PATIENCE_SECONDS:
+            if db.is_sqlite or monotonic() > last_seen_working + OUTAGE_SECONDS:
                 raise
             await asyncio.sleep(POLL_SECONDS)
     if not current:

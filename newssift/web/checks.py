@@ -1,18 +1,17 @@
 """Checks that run in the background, so that a slow site holds up no page."""
 
-from collections.abc import Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from io import BytesIO
 from itertools import islice
 from secrets import token_urlsafe
-from threading import Lock, Thread
+from threading import Lock
 
 from corpus.errors import NewssiftError
 from corpus.workspace import Workspace
 from newssift.checker.decide import CheckResult, Fetching, check_items
 from newssift.checker.formats.detect import read_stream
 from newssift.checker.items import Item, ParsedInput
+from newssift.web.background import in_background
 
 MAX_ITEMS = 100
 FETCH_SECONDS = 40
@@ -42,25 +41,18 @@ class Submission:
         return replace(parsed, items=titled)
 
 
-@dataclass(eq=False)
 class Check:
-    submission: Submission
-    name: str = field(default_factory=token_urlsafe)
-    fetching: Fetching = field(default_factory=lambda: Fetching(seconds=FETCH_SECONDS))
-    finished: Future[None] = field(default_factory=Future)
-    done: int = 0
-    total: int = 0
+    """Making one starts to fetch its items."""
 
-    def run(self, items: Iterable[Item], workspace: Workspace) -> None:
-        def note(done: int, _: int | None) -> None:
-            self.done = done
+    def __init__(self, submission: Submission, items: list[Item], workspace: Workspace) -> None:
+        self.submission, self.name, self.fetching = submission, token_urlsafe(), Fetching(FETCH_SECONDS)
+        self.done, self.total = 0, len(items)
+        self.finished = in_background(
+            lambda: list(check_items(items, workspace, self._note_progress, fetching=self.fetching))
+        )
 
-        try:
-            list(check_items(items, workspace, note, fetching=self.fetching))
-        except Exception as error:  # the page that asks for the results raises it again
-            self.finished.set_exception(error)
-        else:
-            self.finished.set_result(None)
+    def _note_progress(self, done: int, _: int | None) -> None:
+        self.done = done
 
     def results(self, parsed: ParsedInput, workspace: Workspace) -> list[CheckResult]:
         """The decisions as they now stand. Nothing is fetched again."""
@@ -85,11 +77,7 @@ class Checks:
                 return same
             if items and len(running) >= MOST_RUNNING:
                 raise NewssiftError("Several checks are running. Try again in a minute.")
-            check = Check(submission, total=len(items))
+            check = Check(submission, items, self._workspace)
             finished = [each for each in self._recent if each not in running]
             self._recent = [*finished[-REMEMBERED:], *running, check]
-            if items:  # not in an executor, whose threads would hold up Ctrl+C
-                Thread(target=check.run, args=[items, self._workspace], daemon=True).start()
-            else:
-                check.finished.set_result(None)
         return check

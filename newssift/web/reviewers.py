@@ -31,7 +31,7 @@ class Reviewers:
             reviewer.active_at = monotonic()
             return reviewer
 
-    def deal(self, reviewer: Reviewer, choose: Callable[[Collection[int]], list[int]]) -> set[int]:
+    def assign_batch(self, reviewer: Reviewer, choose: Callable[[Collection[int]], list[int]]) -> set[int]:
         """Give them the batch that `choose` finds among all but some ids. Returns those that others hold."""
         with self._lock:
             recent = monotonic() - HOLD_SECONDS

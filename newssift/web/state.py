@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
-from threading import Lock, Thread
+from threading import Lock
 from time import monotonic
 from typing import Generic, NamedTuple, TypeVar
 
@@ -18,13 +18,14 @@ from corpus.models.versions import active_version
 from corpus.utils.dates import now
 from corpus.workspace import Workspace
 from newssift.api.suggest import find_suggestions
+from newssift.web.background import in_background
 from newssift.web.checks import Checks
 from newssift.web.reviewers import Reviewers
 
 LOADED_MODELS = 4  # each takes some megabytes
-PATIENCE_SECONDS = 0.1  # a third of what a page may take
-REST = 20  # times as long as a slow answer took, before it is worked out again
-LEAST_REST_SECONDS = 10  # longer than a waiting page takes to reload
+WAIT_SECONDS = 0.1  # a third of what a page may take
+LIFETIME_FACTOR = 20  # a slow answer is kept for this many times as long as it took
+MIN_LIFETIME_SECONDS = 10  # longer than a waiting page takes to reload
 
 T = TypeVar("T")
 
@@ -51,10 +52,8 @@ class BackgroundCache(Generic[T]):
             if self._running and self._running.done():
                 self._collect(self._running)
             if not self._running and not (self._last and monotonic() < self._last.good_until):
-                self._running = Future()
-                # Not in an executor, whose threads would hold up Ctrl+C.
-                Thread(target=self._run, args=[self._running], daemon=True).start()
-                if wait([self._running], PATIENCE_SECONDS).done:
+                self._running = in_background(self._timed)
+                if wait([self._running], WAIT_SECONDS).done:
                     self._collect(self._running)
             return self._last and self._last._replace(renewing=bool(self._running))
 
@@ -62,16 +61,12 @@ class BackgroundCache(Generic[T]):
         self._running = None
         self._last = finished.result()
 
-    def _run(self, future: Future[Answer[T]]) -> None:
+    def _timed(self) -> Answer[T]:
         as_of, started = now(), monotonic()
-        try:
-            value = self._work()
-        except Exception as error:  # the page that collects it raises it again
-            future.set_exception(error)
-        else:
-            took = monotonic() - started
-            rest = 0 if took < PATIENCE_SECONDS else max(took * REST, LEAST_REST_SECONDS)
-            future.set_result(Answer(value, as_of, monotonic() + rest))
+        value = self._work()
+        took = monotonic() - started
+        lifetime = 0 if took < WAIT_SECONDS else max(took * LIFETIME_FACTOR, MIN_LIFETIME_SECONDS)
+        return Answer(value, as_of, monotonic() + lifetime)
 
 
 class AppState:

@@ -14,7 +14,6 @@ from support import TRAINING_LIST, add, made_up, rows, write_list
 import newssift
 from classifier.versions.active import load_scorer
 from corpus.articles.store import set_review
-from newssift.api.check import check_sources, check_text
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import article_page, html_page
 
@@ -73,7 +72,7 @@ def test_texts_are_scored_in_order_by_the_right_fold_and_neither_fetched_nor_sto
     assert len(rows(trained)) == before and not web.asked
 
     assert column(check(cli, stdin=f"{fake.text}\nSource: {A.url}\n{fake.text}"), "verdict") == ["fake"]
-    assert check_text(sober.text, sober.title, workspace=trained).decision == "keep"
+    assert newssift.check(text=sober.text, title=sober.title).decision[0] == "keep"
     trained.list_path.write_text(TRAINING_LIST + "settings:\n  model_may_drop: true\n")
     assert newssift.check(text=fake.text).decision.tolist() == ["drop"]
 
@@ -113,7 +112,7 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
         "http://a.test/unsubscribe",
         "http://a b",
     ]
-    results = list(check_sources(urls))
+    results = list(newssift.check(urls).itertuples())
     assert [result.decision for result in results] == ["keep", "drop", "review", "review", "review", "review"]
     assert "robots.txt" in results[2].reason
     assert not [url for url in web.urls_asked() if "google" in url or "outlook" in url or "//a.test" in url]
@@ -121,7 +120,7 @@ def test_what_cannot_be_fetched_is_decided_by_the_list_or_left_for_review(worksp
 
 def test_a_feed_s_url_stands_for_its_items_but_among_other_links_gets_advice(workspace, web):
     web.serve("http://site0.test/feed", FORMS["news.rss"](STORIES), content_type="application/rss+xml")
-    assert "save it and name the file" in next(check_sources([BytesIO(b"http://site0.test/feed")])).reason
+    assert "save it and name the file" in newssift.check(BytesIO(b"http://site0.test/feed")).reason[0]
     assert list(newssift.check("http://site0.test/feed").url) == [story.url for story in STORIES]
 
 

@@ -205,7 +205,7 @@ def test_no_round_is_queued_beside_another_crawl(shared, cli):
 
 
 def test_waiting_gives_up_without_workers(shared, cli, monkeypatch):
-    monkeypatch.setattr(rounds, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(rounds, "OUTAGE_SECONDS", 0)
     result = cli("queue", "--wait")
     assert result.exit_code == 1 and "Round 1 stays queued" in result.output
 

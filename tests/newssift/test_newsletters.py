@@ -294,6 +294,13 @@ def test_a_no_break_space_does_not_unmake_a_heading():
     assert [entry.item.title for entry in read(source).entries] == [A.title, B.title]
 
 
+def test_a_document_with_a_headline_is_a_story():
+    report = B._replace(url="http://site1.test/files/report.pdf")
+    stories = [story_in("flat", story) for story in (A, report, C)]
+    menu = '<p><a href="http://acme.test/rates.pdf">Rate card</a></p>'
+    assert urls("".join(stories) + menu) == [A.url, report.url, C.url]
+
+
 def test_a_footnote_after_an_exclamation_mark_is_no_picture():
     assert urls(f"{A.title}![1]\n\n[1] {A.url}\n") == [A.url]
 

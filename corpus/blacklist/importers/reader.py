@@ -53,7 +53,9 @@ def read_sites(
     if where or column:
         raise NewssiftError(f"{path.name} is not a table, so it has no columns to choose from.")
     picked = [row for row in rows if row.is_picked]
-    sites, skipped = _sift(picked, path.name, section, set() if all_rows else OBJECTIONS[section])
+    sites, skipped = _sites_and_skipped(
+        picked, path.name, section, set() if all_rows else OBJECTIONS[section]
+    )
     if not any(row.feed or Address.parse(row.typed) for row in picked):
         raise NewssiftError(f"{path.name} names no sites. It can be a table, a hosts file, domains or OPML.")
     return Edition(sites, skipped, _opinions(rows, section))
@@ -82,7 +84,7 @@ def _within_limit(rows: Iterable[T], path: Path) -> list[T]:
     return taken
 
 
-def _sift(
+def _sites_and_skipped(
     rows: list[SiteRow], file: str, section: Section, objections: set[Rating]
 ) -> tuple[list[Site], list[Change]]:
     read = [(row, _site_of(row, section)) for row in rows]
@@ -154,7 +156,7 @@ def _table_rows(
         raise NewssiftError(f"There is no column {column!r}. {did_you_mean(site_column, columns)}")
     others = [each for name, each in columns.items() if name != site_column]
     conditions = [Condition.parse(typed, columns) for typed in where]
-    judge = (
+    deciding = (
         None if section == "watch" or all_rows else deciding_column(path.name, others, conditions, section)
     )
     quoted = [c.name for c in others if c.is_understood or any(c is each.column for each in conditions)]
@@ -167,9 +169,9 @@ def _table_rows(
         row = SiteRow(line, given.get(site_column, ""), ratings, remark)
         row.opinion = "; ".join(filter(None, (each.opinion(given) for each in stated)))
         row.is_picked = all(condition.passes(given) for condition in conditions)
-        if judge and not judge.understands(given):
+        if deciding and not deciding.understands(given):
             row.problem = (
-                f"its {judge.name} is {given.get(judge.name, '')[:40]!r}, which may not be {section}"
+                f"its {deciding.name} is {given.get(deciding.name, '')[:40]!r}, which may not be {section}"
             )
         rows.append(row)
     if not any(row.is_picked for row in rows):

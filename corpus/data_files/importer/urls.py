@@ -11,6 +11,7 @@ from corpus.data_files.importer import columns as fields
 from corpus.data_files.importer.loader import ImportReport
 from corpus.data_files.importer.rows import ImportOptions, Labelled, LabelledRows, Table
 from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
+from corpus.data_files.url_lines import without_marks
 from corpus.db.connection import Database
 from corpus.history.queue import ROWS_AT_ONCE, PastLink, queue_imported
 from corpus.records import Label
@@ -51,8 +52,7 @@ class UrlList:
 
     def __iter__(self) -> Iterator[TableRow]:
         for number, line in enumerate(self._file.lines(), 1):
-            typed = printable(line).partition(" #")[0].strip().strip("\ufeff\"'<>,;\t")
-            if typed and not typed.startswith("#"):
+            if typed := without_marks(printable(line)):
                 yield TableRow(number, {"url": typed}, [typed])
 
 

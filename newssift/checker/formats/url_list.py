@@ -5,20 +5,19 @@ from collections.abc import Collection
 from pathlib import Path
 
 from corpus.blacklist.sites import Address
+from corpus.data_files.url_lines import without_marks
 from corpus.utils.encoding import SavedText
 from corpus.utils.unwrap import unwrap
 from crawler.url_rules.action_links import is_action_link
 from newssift.checker.items import Item, ParsedInput
 
-_BULLET = re.compile(r"^(?:[-*•–·]|\d{1,3}[.)](?!\w))\s*")
 _URL_BREAK = re.compile(r"[,;|](?=https?://)", re.IGNORECASE)
 
 
 def read_url_list(saved: SavedText) -> ParsedInput | None:
     """A file with one URL a line, and perhaps comments. Somebody chose these, so each is an item."""
     lines = saved.text.splitlines(keepends=True)
-    typed = {n: _without_marks(line) for n, line in enumerate(lines)}
-    typed = {number: url for number, url in typed.items() if url and not url.startswith("#")}
+    typed = {number: text for number, line in enumerate(lines) if (text := without_marks(line))}
     worded = [text for text in typed.values() if " " in text]
     # A title or a mistyped URL may stand among them, but words beside a link make it a newsletter.
     if (
@@ -39,8 +38,3 @@ def read_url_list(saved: SavedText) -> ParsedInput | None:
         saved.write("".join(line for n, line in enumerate(lines) if n not in gone), path)
 
     return ParsedInput([Item(urls[number]) for number in numbers], write)
-
-
-def _without_marks(line: str) -> str:
-    typed = _BULLET.sub("", re.split(r"\s#", line)[0].strip()).strip("\"'“”<>,;")
-    return typed[1:-1] if typed[:1] + typed[-1:] in ("()", "[]") and "](" not in typed else typed

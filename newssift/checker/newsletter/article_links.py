@@ -37,6 +37,7 @@ _REDIRECT = re.compile(
     r"|\w{1,5}\.(?:ly|co|gd|gl|in|it|rs|ms|st|ws|to|me)/[\w-]+$"  # an outlet's own shortener
     r"|[^/]+/(?:\w+/)?(?:clicks?|track|redirect|c|r|l|e|t|CL0|ct)(?:\.php)?(?:/|$)"
 )
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?)(?:\?|$)", re.IGNORECASE)  # with a headline, it is a story
 _CODE = re.compile(r"/(?=\w*[A-Z\d])(?=\w*[a-zA-Z])\w{5,}$")
 _THIS_MAIL = r"(?:this|these|our|your) (?:e-?mails?|newsletters?|mailings?|messages|subscription|preferences)"
 _SMALL_PRINT = re.compile(
@@ -116,7 +117,9 @@ def _is_small_print(line: Line) -> bool:
 def _mark(anchor: Anchor, line: Line, above: Line) -> None:
     anchor.text = " ".join(anchor.text.split())
     url, words = story_url(anchor.url), anchor.text or anchor.alt
-    if not url or is_action_link(unwrap(anchor.url), words) or is_file(url) or is_service(url):
+    if not url or is_action_link(unwrap(anchor.url), words) or is_service(url):
+        return
+    if is_file(url) and not (_DOCUMENT.search(url) and count_words(anchor.text) >= HEADLINE_WORDS):
         return
     address, path = url.partition("://")[2].partition("?")[0], urlsplit(url).path
     if is_among(host_of(url), _NO_STORY_HOSTS) or _LINKEDIN_PROFILE.match(address) or _is(_MENU, words):

@@ -23,7 +23,7 @@ from newssift.web.checks import FETCH_SECONDS, Check, Submission
 from newssift.web.state import app_state
 from newssift.web.views.review import review_of
 
-PATIENCE_SECONDS = 0.3  # enough for articles that are stored already
+WAIT_SECONDS = 0.3  # enough for articles that are stored already
 _TOO_LARGE = "That is more than the page takes. `newssift check FILE` takes far more."
 
 pages = Blueprint("checks", __name__)
@@ -58,7 +58,7 @@ def results(name: str) -> str:
     found, state = _find(name), app_state()
     submission = found.submission
     typed = "" if submission.file_name else submission.content.decode("utf-8-sig")
-    if wait([found.finished], PATIENCE_SECONDS).not_done:
+    if wait([found.finished], WAIT_SECONDS).not_done:
         return render_template("checking.html", check=found, seconds=FETCH_SECONDS)
     parsed = submission.read()
     decided = found.results(parsed, state.workspace)

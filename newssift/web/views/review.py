@@ -56,7 +56,7 @@ def queue() -> ResponseReturnValue:
     name = request.cookies.get(COOKIE) or token_urlsafe()
     reviewer = app_state().reviewers.find(name)
     with app_state().db.read() as connection:
-        held = app_state().reviewers.deal(reviewer, partial(review_queue, connection, BATCH))
+        held = app_state().reviewers.assign_batch(reviewer, partial(review_queue, connection, BATCH))
         page = render_template(
             "queue.html",
             articles=rows_by_id(connection, reviewer.batch),

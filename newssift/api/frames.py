@@ -1,0 +1,23 @@
+"""Gives rows as a pandas frame, whose columns keep their types even without values."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from corpus.articles.search import Row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def to_frame(rows: Iterable[Row], columns: Sequence[str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = pd.DataFrame(rows, columns=list(columns))
+    for name in columns:
+        if name == "period" or name.endswith("_at"):
+            frame[name] = pd.to_datetime(frame[name], utc=True)
+        elif name.endswith("share") or name in ("hours_later", "fake_probability", "risk"):
+            frame[name] = frame[name].astype("float64")
+        elif name in ("article_id", "model_id"):
+            frame[name] = frame[name].astype("Int64")
+    return frame
