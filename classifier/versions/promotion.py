@@ -2,8 +2,11 @@
 
 The rule: both models score the same held-out articles, with today's labels. The candidate is refused if its
 AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the ones that the list or
-a person labelled, since an imported file may be wrong throughout.
+a person labelled, since an imported file may be wrong throughout. A first model is compared with one that
+learned from those articles alone.
 """
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -16,6 +19,7 @@ from classifier.training.sampling import MIN_STORIES
 from classifier.versions.candidate import Candidate
 from corpus.db.connection import Database
 from corpus.models import versions
+from corpus.models.training_rows import Example
 from corpus.models.versions import Version
 
 COMPARED_ARTICLES = 1500  # enough to show a clear gap, and few enough to add only seconds
@@ -42,6 +46,25 @@ def refusal(candidate: Candidate, kind: str, active: Version, scorer: Scorer) ->
         return None
     areas = f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f}"
     return f"Not promoted: clearly worse than model {active.id} ({areas} on {name})."
+
+
+def first_model(candidate: Candidate, train: Callable[[Sequence[Example]], Candidate]) -> Candidate:
+    """The candidate, or if its imported labels make it far worse, one that is trained without them."""
+    data = candidate.folds.data
+    rows = np.flatnonzero([not each.is_imported for each in data.examples])
+    if len(rows) == len(data) or not data.has_enough_sites(rows[data.named[rows]]):
+        return candidate
+    area = auc(candidate.scores[rows], data.fake[rows])
+    if area > 1 - ALARMING_FALL:
+        return candidate
+    rival = train(data.subset(rows).examples)
+    if not clearly_better(rival.scores, candidate.scores[rows], rival.folds.data, ALARMING_FALL):
+        return candidate
+    rival.figures["notes"].append(
+        "Imported labels were left out, since they lower its AUC on the list's sites and reviews "
+        f"to {area:.3f}. Check that each file was imported the right way round."
+    )
+    return rival
 
 
 def fell_from(db: Database, kind: str, figures: Figures) -> Version | None:

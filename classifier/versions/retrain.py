@@ -1,6 +1,7 @@
 """When to train a new version. scikit-learn loads only when a retrain runs."""
 
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from classifier.evaluation.figures import SPLIT_NAMES, Figures
@@ -120,14 +121,24 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         examples, encoder = examples_for(workspace, kind, report)
         from classifier.versions.candidate import train_candidate
 
-        earlier_folds = scorer.model.site_folds if scorer else None
-        candidate = train_candidate(examples, kind, settings, report, earlier_folds, encoder)
+        folds = scorer.model.site_folds if scorer else None
+        train = partial(
+            train_candidate,
+            kind=kind,
+            settings=settings,
+            progress=report,
+            earlier_folds=folds,
+            encoder=encoder,
+        )
+        candidate = train(examples)
     except (TooLittleData, EncoderUnavailable) as lack:
         if not active:
             versions.set_no_model_reason(db, str(lack))
         raise
     from classifier.versions import promotion
 
+    if not active:
+        candidate = promotion.first_model(candidate, train)
     figures = candidate.figures
     objection = promotion.refusal(candidate, kind, active, scorer) if active and scorer else None
     if better := None if objection else promotion.fell_from(db, kind, figures):

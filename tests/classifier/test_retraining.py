@@ -111,6 +111,19 @@ def test_a_clearly_worse_candidate_is_refused_until_the_user_takes_it(each_datab
     assert models.models()["state"].tolist() == ["replaced", "pinned"]
 
 
+@pytest.mark.parametrize("is_flipped", [False, True])
+def test_a_first_model_leaves_out_an_import_that_contradicts_the_list(workspace, is_flipped):
+    relist(workspace, TRAINING_LIST)
+    add_training_articles(workspace, 11)
+    labels = ("fake", "reputable")
+    for style, label in zip(labels, labels[::-1] if is_flipped else labels, strict=True):
+        for n in range(12):
+            add(workspace, made_up(f"imported-{style}{n}.test", style, 8), import_label=label)
+    outcome = retrain(workspace)
+    assert outcome.promoted and ("Imported labels were left out" in outcome.summary) == is_flipped
+    assert {row["verdict"] for row in rows(workspace, site="paper0.test")} == {"reputable"}
+
+
 def test_sites_keep_their_folds_when_others_come_and_go(workspace):
     add_sites(workspace, range(7))
     retrain(workspace)
