@@ -14,8 +14,8 @@ PERMUTATIONS = 128
 # Shares of four-word shingles. Different reports of one event have 0.15 or less in common.
 NEAR_COPY = 0.45  # of both texts together
 REWRITE = 0.48  # of each text; with every tenth word changed, 0.6 is left
-EXCERPT = 0.8  # of the shorter text,
-LEAST_EXCERPT = 0.18  # which must also be this much of the longer: less is a quotation
+EXCERPT = 0.7  # of the shorter text, which may add an introduction and a credit,
+LEAST_EXCERPT = 0.18  # and must also be this much of the longer: less is a quotation
 KEYS = 16  # a third of a text shares one of them with the whole in 99.8% of cases
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~‘-‟–—…、。，]")

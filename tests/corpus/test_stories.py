@@ -17,6 +17,10 @@ def excerpt(text, seed):
     return text[start : start + 200]
 
 
+def credited_excerpt(text, seed):
+    return words(seed + 100, 25) + excerpt(text, seed) + words(seed + 200, 25)
+
+
 def rewrite(text, seed):
     return [f"other{seed}" if place % 10 == 9 else word for place, word in enumerate(text)]
 
@@ -36,7 +40,7 @@ def joined(workspace, change, changed_first=False, site="b.test"):
 
 
 @pytest.mark.parametrize("changed_first", [False, True])
-@pytest.mark.parametrize("change", [excerpt, rewrite])
+@pytest.mark.parametrize("change", [excerpt, credited_excerpt, rewrite])
 def test_nine_in_ten_are_matched(workspace, change, changed_first):
     assert joined(workspace, change, changed_first) >= 18
 
