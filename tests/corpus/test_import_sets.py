@@ -149,6 +149,7 @@ def queued(workspace):
     ("content", "labels"),
     [
         ("http://a.test/1\r\n\r\n# a comment\r\nhttp://a.test/2,3?utm_source=x\r\n", [None, None]),
+        ("- http://a.test/1\n2. <http://a.test/2,3>\n", [None, None]),
         ("id;News URL;Label\n7;http://a.test/1;FAKE\n8;http://a.test/2,3;\n9;;real\n", ["fake", None]),
         (
             'url,text,fake\nhttp://a.test/1,,0\n"https://web.archive.org/web/2020/http://a.test/2,3",,1\n',

@@ -1,6 +1,7 @@
 import gzip
 import json
 import mailbox
+import re
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from io import BytesIO
@@ -257,6 +258,13 @@ def mail(stories, plain=None, subject="News"):
     for story in stories:
         message.get_body(["html"]).add_related(b"\0", "image", "jpeg", cid=f"<{story.number}.jpg>")
     return message
+
+
+def test_spaces_at_the_ends_of_a_message_s_lines_change_nothing(listed, cli):
+    message = EmailMessage()
+    message.set_content(html_newsletter("google alerts", STORIES), "html", cte="quoted-printable")
+    Path("a.eml").write_bytes(re.sub(rb"(?m)(?<=.)$", b"  ", bytes(message)))
+    assert column(check(cli, "a.eml"), "url") == [story.url for story in STORIES]
 
 
 def test_every_message_of_a_mailbox_is_cleaned(listed, cli):

@@ -18,6 +18,8 @@ from newssift.checker.newsletter.markdown_parser import text_layout
 from newssift.checker.newsletter.traces import CLAUSE, words_of
 
 _MESSAGE_START = re.compile(rb"^(?=From \S+ .*\d\d:\d\d.*\n[\w-]+:)", re.MULTILINE)  # RFC 4155
+# A mail server may pad lines with spaces (RFC 2045), which Python's decoders do not allow for.
+_PADDING = re.compile(rb"(?im)(^content-transfer-encoding: *[\w-]+|=)[ \t]+(?=\r?$)")
 _KINDS = ("text/html", "text/x-amp-html", "text/watch-html", "text/markdown", "text/plain")  # best first
 
 
@@ -41,7 +43,7 @@ class _Message:
     def __init__(self, content: bytes, name: str) -> None:
         self._content, self._line_end = content, "\r\n" if b"\r\n" in content[:1000] else "\n"
         as_saved = policy.default.clone(linesep=self._line_end, refold_source="none")
-        self._message = message_from_bytes(content, policy=as_saved)
+        self._message = message_from_bytes(_PADDING.sub(rb"\1", content), policy=as_saved)
         parts = (part for kind in _KINDS for part in self._message.walk() if part.get_content_type() == kind)
         self._parts = {part: _read_part(part, name) for part in parts}
         self._originals = {  # the HTML that each plain part stands in for
