@@ -61,7 +61,7 @@ def reason(prediction: Prediction, site: str | None) -> str:
 def top_terms(
     prediction: Prediction, count: int, site: str | None = None, in_title: bool | None = None
 ) -> list[Term]:
-    """Up to `count` for each side, the most telling first: of the title, of the text, or of both."""
+    """Up to `count` for each side, the highest ranked first: of the title, of the text, or of both."""
     side = 1 if prediction.log_odds > 0 else -1
     named: set[str] = set()
     return [
@@ -83,20 +83,20 @@ def _top_terms(
     )
     places = (readable[prediction.keys >> HASH_BITS] & (weights > 0)).nonzero()[0]
     # A rare word weighs much, by the chance of a few articles. A reader knows the side's common ones.
-    telling = weights[places] * np.exp(prediction.idf[places] * -BREADTH)
-    for place in places[np.argsort(-telling)]:
+    ranks = weights[places] * np.exp(prediction.idf[places] * -BREADTH)
+    for place in places[np.argsort(-ranks)]:
         key = int(prediction.keys[place])
         group, tokens = groups[key >> HASH_BITS], prediction.terms.spell(key)
         if group.view in _GRAMMAR_VIEWS:
             yield Term(" + ".join(tokens), float(prediction.contributions[place]), group)
             continue
-        words = _telling_words(tokens, group, site)
+        words = _words_worth_naming(tokens, group, site)
         if (stems := {each.removesuffix("s")[:STEM_LETTERS] for each in words}) and not stems & named:
             named |= stems
             yield Term(" ".join(tokens), float(prediction.contributions[place]), group)
 
 
-def _telling_words(tokens: list[str], group: FeatureGroup, site: str | None) -> set[str]:
+def _words_worth_naming(tokens: list[str], group: FeatureGroup, site: str | None) -> set[str]:
     """None, if the phrase would tell a reader nothing of how the article is written."""
     if len(tokens) == 1 and tokens[0] in _SIGNS:
         return set(tokens)

@@ -34,7 +34,7 @@ def refusal(candidate: Candidate, kind: str, active: Version, scorer: Scorer) ->
         return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
     if (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
         return None  # the active model has seen these sites, so it would win unfairly
-    name, rows = _yardstick(candidate.folds.data, scorer)
+    name, rows = _compared_rows(candidate.folds.data, scorer)
     rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
     data, ours = candidate.folds.data.subset(rows), candidate.scores[rows]
     theirs = np.array(
@@ -89,7 +89,7 @@ def fall_warning(figures: Figures, better: Version) -> str:
     )
 
 
-def _yardstick(data: Dataset, active: Scorer) -> tuple[str, Array]:
+def _compared_rows(data: Dataset, active: Scorer) -> tuple[str, Array]:
     """The first of these sets of rows that has enough of both labels."""
     vouched = np.array([not each.is_imported for each in data.examples])
     known = np.array([each.article.site in active.model.site_folds for each in data.examples])

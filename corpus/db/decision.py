@@ -20,25 +20,18 @@ UNJUDGED = "Its text could not be judged."
 
 def decision_columns(article: Any) -> list[ColumnElement[Any]]:
     """`risk`, `decision` and `decided_by`. The query joins `sites`, and `article` has the FACTS."""
-    score, verdict, label, carried_by = (
-        article.fake_probability,
-        article.verdict,
-        sites.c.label,
-        article.carried_by,
-    )
+    score, verdict, carried_by = article.fake_probability, article.verdict, article.carried_by
     is_fake_story, is_tied = carried_by == "fake", sites.c.tied_to.is_not(None)
     is_alone = sites.c.odds_factor.is_(None) & carried_by.is_(None)  # only its text is known
     odds = own_odds(score) * sites.c.odds_factor
     copy_odds = case((is_fake_story, COPY_ODDS), else_=1 / COPY_ODDS)
+    without_copies = func.coalesce(_chance(odds), score)
     weighed = case(
-        (carried_by.is_(None), func.coalesce(_chance(odds), score)),
+        (carried_by.is_(None), without_copies),
         else_=_chance(func.coalesce(odds, score / (1.000001 - score)) * copy_odds),
     )
     risk = case(
-        (
-            carried_by.is_(None) & ~is_tied,
-            func.coalesce(_chance(odds), score),
-        ),  # most rows, at the least cost
+        (carried_by.is_(None) & ~is_tied, without_copies),  # most rows, at the least cost
         ((is_fake_story | is_tied) & (weighed < LEAST_IN_DOUBT), LEAST_IN_DOUBT),
         else_=weighed,
     )
@@ -47,33 +40,15 @@ def decision_columns(article: Any) -> list[ColumnElement[Any]]:
     )
     is_kept = case((is_alone, verdict == "reputable"), else_=weighed < keep_below)
     is_flagged = case((is_alone, verdict == "fake"), else_=weighed > flag_above)
-    listed, reviewed = article.site + " is on our list of ", "A person reviewed "
+    label, listed = sites.c.label, article.site + " is on our list of "
     fake_story = f"The same story is on {_FAKE}, and on no reputable one."
     account = "This site shares an advertising, analytics or verification account with "
     like_fake = _writing(article, True)
     # Each line has a condition, the decision, and what decided it. The first that holds counts.
     rule: list[tuple[Any, Any, Any]] = [
-        (
-            article.review.is_not(None),
-            _if_fake(article.review, "drop", "keep"),
-            reviewed
-            + _if_fake(
-                article.review,
-                "this article and chose to leave it out.",
-                "this article and chose to keep it.",
-            ),
-        ),
+        _reviewed(article.review, "this article", "it"),
         (label == "fake", "drop", listed + "fake-news and spam sites."),
-        (
-            article.copy_review.is_not(None),
-            _if_fake(article.copy_review, "drop", "keep"),
-            reviewed
-            + _if_fake(
-                article.copy_review,
-                "a copy of it and chose to leave that out.",
-                "a copy of it and chose to keep that.",
-            ),
-        ),
+        _reviewed(article.copy_review, "a copy of it", "that"),
         (
             label.is_not(None),
             _if_fake(verdict, "review", "keep"),
@@ -82,11 +57,7 @@ def decision_columns(article: Any) -> list[ColumnElement[Any]]:
         (may_drop & is_flagged, "drop", case((is_fake_story, fake_story), else_=like_fake)),
         (is_fake_story, "review", fake_story),
         (is_tied, "review", account + sites.c.tied_to + ", a listed fake site."),
-        (
-            is_kept,
-            "keep",
-            case((carried_by == "reputable", _REPRINT), else_=_writing(article, False)),
-        ),
+        (is_kept, "keep", case((carried_by == "reputable", _REPRINT), else_=_writing(article, False))),
     ]
     decision = case(*((when, then) for when, then, _ in rule), else_="review")
     decided_by = case(
@@ -96,6 +67,12 @@ def decision_columns(article: Any) -> list[ColumnElement[Any]]:
         else_="The evidence is not clear enough to keep it. " + like_fake,
     )
     return [cast(risk, Double).label("risk"), decision.label("decision"), decided_by.label("decided_by")]
+
+
+def _reviewed(review: Any, what: str, pronoun: str) -> tuple[Any, Any, Any]:
+    chose = f"A person reviewed {what} and chose to"
+    words = _if_fake(review, f"{chose} leave {pronoun} out.", f"{chose} keep {pronoun}.")
+    return review.is_not(None), _if_fake(review, "drop", "keep"), words
 
 
 def _chance(odds: Any) -> Any:

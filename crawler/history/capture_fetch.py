@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from math import inf
 
+from corpus.history.queue import PastLink
 from corpus.rejections import Rejection
 from crawler.download.response import Download, Rejected
 from crawler.extraction.site_wide import Marks
@@ -13,6 +14,8 @@ from crawler.history.wayback import Capture, Wayback
 from crawler.pool.tasks import Job, Reading, settle_url
 from crawler.runs.articles import ArticleFetch
 from crawler.runs.context import CrawlContext
+
+ORIGIN = "history"
 
 
 class CaptureFetch(ArticleFetch):
@@ -24,12 +27,10 @@ class CaptureFetch(ArticleFetch):
         wayback: Wayback,
         tenure: Tenure,
         capture: Capture,
-        url: str,
-        origin: str,
+        link: PastLink,
         owns: Callable[[str], bool],
-        listed_at: datetime | None,
     ) -> None:
-        super().__init__(context, url, origin, inf, owns, owns, listed_at)
+        super().__init__(context, link.url, link.origin or ORIGIN, inf, owns, owns, link.published_at)
         self._wayback, self._tenure, self._capture = wayback, tenure, capture
 
     async def read(self, site_wide: Marks) -> Reading:

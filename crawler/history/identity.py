@@ -1,6 +1,7 @@
 """What a page shows of who runs its site: its name, its links and its accounts. Runs in a pool process."""
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from corpus.rejections import Rejection
@@ -15,20 +16,7 @@ LINKS_KEPT = 300
 LINKS_IN_COMMON = 4  # any two WordPress sites may share a few, such as /category/news
 API_RELATION = "https://api.w.org/"
 
-_COMMON_WORDS = {
-    "home",
-    "homepage",
-    "index",
-    "welcome",
-    "to",
-    "the",
-    "news",
-    "blog",
-    "com",
-    "www",
-    "and",
-    "of",
-}
+_COMMON_WORD = re.compile("home|homepage|index|welcome|to|the|news|blog|com|www|and|of")
 _API_HEADER = re.compile(rf'<([^>]+)>;\s*rel="?{re.escape(API_RELATION)}')
 
 
@@ -66,7 +54,7 @@ def read_identity(download: Download) -> Identity | Rejection:
     if source.rejection:
         return source.rejection
     parts = [*TITLE_SEPARATOR.split(page.title), page.first("og:site_name")]
-    names = [[word for word in re.findall(r"\w+", p.casefold()) if word not in _COMMON_WORDS] for p in parts]
+    names = [list(filterfalse(_COMMON_WORD.fullmatch, re.findall(r"\w+", p.casefold()))) for p in parts]
     articles = [link.url for link in source.articles if host_of(link.url) == page.host]
     sections = [url for url in source.sections if host_of(url) == page.host]
     roots = _API_HEADER.findall(download.headers.get("link", ""))

@@ -1,10 +1,10 @@
 """Fetches the URLs that `newssift import` has queued, host by host."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 from math import inf
 from time import monotonic
 
@@ -21,8 +21,9 @@ from crawler.history.summary import reasons_in_words
 from crawler.history.tenure import LOOK_BACK, PARKED, FrontPages
 from crawler.history.wayback import ArchiveFailed, Excluded, Wayback
 from crawler.pipelines import StorePipeline
+from crawler.runs.concurrency import for_each
 from crawler.runs.context import CrawlContext
-from crawler.runs.run import SITES_AT_ONCE, first_fault
+from crawler.runs.run import SITES_AT_ONCE
 
 HOURLY_ATTEMPTS = 5  # then a URL is left to the history crawl
 
@@ -47,18 +48,8 @@ class ImportedUrls:
         self.obstacle: str | None = None
 
     async def fetch(self, deadline: float = inf) -> None:
-        waiting = iter(self.hosts)
-
-        async def fetch_each() -> None:
-            while monotonic() < deadline and (host := next(waiting, None)):
-                await self._fetch_host(host, deadline)
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(min(SITES_AT_ONCE, len(self.hosts))):
-                    group.create_task(fetch_each())
-        except ExceptionGroup as faults:
-            raise first_fault(faults) from None
+        hosts = takewhile(lambda _: monotonic() < deadline, self.hosts)
+        await for_each(hosts, lambda host: self._fetch_host(host, deadline), SITES_AT_ONCE)
 
     def summary(self) -> str:
         if not self.hosts:

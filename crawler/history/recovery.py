@@ -21,7 +21,7 @@ from corpus.utils.urls import url_key
 from crawler.download.failures import is_outage
 from crawler.download.response import Rejected
 from crawler.extraction.site_wide import Marks
-from crawler.history.capture_fetch import CaptureFetch
+from crawler.history.capture_fetch import ORIGIN, CaptureFetch
 from crawler.history.tenure import PARKED, Tenure
 from crawler.history.wayback import PAGES, Capture, Excluded, Wayback
 from crawler.pipelines import StorePipeline
@@ -33,10 +33,9 @@ from crawler.runs.visit import TRIES_FOR_ALL_PAGES
 from crawler.url_rules.action_links import is_action_link
 from crawler.url_rules.page_kind import looks_like_article
 
-ORIGIN = "history"
 SCHEDULED_AHEAD = timedelta(days=31)  # a post's last change may come before its publication
 OTHER_CAPTURES = 3  # tried when a page's first capture is of no use
-_WHATEVER_THE_CAPTURE = (Rejection.NOT_AN_ARTICLE, Rejection.NOINDEX, Rejection.PAYWALL, Rejection.PARKED)
+_SAME_IN_EVERY_CAPTURE = (Rejection.NOT_AN_ARTICLE, Rejection.NOINDEX, Rejection.PAYWALL, Rejection.PARKED)
 
 
 Fetched = tuple[ArticleFetch, Reading]
@@ -109,15 +108,8 @@ class Recovery:
             is_short = link.origin is not None and not looks_like_article(link.url)
             return not is_action_link(url) and (is_short or self._owns(url))
 
-        fetch = ArticleFetch(
-            self._context,
-            link.url,
-            link.origin or ORIGIN,
-            deadline,
-            may_follow,
-            may_follow,
-            link.published_at,
-        )
+        origin, date = link.origin or ORIGIN, link.published_at
+        fetch = ArticleFetch(self._context, link.url, origin, deadline, may_follow, may_follow, date)
         fetch.must_be_whole = link.attempts < TRIES_FOR_ALL_PAGES
         try:
             if is_action_link(link.url):
@@ -136,10 +128,8 @@ class Recovery:
     async def _recover(
         self, wayback: Wayback, tenure: Tenure, is_live: bool, link: PastLink, site_wide: Marks
     ) -> Fetched | None:
-        context, first = (
-            self._context,
-            Capture(link.captured_at or link.latest, link.captured_url or link.url),
-        )
+        context = self._context
+        first = Capture(link.captured_at or link.latest, link.captured_url or link.url)
         if not tenure.covers(first.at):
             return None
         is_reserved = False
@@ -154,16 +144,7 @@ class Recovery:
                 is_reserved = rules.reserve_mining(link.url) or rules.forbid_training(link.url)
         captures, rejections = [first], []
         for capture in captures:
-            fetch = CaptureFetch(
-                context,
-                wayback,
-                tenure,
-                capture,
-                link.url,
-                link.origin or ORIGIN,
-                self._owns,
-                link.published_at,
-            )
+            fetch = CaptureFetch(context, wayback, tenure, capture, link, self._owns)
             fetch.must_be_whole = not link.archive_rejection
             try:
                 reading = await fetch.read(site_wide)
@@ -171,7 +152,7 @@ class Recovery:
                 rejections.append(rejected.rejection)
                 if rejected.rejection is Rejection.PARKED and not is_live:
                     tenure.end_by(capture.at, PARKED)
-                if rejected.rejection in _WHATEVER_THE_CAPTURE:
+                if rejected.rejection in _SAME_IN_EVERY_CAPTURE:
                     break
                 if capture is first:
                     others = await captures_of(wayback, link.url, first.at + timedelta(seconds=1))

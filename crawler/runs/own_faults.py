@@ -81,10 +81,10 @@ def _fault(failed: list[Visit], opening: str) -> OwnFault:
     """The message gives the commonest cause. A reply says more than the lack of one."""
     failures = [visit.failure for visit in failed]
     causes = Counter(map(_cause, failures))
-    telling = max(
+    clearest = max(
         failures, key=lambda f: (not f or f.rejection is not Rejection.UNREACHABLE, causes[_cause(f)])
     )
-    return OwnFault(failed, _message(opening, telling))
+    return OwnFault(failed, _message(opening, clearest))
 
 
 def _message(opening: str, failure: Rejected | None) -> str:

@@ -16,6 +16,7 @@ from corpus.crawl_state.shortfall import shortfall_by_site
 from corpus.errors import NewssiftError
 from corpus.utils.progress import Progress
 from crawler.pipelines import StorePipeline
+from crawler.runs.concurrency import first_fault
 from crawler.runs.context import CrawlContext
 from crawler.runs.diagnosis import BACKED_OFF, UNREACHED, back_off, is_backed_off, without_blame
 from crawler.runs.own_faults import OwnFault, fault_from_the_start, fault_on_the_way, network_works
@@ -24,9 +25,7 @@ from crawler.runs.visit import Visit, entry_of
 logger = logging.getLogger(__name__)
 
 SITES_AT_ONCE = 256  # at a request a second each, more than one machine can extract
-SITE_SECONDS = (
-    600  # or what its cap needs at our own delay, so that no slow site's backlog prolongs every run
-)
+SITE_SECONDS = 600  # or what its cap needs at our delay, so that no slow site's backlog prolongs every run
 FLUSH_SECONDS = 0.25
 
 
@@ -156,7 +155,3 @@ class Run:
                     record_visit(connection, self.id, visit.site.name, visit.counts, visit.health.problem)
                     if visit.health != visit.earlier_health:
                         save_health(connection, visit.health)
-
-
-def first_fault(fault: Exception) -> Exception:
-    return first_fault(fault.exceptions[0]) if isinstance(fault, ExceptionGroup) else fault

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from time import monotonic
 
@@ -19,12 +19,12 @@ from corpus.utils.progress import progress_bar
 from corpus.utils.text import counted
 from corpus.workspace import Workspace
 from crawler.exporters import checked_exporter
+from crawler.history.busy_hosts import POLL_SECONDS, hold_busy_hosts
 from crawler.history.imported import ImportedUrls
-from crawler.history.right_of_way import POLL_SECONDS, give_way
 from crawler.history.site_history import Job, SiteHistory
 from crawler.history.summary import site_summary
 from crawler.history.wayback import Wayback
-from crawler.runs.run import first_fault
+from crawler.runs.concurrency import first_fault, for_each
 from crawler.runs.summary import say
 from crawler.spiders.job import JobSpider
 
@@ -110,17 +110,17 @@ class HistorySpider(JobSpider):
             sites = f"{job.counts['sites']:,} of {counted(len(parts), 'site')} done, " if parts else ""
             return f"{sites}{counted(job.counts['tried'], 'page')} tried, {_totals(job.counts)}"
 
-        waiting, said_at = iter(parts), monotonic()
-        give_way(job.context)
+        said_at = monotonic()
+        hold_busy_hosts(job.context)
+        work = for_each(parts, partial(self._crawl_part, job), SITES_AT_ONCE) if parts else imported.fetch()
         try:
             with progress_bar("Crawling", state) as progress:
                 async with asyncio.TaskGroup() as group:
-                    tasks = {group.create_task(self._crawl_each(job, waiting)) for _ in range(SITES_AT_ONCE)}
-                    tasks.add(group.create_task(imported.fetch()))
-                    while tasks:
-                        _, tasks = await asyncio.wait(tasks, timeout=POLL_SECONDS)
+                    task = group.create_task(work)
+                    while not task.done():
+                        await asyncio.wait([task], timeout=POLL_SECONDS)
                         job.context.db.confirm_locks()
-                        give_way(job.context)
+                        hold_busy_hosts(job.context)
                         progress(job.counts["sites"], len(parts) or None)
                         if not sys.stderr.isatty() and monotonic() > said_at + LINE_SECONDS:
                             say(f"{state()}.")
@@ -128,18 +128,17 @@ class HistorySpider(JobSpider):
         except ExceptionGroup as faults:
             raise first_fault(faults) from None
 
-    async def _crawl_each(self, job: Job, waiting: Iterator[SiteHistory]) -> None:
-        for part in waiting:
-            try:
-                await part.run()
-            except Exception as fault:
-                if isinstance(first_fault(fault), NewssiftError | OSError):
-                    raise
-                # One site that trips a bug must not stop all the others.
-                self.logger.exception("The history of %s failed", part.scope)
-                self.crawler.stats.set_value("finish_reason_error", True)
-                part.obstacles.append("a fault in newssift ended it")
-            job.counts["sites"] += 1
+    async def _crawl_part(self, job: Job, part: SiteHistory) -> None:
+        try:
+            await part.run()
+        except Exception as fault:
+            if isinstance(first_fault(fault), NewssiftError | OSError):
+                raise
+            # One site that trips a bug must not stop all the others.
+            self.logger.exception("The history of %s failed", part.scope)
+            self.crawler.stats.set_value("finish_reason_error", True)
+            part.obstacles.append("a fault in newssift ended it")
+        job.counts["sites"] += 1
 
     def _report(self, job: Job, parts: list[SiteHistory], period: Period) -> bool:
         """Returns whether something failed and the corpus has nothing of the period."""

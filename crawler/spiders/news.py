@@ -14,8 +14,8 @@ from corpus.models.versions import active_version
 from corpus.utils.progress import progress_bar
 from corpus.workspace import Workspace
 from crawler.exporters import checked_exporter
+from crawler.history.busy_hosts import claiming
 from crawler.history.imported import ImportedUrls
-from crawler.history.right_of_way import claiming
 from crawler.launcher import end_with_worker, report_done
 from crawler.runs import summary
 from crawler.runs.run import Run

@@ -1,11 +1,11 @@
 """The spiders behind `check` and the list probe. `crawler/launcher.py` runs them."""
 
-import asyncio
 import json
 import sys
 from base64 import b64encode
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -21,8 +21,9 @@ from crawler.discovery.listing import read_listing
 from crawler.download.fetcher import FetchOptions
 from crawler.download.response import OutOfTime, Rejected
 from crawler.runs import diagnosis
+from crawler.runs.concurrency import for_each
 from crawler.runs.context import CrawlContext
-from crawler.runs.run import SITE_SECONDS, SITES_AT_ONCE, first_fault
+from crawler.runs.run import SITE_SECONDS, SITES_AT_ONCE
 from crawler.runs.visit import Visit
 from crawler.spiders.base import BaseSpider
 from crawler.url_rules.action_links import is_action_link
@@ -39,25 +40,21 @@ class OnDemandSpider(BaseSpider):
 
     async def start(self) -> AsyncIterator[None]:
         jobs = json.load(sys.stdin)
-        waiting = iter(jobs)
         try:
             self.refuse_unknown_arguments()
             self.prepare(workspace := Workspace(), jobs)
             with workspace.db.read() as connection:
                 self.health = load_health(connection)
             with self.open_context(workspace) as context:
-                async with asyncio.TaskGroup() as group:
-                    for _ in range(min(SITES_AT_ONCE, len(jobs))):
-                        group.create_task(self._do_each(context, waiting))
-        except* (NewssiftError, OSError) as faults:
-            print(first_fault(faults), file=sys.stderr)
+                await for_each(jobs, partial(self._answer, context), SITES_AT_ONCE)
+        except (NewssiftError, OSError) as fault:
+            print(fault, file=sys.stderr)
             raise CloseSpider("failed", error=True) from None
         return
         yield  # Scrapy wants a generator
 
-    async def _do_each(self, context: CrawlContext, waiting: Iterator[str]) -> None:
-        for job in waiting:
-            print(json.dumps([job, await self.do(context, job)]), flush=True)
+    async def _answer(self, context: CrawlContext, job: str) -> None:
+        print(json.dumps([job, await self.do(context, job)]), flush=True)
 
 
 class CheckSpider(OnDemandSpider):

@@ -21,19 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The columns that fit in a CSV file. The others hold lists and mappings.
-FLAT_COLUMNS = (
-    "site",
-    "label",
-    "risk",
-    "risk_low",
-    "risk_high",
-    "judged",
-    "too_small",
-    "action",
-    "command",
-    "evidence",
-    "record",
-)
+_JUDGEMENT = ("risk", "risk_low", "risk_high", "judged", "too_small")
+FLAT_COLUMNS = ("site", "label", *_JUDGEMENT, "action", "command", "evidence", "record")
 
 
 def vet(

@@ -42,7 +42,7 @@ def claiming(db: Database, hosts: Callable[[], Collection[str]]) -> Iterator[Non
         claim(())
 
 
-def give_way(context: CrawlContext) -> None:
+def hold_busy_hosts(context: CrawlContext) -> None:
     """Call it at every poll."""
     with context.db.read() as connection:
         for host in claimed_hosts(connection):
