@@ -94,8 +94,8 @@ def test_a_signal_during_training_loses_no_row_of_the_export(web, folder):
     write_list(watch=["a.test"])
     with (folder / "no_delay.py").open("a") as settings:
         settings.write(
-            "import signal, crawler.spiders.news as news\n"
-            "news.retrain_if_due = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
+            "import signal, crawler.spiders.job as job\n"
+            "job.retrain_if_due = lambda *_: signal.raise_signal(signal.SIGTERM)\n"
         )
     assert "Training was stopped" in crawl("-O", "new.json")
     assert len(json.loads((folder / "new.json").read_text())) == 20
