@@ -1,14 +1,15 @@
 """What tells that two texts are the same, or nearly. Pool processes compute it."""
 
-import re
 from hashlib import blake2b
 from operator import eq, lt
-from struct import pack, unpack
+from string import punctuation
+from struct import pack, unpack, unpack_from
 from typing import NamedTuple
 
 from rensa import RMinHash
 
 from corpus.records import Fingerprint
+from corpus.utils.text import single_spaced
 
 PERMUTATIONS = 128
 # Shares of four-word shingles. Different reports of one event have 0.15 or less in common.
@@ -18,7 +19,8 @@ EXCERPT = 0.7  # of the shorter text, which may add an introduction and a credit
 LEAST_EXCERPT = 0.18  # and must also be this much of the longer: less is a quotation
 KEYS = 16  # a third of a text shares one of them with the whole in 99.8% of cases
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~‘-‟–—…、。，]")
+_TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
+_WIDE_PUNCTUATION = "‘’‚‛“”„‟–—…、。，"
 
 
 class Overlap(NamedTuple):
@@ -27,7 +29,7 @@ class Overlap(NamedTuple):
 
 
 def fingerprint(text: str) -> Fingerprint:
-    words = _PUNCTUATION.sub(" ", text.lower()).split()
+    words = _without_punctuation(text.lower()).split()
     minhash = RMinHash(PERMUTATIONS, seed=1)
     shingles = zip(words, words[1:], words[2:], words[3:], strict=False)
     minhash.update(list(map(" ".join, shingles)) or [text])
@@ -35,12 +37,12 @@ def fingerprint(text: str) -> Fingerprint:
 
 
 def text_hash(text: str) -> int:
-    return hash64(" ".join(text.split()).encode())
+    return hash64(single_spaced(text).encode())
 
 
 def lookup_keys(signature: bytes) -> list[int]:
     """Keys of which an excerpt or a copy is very likely to share one."""
-    return [place << 32 | value for place, value in enumerate(_values(signature)[:KEYS])]
+    return [place << 32 | value for place, value in enumerate(unpack_from(f"<{KEYS}I", signature))]
 
 
 def compare(signature: bytes, other: bytes) -> Overlap:
@@ -52,6 +54,13 @@ def compare(signature: bytes, other: bytes) -> Overlap:
     only_ours = sum(map(lt, ours, theirs))
     shares = same / (same + only_ours), same / (PERMUTATIONS - only_ours)
     return Overlap(same / PERMUTATIONS, min(shares) >= REWRITE or max(shares) >= EXCERPT)
+
+
+def _without_punctuation(text: str) -> str:
+    """A pattern, or `str.translate`, takes several times as long."""
+    for mark in _WIDE_PUNCTUATION:
+        text = text.replace(mark, " ")
+    return text.encode().translate(_TO_SPACES).decode()
 
 
 def _values(signature: bytes) -> tuple[int, ...]:

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from corpus.articles.fingerprints import hash64
 from corpus.crawl_state.tables import links
 from corpus.db.connection import upsert
+from corpus.db.direct import run
 from corpus.db.schema import articles
 from corpus.rejections import Rejection
 from corpus.utils.dates import now
@@ -23,7 +24,12 @@ ANNOUNCED_LATELY = timedelta(days=7)
 REFETCHES = 3
 
 _LINK = select(links.c.attempts, links.c.article_id, links.c.priority).where(links.c.key == bindparam("key"))
-_COUNT_ATTEMPT = update(links).where(links.c.key == bindparam("tried")).values(attempts=links.c.attempts + 1)
+_COUNT_ATTEMPT = (
+    update(links)
+    .where(links.c.key == bindparam("tried"))
+    .values(attempts=links.c.attempts + 1)
+    .returning(links.c.key)
+)
 _ARTICLE = (
     select(articles.c.id, articles.c.story_id)
     .join(links, links.c.article_id == articles.c.id)
@@ -36,6 +42,16 @@ class KnownArticle(NamedTuple):
     story_id: int
 
 
+class _Link(NamedTuple):
+    attempts: int = 0
+    article_id: int | None = None
+    priority: int | None = None
+
+    @property
+    def is_lately_announced(self) -> bool:
+        return bool(self.priority and self.priority > (now() - ANNOUNCED_LATELY).timestamp())
+
+
 @lru_cache(maxsize=1024)
 def link_key(url: str) -> int:
     return hash64(url_key(url).encode())
@@ -43,14 +59,14 @@ def link_key(url: str) -> int:
 
 def article_at(connection: Connection, url: str) -> KnownArticle | None:
     """The stored article that this URL, in any spelling, gave."""
-    row = connection.execute(_ARTICLE, {"key": link_key(url)}).first()
-    return KnownArticle(*row) if row else None
+    rows = run(connection, _ARTICLE, {"key": link_key(url)})
+    return KnownArticle(*rows[0]) if rows else None
 
 
 def forgotten_at(connection: Connection, url: str) -> int | None:
     """The id of the article that this URL gave, if it has since been forgotten."""
-    link = connection.execute(_LINK, {"key": link_key(url)}).first()
-    return link.article_id if link and link.article_id and not article_at(connection, url) else None
+    link = _link(connection, url)
+    return link.article_id if link.article_id and not article_at(connection, url) else None
 
 
 def site_has_story(connection: Connection, site: str, story_id: int) -> bool:
@@ -59,7 +75,7 @@ def site_has_story(connection: Connection, site: str, story_id: int) -> bool:
 
 def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | None:
     """If an article has only claimed this URL, free it, and return the URL at which the article was found."""
-    if connection.scalar(_LINK, {"key": link_key(url)}):  # its attempts
+    if _link(connection, url).attempts:
         return None
     fetched = select(links.c.url).filter_by(article_id=article_id, rejection=None).where(links.c.attempts > 0)
     found_at: str | None = connection.scalar(fetched.limit(1))
@@ -71,12 +87,11 @@ def withdraw_alias(connection: Connection, url: str, article_id: int) -> str | N
 def add_alias(connection: Connection, url: str, site: str, article_id: int) -> None:
     """Note an article's own URL, so that it is not fetched when a feed names it."""
     row = {"key": link_key(url), "url": url, "site": site, "article_id": article_id, "tried_at": now()}
-    connection.execute(upsert(connection, links, "article_id", "due_at", "rejection", "announcement"), row)
+    run(connection, upsert(connection, links, "article_id", "due_at", "rejection", "announcement"), row)
 
 
 def mark_stored(connection: Connection, url: str, site: str, article_id: int, repeated: bool) -> None:
-    link = connection.execute(_LINK, {"key": link_key(url)}).first() if repeated else None
-    if link and not link.article_id and _is_lately_announced(link):
+    if repeated and not (link := _link(connection, url)).article_id and link.is_lately_announced:
         mark_rejected(connection, url, site, Rejection.DUPLICATE)  # a notice may stand in for every article
         return
     rejection = Rejection.DUPLICATE if repeated else None
@@ -84,27 +99,27 @@ def mark_stored(connection: Connection, url: str, site: str, article_id: int, re
 
 
 def mark_rejected(connection: Connection, url: str, site: str, rejection: Rejection) -> None:
-    link = connection.execute(_LINK, {"key": link_key(url)}).first()
-    attempts = link.attempts if link else 0
+    link = _link(connection, url)
+    attempts = link.attempts
     if known := article_at(connection, url):  # a later look at a stored article failed, and its text stands
         if rejection is Rejection.NOINDEX:
             connection.execute(update(articles).filter_by(id=known.id).values(opted_out=True))
         due_at = now() if rejection.is_temporary and attempts < REFETCHES else None
         _record_attempt(connection, url, site, due_at=due_at)
         return
-    is_doubted = rejection.is_doubtful and link and _is_lately_announced(link)
+    is_doubted = rejection.is_doubtful and link.is_lately_announced
     waits = RETRY_WAITS if rejection.is_temporary else SECOND_LOOK_WAITS if is_doubted else ()
     due_at = now() + waits[attempts] if attempts < len(waits) else None
     _record_attempt(connection, url, site, rejection=rejection, due_at=due_at)
 
 
-def _is_lately_announced(link: Any) -> bool:
-    return bool(link.priority and link.priority > (now() - ANNOUNCED_LATELY).timestamp())
+def _link(connection: Connection, url: str) -> _Link:
+    return _Link(*next(iter(run(connection, _LINK, {"key": link_key(url)})), ()))
 
 
 def _record_attempt(connection: Connection, url: str, site: str, **outcome: object) -> None:
     key, changes = link_key(url), outcome | {"tried_at": now()}
     if not outcome["due_at"]:
         changes["announcement"] = None
-    if not connection.execute(_COUNT_ATTEMPT, {"tried": key} | changes).rowcount:
+    if not run(connection, _COUNT_ATTEMPT, {"tried": key} | changes):
         connection.execute(insert(links), {"key": key, "url": url, "site": site, "attempts": 1} | changes)

@@ -10,7 +10,6 @@ from scrapy.settings import BaseSettings
 
 from classifier.versions.active import stored_model
 from corpus.errors import NewssiftError
-from corpus.pool.pool import collect_garbage_seldom
 from corpus.utils.text import did_you_mean
 from corpus.workspace import Workspace
 from crawler.download.middleware import SafetyMiddleware
@@ -33,7 +32,6 @@ class BaseSpider(Spider):
     def __init__(self, **given: Any) -> None:
         super().__init__(**{name: given.pop(name) for name in self.arguments if name in given})
         self._unknown = list(given)
-        collect_garbage_seldom()
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
