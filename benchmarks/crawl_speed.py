@@ -1,18 +1,18 @@
-"""Articles a second on saved pages: the whole crawl, beside two baselines that are timed in the same run.
+"""Articles a second on saved pages over HTTPS: the whole crawl, beside two baselines in the same run.
 
     python benchmarks/crawl_speed.py LABELLED.jsonl[.gz] PAGES_FOLDER...
 
 Each folder holds news pages as .html or .html.gz files. The labelled articles train the models, untimed.
 """
 
-import gzip
 import sqlite3
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import joblib
-from measuring import read_labelled, run
+from https_sites import HttpsSites
+from measuring import read_labelled, read_pages, run
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -28,7 +28,7 @@ def serve(server: SiteServer, pages: list[bytes]) -> list[str]:
     """Spread the pages over sites that have sitemaps, and return the sites."""
     origins = []
     for first in range(0, len(pages), ARTICLES_A_SITE):
-        origins.append(origin := f"http://saved{first}.test")
+        origins.append(origin := f"https://saved{first}.test")
         urls = {
             f"{origin}/news/a-saved-page-{n}": page for n, page in enumerate(pages[first:][:ARTICLES_A_SITE])
         }
@@ -86,13 +86,9 @@ def compare(labelled: Path, pages: list[bytes], folder: Path, server: SiteServer
 
 
 if __name__ == "__main__":
-    files = sorted(path for folder in sys.argv[2:] for path in Path(folder).glob("*.html*"))
-    if not files:
+    if not (saved := read_pages(sys.argv[2:])):
         sys.exit(__doc__)
-    saved = [
-        gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files
-    ]
-    with TemporaryDirectory() as scratch, SiteServer() as site_server:
+    with TemporaryDirectory() as scratch, HttpsSites() as site_server:
         rates = compare(Path(sys.argv[1]), saved * -(-ARTICLES // len(saved)), Path(scratch), site_server)
     for name, rate in rates.items():
         ratio = rates["scrapy crawl news"] / rate

@@ -1,4 +1,4 @@
-"""Two crawls of 1,000 made-up sites: memory over 50,000 articles, then the time when nothing is new.
+"""Two crawls of 1,000 made-up sites over HTTPS: memory over 50,000 articles, then the time when idle.
 
     python benchmarks/long_crawls.py [WORKSPACE]
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from https_sites import HttpsSites
 from measuring import run
 
 import newssift
@@ -28,11 +29,14 @@ def measure(folder: Path, server: SiteServer) -> None:
     sites = [f"long{n}.test" for n in range(SITES)]
     for n, site in enumerate(sites):
         articles = make_articles(site, "fake" if n % 2 else "reputable", ARTICLES_A_SITE)
-        publish(server, f"http://{site}", articles, ("feed", "sitemap", "links")[n % 3])
-        for url in (f"http://{site}{article.path}" for article in articles):
+        publish(server, f"https://{site}", articles, ("feed", "sitemap", "links")[n % 3])
+        for url in (f"https://{site}{article.path}" for article in articles):
             page = server.answers[url].body
             server.answers[url] = lambda _, page=page: Answer(page.replace("</head>", PADDING))
-    listed = {"fake": [f"http://{s}" for s in sites[1::2]], "reputable": [f"http://{s}" for s in sites[::2]]}
+    listed = {
+        "fake": [f"https://{s}" for s in sites[1::2]],
+        "reputable": [f"https://{s}" for s in sites[::2]],
+    }
     for site in newssift.read_list(workspace=folder).sites.values():
         if site.label and site.name not in sites:  # their articles still train
             listed[site.label].append({"site": site.name, "crawl": False})
@@ -53,5 +57,5 @@ def measure(folder: Path, server: SiteServer) -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch, SiteServer() as site_server:
+    with TemporaryDirectory() as scratch, HttpsSites() as site_server:
         measure(Path(sys.argv[1] if sys.argv[1:] else scratch), site_server)

@@ -1,4 +1,4 @@
-"""What the benchmarks share: labelled articles, and the cost of a whole command."""
+"""What the benchmarks share: labelled articles, saved pages, and the cost of a whole command."""
 
 import gzip
 import json
@@ -29,6 +29,14 @@ def read_labelled(path: Path) -> list[dict[str, str]]:
     """JSON Lines with `title`, `text`, `label` and `site`, gzipped or not."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def read_pages(folders: list[str]) -> list[bytes]:
+    """Saved pages, as .html or .html.gz files."""
+    files = sorted(path for folder in folders for path in Path(folder).glob("*.html*"))
+    return [
+        gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files
+    ]
 
 
 def run(program: str, *args: Any, **options: Any) -> Cost:

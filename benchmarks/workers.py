@@ -10,7 +10,6 @@ of 128. So 128 sites fill the crawls as 4,096 would, and they wait for the netwo
 `costs` takes real articles, and folders of news pages as .html or .html.gz files.
 """
 
-import gzip
 import os
 import resource
 import subprocess
@@ -22,8 +21,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from crawl_speed import serve
-from measuring import PROGRAMS, read_labelled, run
-from sqlalchemy import event
+from https_sites import HttpsSites
+from measuring import PROGRAMS, read_labelled, read_pages, run
+from psycopg import Cursor
 
 import newssift
 from classifier.versions.active import load_scorer
@@ -55,7 +55,7 @@ def new_workspace(postgres: Postgres, origins: list[str]) -> Iterator[Workspace]
 
 
 def publish_sites(web: SiteServer) -> list[str]:
-    origins = [f"http://paper{n}.test" for n in range(SITES)]
+    origins = [f"https://paper{n}.test" for n in range(SITES)]
     for origin in origins:
         publish(web, origin, make_articles(origin, "reputable", 2))
     return origins
@@ -115,7 +115,11 @@ def storing_costs(workspace: Workspace, labelled: Path, scorer_from: Workspace) 
         incoming.score = scorer.score([article])[0]
         incoming_articles.append(incoming)
     empty, statements, times = stored_bytes(workspace), [], []
-    event.listen(workspace.db.engine, "before_cursor_execute", lambda *_: statements.append(1))
+    for name in ("execute", "executemany"):  # at the driver, since some statements pass SQLAlchemy by
+        send = getattr(Cursor, name)
+        setattr(
+            Cursor, name, lambda *args, send=send, **options: statements.append(1) or send(*args, **options)
+        )
     for first in range(0, len(incoming_articles), BATCH):
         with workspace.db.write() as connection:
             started = time.perf_counter()
@@ -128,11 +132,6 @@ def storing_costs(workspace: Workspace, labelled: Path, scorer_from: Workspace) 
     print(f"  {1000 * sum(times) / len(incoming_articles):.1f} ms under the write lock")
     print(f"  {len(statements) / len(incoming_articles):.1f} statements")
     print(f"  {(stored_bytes(workspace) - empty) / count / 1000:.1f} kB in the database")
-
-
-def read_pages(folders: list[str]) -> list[bytes]:
-    files = sorted(path for folder in folders for path in Path(folder).glob("*.html*"))
-    return [(gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes()) for path in files]
 
 
 def costs(postgres: Postgres, web: SiteServer, labelled: Path, pages: list[bytes]) -> None:
@@ -156,7 +155,7 @@ def costs(postgres: Postgres, web: SiteServer, labelled: Path, pages: list[bytes
 if __name__ == "__main__":
     if sys.argv[1:] != ["speed-up"] and (sys.argv[1:2] != ["costs"] or len(sys.argv) < 4):
         sys.exit(__doc__)
-    with Postgres(durable=True) as server, SiteServer() as site_server:
+    with Postgres(durable=True) as server, HttpsSites() as site_server:
         if sys.argv[1] == "costs":
             costs(server, site_server, Path(sys.argv[2]), read_pages(sys.argv[3:]))
         else:
