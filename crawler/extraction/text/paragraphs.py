@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +23,7 @@ ENOUGH_LENGTH = 250  # trafilatura's own threshold for trying harder
 MIN_WORDS = 40  # a news brief has more; a caption or a video's blurb, fewer
 LONG_ENOUGH = 1000  # characters, at which words need no counting
 MAX_STANDFIRST_LENGTH = 700  # a longer block is the body itself
+DOUBLED_SHARE = 0.9  # of a text in repeated lines; with more, the page has it once for each width of screen
 MAX_DEPTH = 50  # only unclosed tags go deeper
 
 _LABEL = re.compile(
@@ -57,6 +59,9 @@ def find_body(page: Page, region: Region, headlines: set[str]) -> Body:
     if length_of(lines) < max(ENOUGH_LENGTH, ENOUGH_SHARE * expected):
         whole = [line for line in _extract(deepcopy(page.tree)) if line not in headlines]
         lines = whole if length_of(whole) > length_of(lines) + PARAGRAPH_LENGTH else lines
+    counts = Counter(lines)
+    if length_of([line for line in lines if counts[line] > 1]) > DOUBLED_SHARE * length_of(lines):
+        lines = list(counts)
     lines = [
         line for line in lines if line not in headlines and not (len(line) < 40 and _LABEL.fullmatch(line))
     ]

@@ -51,6 +51,7 @@ WHOLE = {
     "layout table": (
         f'<table><tr><td><a href="/a">Back issues</a></td><td>{paragraphs(LINES)}</td></tr></table>'
     ),
+    "once a screen": f'<div class="entry-content">{box("wide", LINES)}<hr>{box("narrow", LINES)}</div>',
     "hidden style": amid(f'<p style="color:red; DISPLAY: none">{OTHER[0]}</p>'),
     "hidden attribute": amid(f"<div hidden>{OTHER[0]}</div>"),
     "hidden class": amid(box("d-none", OTHER[:2])),
@@ -69,6 +70,11 @@ WHOLE = {
 @pytest.mark.parametrize("name", WHOLE)
 def test_the_text_is_whole_and_clean(name):
     assert read(story(WHOLE[name])).text.split("\n") == LINES
+
+
+def test_the_text_after_the_headline_is_the_article_whatever_its_box_is_called():
+    main = f"<div><h1>{TITLE}</h1></div>{box('newsletter-content', LINES)}{box('praise', OTHER[:5])}"
+    assert read(page(main, ARTICLE_HEAD)).text.split("\n") == LINES
 
 
 KEPT = {
