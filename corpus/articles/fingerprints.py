@@ -18,6 +18,7 @@ REWRITE = 0.48  # of each text; with every tenth word changed, 0.6 is left
 EXCERPT = 0.7  # of the shorter text, which may add an introduction and a credit,
 LEAST_EXCERPT = 0.18  # and must also be this much of the longer: less is a quotation
 KEYS = 16  # a third of a text shares one of them with the whole in 99.8% of cases
+SIGNATURE_BYTES = 4 * PERMUTATIONS
 
 _TO_SPACES = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 _WIDE_PUNCTUATION = "‘’‚‛“”„‟–—…、。，"
@@ -26,6 +27,8 @@ _WIDE_PUNCTUATION = "‘’‚‛“”„‟–—…、。，"
 class Overlap(NamedTuple):
     jaccard: float
     is_copy: bool  # whole, rewritten or an excerpt
+    is_whole: bool = False  # and neither text is only a part of the other
+    is_part: bool = False  # the first is an excerpt of the second
 
 
 def fingerprint(text: str) -> Fingerprint:
@@ -40,9 +43,10 @@ def text_hash(text: str) -> int:
     return hash64(single_spaced(text).encode())
 
 
-def lookup_keys(signature: bytes) -> list[int]:
+def lookup_keys(signatures: bytes) -> list[int]:
     """Keys of which an excerpt or a copy is very likely to share one."""
-    return [place << 32 | value for place, value in enumerate(unpack_from(f"<{KEYS}I", signature))]
+    starts = (unpack_from(f"<{KEYS}I", each) for each in _split(signatures))
+    return [place << 32 | value for start in starts for place, value in enumerate(start)]
 
 
 def compare(signature: bytes, other: bytes) -> Overlap:
@@ -52,8 +56,25 @@ def compare(signature: bytes, other: bytes) -> Overlap:
         return Overlap(same / PERMUTATIONS, False)
     # Where a text has the smaller hash, that shingle is its alone.
     only_ours = sum(map(lt, ours, theirs))
-    shares = same / (same + only_ours), same / (PERMUTATIONS - only_ours)
-    return Overlap(same / PERMUTATIONS, min(shares) >= REWRITE or max(shares) >= EXCERPT)
+    of_ours, of_theirs = same / (same + only_ours), same / (PERMUTATIONS - only_ours)
+    is_whole = min(of_ours, of_theirs) >= REWRITE
+    is_copy = is_whole or max(of_ours, of_theirs) >= EXCERPT
+    return Overlap(same / PERMUTATIONS, is_copy, is_whole, not is_whole and of_ours >= EXCERPT)
+
+
+def compare_with_story(signature: bytes, signatures: bytes) -> Overlap:
+    """The best match among its versions. One that contains the first may contain other stories too."""
+    first, *later = _split(signatures)
+    best = compare(signature, first)
+    for version in later:
+        overlap = compare(signature, version)
+        if overlap.is_whole or (overlap.is_copy and compare(first, version).is_whole):
+            best = max(best, overlap, key=lambda each: (each.is_copy, each.jaccard))
+    return best
+
+
+def _split(signatures: bytes) -> list[bytes]:
+    return [signatures[at : at + SIGNATURE_BYTES] for at in range(0, len(signatures), SIGNATURE_BYTES)]
 
 
 def _without_punctuation(text: str) -> str:

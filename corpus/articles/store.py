@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from corpus.articles.stories import add_story, find_story
+from corpus.articles.stories import StorySearch, find_story
 from corpus.articles.url_reviews import pass_to_articles
 from corpus.articles.vectors import save_vectors
 from corpus.crawl_state import links
@@ -146,7 +146,8 @@ def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -
         and (forgotten := links.forgotten_at(connection, url))
     ):
         return Stored(forgotten, "duplicate")
-    story_id = find_story(connection, fingerprint.signature, article.site)
+    search = StorySearch(connection, fingerprint.signature, article.site)
+    story_id = search.story_id
     if at_same_url := article.url and links.article_at(connection, article.url):
         if at_same_url.story_id == story_id or article.url == incoming.final_url:
             return Stored(at_same_url.id, "duplicate")
@@ -164,7 +165,7 @@ def _add(connection: Connection, incoming: IncomingArticle, changes: _Changes) -
         "import_label": incoming.import_label,
         "published_at": article.published_at,
         "fetched_at": incoming.fetched_at or now(),
-        "story_id": story_id or add_story(connection, fingerprint.signature),
+        "story_id": search.join(),
     }
     article_id = run(connection, _INSERT_ARTICLE, row | _text_columns(incoming))[0][0]
     changes.texts[article_id] = article
@@ -202,7 +203,7 @@ def _revise(connection: Connection, article_id: int, incoming: IncomingArticle, 
         return Stored(article_id, "unchanged")
     earlier = {"title": old.title, "text": old.text, "fake_probability": old.fake_probability}
     connection.execute(insert(revisions).values(article_id=article_id, replaced_at=fetched_at, **earlier))
-    story_id = story_id or add_story(connection, incoming.fingerprint.signature)
+    story_id = story_id or StorySearch(connection, incoming.fingerprint.signature).join()
     connection.execute(update(articles).where(this).values(story_id=story_id, **_text_columns(incoming)))
     for table in (texts, linked_hosts):  # the full-text index follows inserts and deletes
         connection.execute(delete(table).where(table.c.article_id == article_id))

@@ -141,7 +141,7 @@ stories = Table(
     "stories",
     metadata,
     Column("id", Int64, primary_key=True),
-    Column("signature", LargeBinary, nullable=False),  # the MinHash of its first article
+    Column("signature", LargeBinary, nullable=False),  # the MinHash of each of its versions, end to end
     sqlite_autoincrement=True,
 )
 

@@ -1,10 +1,15 @@
 """Excerpts and light rewrites join their story, and other reports of the event do not."""
 
+from collections import Counter
+from itertools import permutations
 from random import Random
 
 import pytest
+from sqlalchemy import select
 from support import add, rows
 
+import newssift
+from corpus.db.schema import story_keys
 from corpus.records import Article
 
 
@@ -43,6 +48,27 @@ def joined(workspace, change, changed_first=False, site="b.test"):
 @pytest.mark.parametrize("change", [excerpt, credited_excerpt, rewrite])
 def test_nine_in_ten_are_matched(workspace, change, changed_first):
     assert joined(workspace, change, changed_first) >= 18
+
+
+@pytest.mark.usefixtures("each_database")
+def test_an_original_joins_its_excerpt_and_its_rewrite_in_any_order(workspace):
+    for seed, order in enumerate([*permutations(range(3))] * 2):
+        text = words(seed)
+        versions = [text, excerpt(text, seed), rewrite(text, seed)]
+        add(workspace, [Article("", " ".join(versions[n]), site=f"site{n}.test") for n in order])
+    assert sorted(Counter(row["story_id"] for row in rows(workspace)).values()) == [3] * 12
+    for n in range(3):
+        newssift.forget(site=f"site{n}.test")
+    with workspace.db.read() as connection:
+        assert not connection.execute(select(story_keys)).all()
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_a_round_up_does_not_join_the_stories_that_it_contains(workspace, place):
+    texts = [words(1), words(2, 500)]
+    texts.insert(place, words(1) + words(2, 500) + words(3))
+    ids = add(workspace, [Article("", " ".join(text), site=f"site{n}.test") for n, text in enumerate(texts)])
+    assert len({row["story_id"] for row in rows(workspace) if row["id"] != ids[place]}) == 2
 
 
 def test_reports_that_share_only_quotations_stay_apart(workspace):
