@@ -42,9 +42,23 @@ SEARCHES = [
     {"site": "site3.test"},
     {"verdict": "fake", "decision": "review"},
     {"min_score": 0.99},
+    {"min_risk": 0.9, "decision": "review"},
     {"label": "fake", "decision": "keep"},  # matches nothing
+    {"min_risk": 0.5, "decision": "keep", "label": "fake", "words": "vaccine"},  # nor does this
 ]
+CALLS = [[name] for name in ("status", "models", "suggest_sites", "site_history", "export_sites")]
+CALLS += [
+    [name, *words] for name in ("digest", "trends", "rising_terms", "copying") for words in ([], ["vaccine"])
+]
+CALLS += [["digest", '"of the"'], ["story", 500]]
 PAGES = ["/", "/?q=vaccine", "/?decision=review", "/articles/500", "/review", "/sites", "/model"]
+PAGES += [
+    "/site?name=site3.test",
+    "/feed.atom?q=vaccine",
+    "/articles/500/story",
+    "/trends",
+    "/trends/copying",
+]
 
 
 def show_time(name: str, work: Callable[[], object]) -> None:
@@ -58,16 +72,16 @@ def show_time(name: str, work: Callable[[], object]) -> None:
 
 def queries(workspace: newssift.Workspace, _: list[Article]) -> None:
     for filters in SEARCHES:
-        show_time(f"search {filters}", partial(newssift.search, workspace=workspace, **filters))
-    for function in (newssift.status, newssift.digest, newssift.models, newssift.suggest_sites):
-        show_time(function.__name__, partial(function, workspace=workspace))
-    show_time("digest on a topic", partial(newssift.digest, "vaccine", workspace=workspace))
+        show_time(f"search {filters}", partial(newssift.search, limit=20, workspace=workspace, **filters))
+    for name, *args in CALLS:
+        show_time(f"{name} {args}", partial(getattr(newssift, name), *args, workspace=workspace))
     show_time("review", partial(newssift.review, 500, None, workspace=workspace))
     blocks = re.findall(
         r"```sql\n(.*?)```", (ROOT / "README.md").read_text() + (ROOT / "docs/tables.md").read_text(), re.S
     )
     with workspace.db.read() as connection:
-        for query in filter(None, map(str.strip, "".join(blocks).split(";"))):
+        examples = "".join(blocks).split(";") if workspace.db.is_sqlite else []  # they are in its dialect
+        for query in filter(None, map(str.strip, [*examples, "SELECT * FROM scored_sites"])):
             show_time(query.partition("\n")[0], lambda query=query: connection.exec_driver_sql(query).all())
     client = create_app(workspace).test_client()
     for page in PAGES:

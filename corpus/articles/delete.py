@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, false, func, select, update
 
 from corpus.articles.fingerprints import lookup_keys
 from corpus.blacklist.sites import site_name
@@ -15,6 +15,7 @@ from corpus.crawl_state.tables import links
 from corpus.db.connection import Database
 from corpus.db.schema import articles, identifiers, sites, stories, story_keys
 from corpus.errors import NewssiftError
+from corpus.history.tables import history_links
 from corpus.sites import evidence
 from corpus.sites.ties import refresh_ties
 from corpus.utils.batches import batches
@@ -29,28 +30,35 @@ class Selection:
     """The articles that meet all of these."""
 
     origin: str | None = None
-    site: str | None = None
+    sites: tuple[str, ...] | None = None  # any of them
     before: datetime | None = None  # published then or, without a date, stored then
 
     def conditions(self) -> list[ColumnElement[bool]]:
         conditions = []
         if self.origin is not None:
             conditions.append(articles.c.origin == self.origin)
-        if self.site is not None:
-            conditions.append(articles.c.site == site_name(self.site))
+        if self.sites is not None:
+            conditions.append(articles.c.site.in_(map(site_name, self.sites)))
         if self.before is not None:
             conditions.append(func.coalesce(articles.c.published_at, articles.c.fetched_at) < self.before)
         if not conditions:
             raise NewssiftError("Say what to forget: an origin, a site or an age.")
         return conditions
 
+    def queued_urls(self) -> ColumnElement[bool]:
+        """A whole file's that wait to be fetched, or its articles would come back."""
+        if self.origin is None or self != Selection(self.origin):
+            return false()
+        return history_links.c.origin == self.origin
 
-def count_selected(db: Database, selection: Selection) -> tuple[int, int]:
-    """How many articles would go, and how many of those a person has reviewed."""
+
+def count_selected(db: Database, selection: Selection) -> tuple[int, int, int]:
+    """How many articles would go, how many of those a person has reviewed, and how many queued URLs."""
     counts = select(func.count(), func.count(articles.c.review)).where(*selection.conditions())
     with db.read() as connection:
         selected, reviewed = connection.execute(counts).one()
-    return selected, reviewed
+        queued = select(func.count()).select_from(history_links).where(selection.queued_urls())
+        return selected, reviewed, connection.execute(queued).scalar_one()
 
 
 def require_origin(db: Database, origin: str) -> None:
@@ -68,6 +76,9 @@ def forget_selected(db: Database, selection: Selection, progress: Progress | Non
     forgotten = 0
     # The ids come from one snapshot, so that what a crawl stores meanwhile is left alone.
     chosen = select(articles.c.id).where(*selection.conditions()).order_by(articles.c.id)
+    with db.write() as connection:
+        _overwrite_deleted(connection)
+        connection.execute(delete(history_links).where(selection.queued_urls()))
     with db.read() as connection:
         ids = array("q", connection.scalars(chosen.execution_options(yield_per=BATCH_ROWS)))
     for batch in batches(ids, BATCH_ROWS):

@@ -234,7 +234,7 @@ def _postgres_engine(url: URL) -> Engine:
         from psycopg import ProgrammingError
         from psycopg.conninfo import make_conninfo
     except ImportError:
-        raise NewssiftError('PostgreSQL needs its driver: pip install ".[postgres]"') from None
+        raise NewssiftError('PostgreSQL needs its driver: pip install "newssift[postgres]"') from None
     options = {name: value for name, value in _CLIENT_OPTIONS.items() if name not in url.query}
     try:
         # At any stricter level, a writer would not see what was written while it waited for its turn.

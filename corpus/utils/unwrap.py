@@ -36,6 +36,7 @@ _AMP_CACHE = re.compile(
     r"|(?:www\.)?(?:google\.(?:com?\.)?[a-z]{2,3}|bing\.com)/amp)/(s/)?([^/?#]+\.[^#]+)"
 )
 _AMP_PARAMETER = re.compile(r"(?<=[?&])(?:amp_(?:js_v|gsa|r|ct|tf)|usqp|aoh)=[^&]*&?")
+_AMAZON_SES = re.compile(r"https?://[\w.-]+\.awstrack\.me/L0/(https?(?::|%3A)%2F%2F[^/]+)/")
 _WAYBACK_MACHINE = re.compile(r"https?://web\.archive\.org/web/\d+[a-z_]*/(?:(https?:)/+)?(.+)")
 
 
@@ -63,6 +64,8 @@ def typed_url(typed: str) -> str | None:
 def _target(url: str) -> str | None:
     if archived := _WAYBACK_MACHINE.match(url):
         return f"{archived[1] or 'https:'}//{archived[2]}"
+    if tracked := _AMAZON_SES.match(url):
+        return unquote(tracked[1])
     if cached := _AMP_CACHE.match(url):
         return f"http{'s' if cached[1] else ''}://{_AMP_PARAMETER.sub('', cached[2]).rstrip('?&')}"
     if defended := _PROOFPOINT_V3.match(url):

@@ -1,5 +1,6 @@
 """What all spiders share."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -50,6 +51,9 @@ class BaseSpider(Spider):
     def refuse_unknown_arguments(self) -> None:
         for name in self._unknown:
             raise NewssiftError(f"`-a {name}` is unknown. {did_you_mean(name, self.arguments)}")
+        for name in self.arguments:  # Scrapy keeps only the last
+            if sum(typed.removeprefix("-a").startswith(f"{name}=") for typed in sys.argv) > 1:
+                raise NewssiftError(f"`-a {name}` is given twice. Put commas between sites: `-a site=A,B`.")
 
     @contextmanager
     def open_context(self, workspace: Workspace) -> Iterator[CrawlContext]:

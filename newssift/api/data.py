@@ -9,13 +9,12 @@ from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
 from classifier.scoring.stored_model import BulkScorer
 from classifier.versions.active import stored_model
 from corpus.articles.delete import Selection, forget_selected
-from corpus.blacklist.sites import site_name
 from corpus.data_files.export import export_rows
 from corpus.data_files.importer.dates import DateOrder
-from corpus.data_files.importer.loader import import_rows
+from corpus.data_files.importer.loader import ImportReport, import_rows
 from corpus.data_files.importer.rows import ImportOptions, Table
 from corpus.data_files.importer.tables import open_tables, survey
-from corpus.data_files.importer.urls import ImportOutcome, queue_urls
+from corpus.data_files.importer.urls import queue_urls
 from corpus.data_files.reader import TableRow, normal_names, object_row
 from corpus.data_files.release.data_card import Contents
 from corpus.data_files.release.writer import write_release
@@ -45,7 +44,7 @@ def import_files(
     origin: str | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> ImportOutcome:
+) -> ImportReport:
     """Store the articles of CSV, TSV, JSON, Parquet and WARC files, of NELA-GT, or of pandas frames.
 
     A table that has URLs and no texts is queued for the next crawl.
@@ -69,8 +68,8 @@ def import_files(
     if archives and label:
         raise NewssiftError("The list labels the pages of a web archive. Import it without --label.")
     model = stored_model(opened.db) if tables else None
-    stored = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
-    report = ImportOutcome(**vars(stored), notes=notes)
+    report = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
+    report.notes = notes
     queue_urls(opened.db, urls, origin, report)
     for path in archives:
         from crawler.warc.importer import import_archive
@@ -107,17 +106,14 @@ def forget(
     workspace: WorkspaceLike = None,
 ) -> int:
     """Delete, without asking, the articles that meet all that is given. Gives how many there were."""
-    db = open_workspace(workspace).db
-    return sum(forget_selected(db, each, progress) for each in selections(origin, site, older_than))
+    return forget_selected(open_workspace(workspace).db, selection_of(origin, site, older_than), progress)
 
 
-def selections(
+def selection_of(
     origin: str | None, site: str | Iterable[str] | None, older_than: Moment | None
-) -> list[Selection]:
-    """One for each site."""
+) -> Selection:
     before = None if older_than is None else moment(older_than, "older than")
-    names = [None] if site is None else sorted(set(map(site_name, several(site))))
-    return [Selection(origin and printable(origin), name, before) for name in names]
+    return Selection(origin and printable(origin), None if site is None else tuple(several(site)), before)
 
 
 class Exported(NamedTuple):

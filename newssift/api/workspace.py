@@ -19,6 +19,7 @@ from corpus.crawl_state.runs import recent_runs
 from corpus.crawl_state.shortfall import shortfall_by_site
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.deliveries import record, recorded
+from corpus.history.queue import count_imported
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
 from corpus.utils.dates import now
 from corpus.utils.files import write_bytes
@@ -43,6 +44,7 @@ class Status:
     articles_lacking: list[dict[str, Any]]  # by site: `waiting`, `retrying`, `given_up` and `missed`
     kept_from_training: list[OptedOut]  # by label
     scores_to_renew: int  # articles that the active model has not scored yet
+    queued_urls: int  # imported, and not stored yet
 
 
 def init(folder: str | Path = ".") -> list[Path]:
@@ -72,14 +74,14 @@ def status(*, send: Send = False, workspace: WorkspaceLike = None) -> Status:
     with db.read() as connection:
         failing = sites_with_problems(connection)
         articles, runs = article_count(connection), recent_runs(connection, RUNS_SHOWN)
-        lacking = shortfall_by_site(connection)
+        lacking, queued = shortfall_by_site(connection), count_imported(connection).total()
         opted_out = [] if opened.settings.train_on_opted_out else opted_out_by_label(connection)
     cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in failing)
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
     reason = None if model else no_model_reason(db)
     outdated = count_outdated(db, model.id) if model else 0
-    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated)
+    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated, queued)
     if send:
         deliver_to_each(destinations(send), partial(_send_new, db, _problems(report)))
     return report

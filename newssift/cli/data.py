@@ -128,12 +128,12 @@ def forget(yes: bool, **selection: Any) -> None:
     """
     from corpus.articles.delete import count_selected, require_origin
     from corpus.workspace import Workspace
-    from newssift.api.data import selections
+    from newssift.api.data import selection_of
 
     workspace = Workspace()
-    counts = [count_selected(workspace.db, each) for each in selections(**selection)]
-    selected, reviewed = map(sum, zip(*counts, strict=True))
-    if not selected:
+    selected, reviewed, queued = count_selected(workspace.db, selection_of(**selection))
+    urls = f" and {counted(queued, 'queued URL')}" if queued else ""
+    if not selected + queued:
         if selection["origin"]:
             require_origin(workspace.db, selection["origin"])
         say("No article matches.")
@@ -142,10 +142,13 @@ def forget(yes: bool, **selection: Any) -> None:
         including = f", including {reviewed:,} that a person reviewed" if reviewed else ""
         if not sys.stdin.isatty():
             say("A script confirms with --yes.", aside=True)
-        click.confirm(f"Delete {counted(selected, 'article')} for good{including}?", abort=True, err=True)
+        click.confirm(
+            f"Delete {counted(selected, 'article')}{urls} for good{including}?", abort=True, err=True
+        )
     with progress_bar("Forgetting") as progress:
         forgotten = newssift.forget(progress=progress, workspace=workspace, **selection)
-    say(f"Forgot {counted(forgotten, 'article')}. A model keeps what it learned until the next is trained.")
+    gone = counted(forgotten, "article") + urls
+    say(f"Forgot {gone}. A model keeps what it learned until the next is trained.")
 
 
 @main.command()

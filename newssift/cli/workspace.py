@@ -99,6 +99,8 @@ def status(send: bool, output_format: str) -> None:
     if report.runs:
         say("Flagged: new articles that the model finds written like those of fake sites.")
     _show_lacking(report.articles_lacking)
+    if report.queued_urls:
+        say(f"Imported URLs that are not stored: {report.queued_urls:,}. `scrapy crawl history` tries them.")
     if sites or not any(site["missed"] for site in report.articles_lacking):
         say(f"\nSites that need attention: {len(sites):,}" if sites else "\nNo site needs attention.")
     for site in sites[:SITES_SHOWN]:

@@ -89,7 +89,7 @@ def test_a_false_canonical_link_costs_neither_article(workspace):
 def test_a_forgotten_article_does_not_return_under_another_url(workspace):
     (article,) = made_up("a.test")
     fetched(workspace, article)
-    forget_selected(workspace.db, Selection(site="a.test"))
+    forget_selected(workspace.db, Selection(sites=("a.test",)))
     fetched(workspace, article, at=f"{article.url}?from=feed")
     assert not rows(workspace)
     fetched(workspace, article, origin="check")

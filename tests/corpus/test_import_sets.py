@@ -167,6 +167,15 @@ def test_a_table_without_texts_is_queued(workspace, cli, content, labels):
     assert queued(workspace) == dict(zip(["http://a.test/1", "http://a.test/2,3"], labels, strict=True))
 
 
+def test_forgetting_a_file_drops_its_queued_urls(each_database, workspace, cli):
+    for name in ("kept", "wrong"):
+        Path(f"{name}.txt").write_text(f"https://{name}.test/news/the-harbour-wall\n")
+        cli("import", f"{name}.txt")
+    assert "Imported URLs that are not stored: 2." in cli("status").output
+    assert "0 articles and 1 queued URL." in cli("forget", "--origin", "wrong.txt", "--yes").output
+    assert newssift.status().queued_urls == 1
+
+
 def test_a_stored_url_takes_its_label_at_once(each_database, workspace):
     (article,) = made_up("a.test")
     add(workspace, [article], requested_url=article.url)

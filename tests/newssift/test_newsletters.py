@@ -419,10 +419,11 @@ def test_wrappers_come_off_however_they_are_nested(wrappers):
         "https://urldefense.us/v3/__https:/paper.test/a-b_c/caf**A?id=1*2__;w6kr!!x!y$",
         "https://paper-test.cdn.ampproject.org/c/s/paper.test/a-b_c/café?id=1+2",
         "https://paper-test.cdn.ampproject.org/v/s/paper.test/a-b_c/café?amp_js_v=0.1&id=1+2&usqp=x#aoh=1",
+        "https://x1.r.eu-west-1.awstrack.me/L0/https:%2F%2Fpaper.test%2Fa-b_c%2Fcafé%3Fid=1+2/1/0100/aB=3",
         "https://www.google.co.uk/amp/s/paper.test/a-b_c/café?id=1+2",
     ],
 )
-def test_proofpoint_and_amp_links_give_their_target(wrapped):
+def test_proofpoint_amp_and_amazon_links_give_their_target(wrapped):
     assert unwrap(wrapped) == unwrap(safe_link(wrapped)) == "https://paper.test/a-b_c/café?id=1+2"
 
 

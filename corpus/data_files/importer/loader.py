@@ -32,15 +32,17 @@ BATCH_ROWS = 200  # a crawl waits for one batch at most: a fraction of a second
 
 @dataclass
 class ImportReport:
-    """What came of an import. Each row is new, a duplicate or skipped."""
+    """What came of an import. Each row is new, a duplicate, queued or skipped."""
 
     new: int = 0
     duplicates: int = 0
+    queued: int = 0  # URLs without a text
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     relabelled: int = 0  # stored articles whose imported label changed
     conflicts: int = 0  # articles that came under both labels, and so took neither
     overruled: int = 0  # articles whose review or site's label says otherwise, and ranks higher
     unreadable_dates: int = 0  # these rows were taken without a date
+    notes: list[str] = field(default_factory=list)  # on how the files were read
 
 
 def import_rows(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 
 from corpus.blacklist.sites import SiteList
@@ -19,14 +19,6 @@ from corpus.utils.batches import batches
 from corpus.utils.dates import now
 from corpus.utils.text import printable
 from corpus.utils.unwrap import typed_url
-
-
-@dataclass
-class ImportOutcome(ImportReport):
-    """Each row is new, a duplicate, skipped or queued."""
-
-    queued: int = 0
-    notes: list[str] = field(default_factory=list)  # on how the files were read
 
 
 class LabelledUrls(LabelledRows):
@@ -71,7 +63,7 @@ def table_of_urls(table: Table) -> Table | None:
 
 
 def queue_urls(
-    db: Database, tables: Sequence[LabelledUrls], origin: str | None, outcome: ImportOutcome
+    db: Database, tables: Sequence[LabelledUrls], origin: str | None, report: ImportReport
 ) -> None:
     claims: dict[int, Label | None] = {}  # for each URL, in any spelling
     conflicts: set[int] = set()
@@ -90,10 +82,10 @@ def queue_urls(
                 links[key] = PastLink(str(article.url), date, date or now(), name, claims[key])
             with db.write() as connection:
                 stored, relabelled = queue_imported(connection, list(links.values()))
-            outcome.queued += max(0, new - stored)
-            outcome.duplicates += min(new, stored)
-            outcome.relabelled += relabelled
-            outcome.skipped += Counter({"repeated URL": len(batch) - new})
-        outcome.skipped += table.skipped
-        outcome.unreadable_dates += table.unreadable_dates
-    outcome.conflicts += len(conflicts)
+            report.queued += max(0, new - stored)
+            report.duplicates += min(new, stored)
+            report.relabelled += relabelled
+            report.skipped += Counter({"repeated URL": len(batch) - new})
+        report.skipped += table.skipped
+        report.unreadable_dates += table.unreadable_dates
+    report.conflicts += len(conflicts)

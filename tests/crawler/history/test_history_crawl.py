@@ -411,7 +411,11 @@ def test_imported_urls_are_fetched_and_take_their_labels(each_database, web, arc
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [((), "Give the period"), (("-a", "since=2024-02-30"), "`since` must be a year, month or day")],
+    [
+        ((), "Give the period"),
+        (("-a", "site=a.test", "-a", "site=b.test"), "given twice"),
+        (("-a", "since=2024-02-30"), "`since` must be a year, month or day"),
+    ],
 )
 def test_bad_arguments_are_refused_before_any_request(web, options, message):
     write_list(fake=["http://paper.test"])
