@@ -1,7 +1,9 @@
-"""What an article's copies say of it: which labels carry its story, and how a copy was reviewed."""
+"""What an article's copies say of it: who carries its story, who had it first, and how it was reviewed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import time, timedelta
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select, update
@@ -14,7 +16,11 @@ from corpus.utils.batches import batches
 LONGEST_REPRINT = 1.5  # times the reputable text; past that, much of it is the site's own writing
 
 _COPIES = (
-    select(*articles.c["id", "story_id", "site", "review", "carried_by", "copy_review"])
+    select(
+        *articles.c[
+            "id", "story_id", "site", "published_at", "review", "carried_by", "copy_review", "copied_from"
+        ]
+    )
     .add_columns(func.coalesce(sites.c.label, articles.c.import_label).label("label"))
     .outerjoin(sites, sites.c.name == articles.c.site)
     .where(articles.c.story_id.in_(bindparam("stories", expanding=True)))
@@ -23,7 +29,7 @@ _UPDATE = update(articles).where(articles.c.id == bindparam("changed"))
 
 
 def refresh_copies(connection: Connection, story_ids: Iterable[int]) -> set[str]:
-    """Bring `carried_by` and `copy_review` up to date in these stories. Returns the sites that changed."""
+    """Bring these stories' articles up to date. Returns the sites whose risk may have changed."""
     changed_sites = set()
     for some in batches(story_ids, 1000):
         by_story = defaultdict(list)
@@ -35,8 +41,10 @@ def refresh_copies(connection: Connection, story_ids: Iterable[int]) -> set[str]
                 carried_by, review = story.carried_by(row.site, row.id), story.review(row.id)
                 if carried_by == "reputable" != row.carried_by and not story.is_reprint(connection, row.id):
                     carried_by = None
-                if (carried_by, review) != (row.carried_by, row.copy_review):
-                    changes.append({"changed": row.id, "carried_by": carried_by, "copy_review": review})
+                facts = {"carried_by": carried_by, "copy_review": review, "copied_from": story.source_of(row)}
+                if tuple(facts.values()) != (row.carried_by, row.copy_review, row.copied_from):
+                    changes.append(facts | {"changed": row.id})
+                if carried_by != row.carried_by:
                     changed_sites.add(row.site)
         if changes:
             connection.execute(_UPDATE, changes)
@@ -81,6 +89,22 @@ class Story:
         return next(
             (label for label, ids in self._reviewed.items() if any(id_ != article_id for id_ in ids)), None
         )
+
+    def source_of(self, copy: Any) -> str | None:
+        """The site that had the story before this copy. An outlet's parts do not copy each other."""
+        first = self._first_site
+        is_later = first and copy.site and copy.published_at and outlet_of(copy.site) != outlet_of(first)
+        return first if is_later else None
+
+    @cached_property
+    def _first_site(self) -> str | None:
+        """None unless one is clearly first. Midnight is a date without a time, so it ties with its day."""
+        if not (dated := [row for row in self.copies if row.published_at]):
+            return None
+        first = min(row.published_at for row in dated)
+        until = first + (timedelta(days=1) if first.time() == time() else timedelta(seconds=1))
+        sites = {row.site for row in dated if row.published_at < until} - {None}
+        return sites.pop() if len(sites) == 1 else None
 
     def is_reprint(self, connection: Connection, article: int | str) -> bool:
         """Whether a stored article, or a text, is not much longer than the reputable copies."""

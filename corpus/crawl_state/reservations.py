@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, func, select, text, update
 
 from corpus.crawl_state.tables import reservations
 from corpus.db.connection import upsert
-from corpus.db.schema import articles
-from corpus.db.views import scored_articles
+from corpus.db.schema import articles, sites
 from corpus.utils.batches import batches
 
 IDS_AT_ONCE = 2000
@@ -46,7 +45,10 @@ def opt_out_stored(connection: Connection, site: str, is_reserved: Callable[[str
 
 def opted_out_by_label(connection: Connection) -> list[OptedOut]:
     """The labels that have opted-out articles."""
-    label = scored_articles.c.label
-    counts = select(label, func.count().filter(scored_articles.c.opted_out), func.count())
-    rows = connection.execute(counts.where(label.is_not(None)).group_by(label).order_by(label))
-    return [OptedOut(*row) for row in rows if row[1]]
+    label = func.coalesce(articles.c.review, sites.c.label, articles.c.import_label)
+    by_label = select(label, func.count()).outerjoin_from(articles, sites, sites.c.name == articles.c.site)
+    by_label = by_label.where(label.is_not(None)).group_by(label).order_by(label)
+    # Spelled as in the partial index.
+    opted_out = connection.execute(by_label.where(text("opted_out"))).all()
+    totals = dict(connection.execute(by_label).all()) if opted_out else {}
+    return [OptedOut(name, count, totals[name]) for name, count in opted_out]

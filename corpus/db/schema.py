@@ -84,14 +84,15 @@ articles = Table(
     Column("fetched_at", UtcTime, nullable=False, index=True),
     Column("opted_out", Boolean, nullable=False),
     Column("text_hash", Int64, nullable=False, index=True),
-    Column("story_id", Int64, nullable=False),
+    Column("story_id", Int64, nullable=False, index=True),
     Column("fake_probability", Double),
     Column("verdict", Text),
     Column("reason", Text),
     Column("model_id", Integer, index=True),  # NULL until a model has looked at the article
     Column("scored_at", UtcTime),
-    Column("carried_by", Text),  # `articles/copies.py` keeps these two
+    Column("carried_by", Text),  # `articles/copies.py` keeps these three
     Column("copy_review", Text),
+    Column("copied_from", Text),  # the site that had its story first
     Index(
         "ix_articles_site",
         "site",
@@ -101,7 +102,16 @@ articles = Table(
         postgresql_ops={"published_at": "NULLS FIRST"},
     ),
     Index("ix_articles_published_at", "published_at", "site", *_FILTERED, "origin"),
-    Index("ix_articles_story_id", "story_id", "published_at", "site", "id"),  # all that `copying` reads
+    partial_index(
+        "ix_articles_copied",
+        "site",
+        "copied_from",
+        "story_id",
+        "published_at",
+        "id",
+        where="copied_from IS NOT NULL",
+    ),
+    partial_index("ix_articles_opted_out", "site", "review", "import_label", where="opted_out"),
     Index("ix_articles_fake_probability", "fake_probability"),
     partial_index("ix_articles_reviewed", "reviewed_at", where="reviewed_at IS NOT NULL"),
     partial_index("ix_articles_checked", "site", where="origin = 'check'"),

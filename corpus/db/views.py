@@ -6,7 +6,6 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select
 
 from corpus.crawl_state.tables import links, site_health
-from corpus.db.copying import copied_stories
 from corpus.db.decision import FACTS, decision_columns
 from corpus.db.schema import articles, sites, state, texts
 from corpus.list_record import tables  # noqa: F401  (it adds its own to `metadata`)
@@ -68,6 +67,17 @@ _SCORED_SITES = select(
     *sites.c["judged", "like_fake", "tied_to"],
 ).outerjoin_from(sites, site_health, (site_health.c.site == sites.c.name) & sites.c.crawl)
 
+COPIED_STORIES = (
+    select(
+        *articles.c["site", "copied_from"],
+        func.count(articles.c.story_id.distinct()).label("stories"),
+        func.max(articles.c.published_at).label("last_copied_at"),
+        func.max(articles.c.id).label("example_id"),
+    )
+    .where(articles.c.copied_from.is_not(None))
+    .group_by(*articles.c["site", "copied_from"])
+)
+
 _REJECTIONS = select(
     links.c.url,
     links.c.site,
@@ -80,7 +90,7 @@ _REJECTIONS = select(
 _DEFINITIONS: dict[str, Select[*tuple[Any, ...]]] = {
     "scored_articles": _SCORED_ARTICLES,
     "scored_sites": _SCORED_SITES,
-    "copying": copied_stories(),
+    "copying": COPIED_STORIES,
     "rejections": _REJECTIONS,
 }
 scored_articles, scored_sites, copying, rejections = (

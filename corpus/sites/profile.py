@@ -8,13 +8,12 @@ from statistics import fmean, median
 from sqlalchemy import Connection, select
 
 from corpus.articles.search import Row, rows_by_id
-from corpus.db.copying import copied_stories
 from corpus.db.schema import articles
-from corpus.db.views import scored_sites
+from corpus.db.views import COPIED_STORIES, scored_sites
 from corpus.records import Label
 from corpus.sites.evidence import NEWEST_FIRST, RECENT_OWN
 from corpus.sites.ties import Tie, ties_of
-from corpus.trends.copying import between_outlets
+from corpus.trends.copying import most_copied
 
 READ_ARTICLES = 200  # the newest, whose copies are looked at
 TYPICAL_ARTICLES = 3
@@ -75,7 +74,8 @@ def _add_copies(connection: Connection, profile: SiteProfile) -> None:
     ours = connection.execute(newest, {"site": profile.site}).all()
     carried = Counter(row.carried_by for row in ours)
     profile.read, profile.reprints, profile.fake_stories = len(ours), carried["reputable"], carried["fake"]
-    for pair in between_outlets(connection, copied_stories([row.story_id for row in ours])):
+    of_its_stories = COPIED_STORIES.where(articles.c.story_id.in_([row.story_id for row in ours]))
+    for pair in most_copied(connection, of_its_stories):
         if pair["site"] == profile.site:
             profile.copies_from[pair["copied_from"]] = pair["stories"]
         elif pair["copied_from"] == profile.site:

@@ -1,18 +1,15 @@
 """Who had a story first, and which sites copy which."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Select, select
 
 from corpus.articles.full_text import word_match
 from corpus.articles.search import Filters, Row, matching_ids, rows_by_id
-from corpus.blacklist.outlets import outlet_of
-from corpus.db.copying import copied_stories, copy
 from corpus.db.schema import articles, sites
-from corpus.db.views import scored_articles
+from corpus.db.views import COPIED_STORIES, scored_articles
 from corpus.utils.batches import batches
 
 PAIR_COLUMNS = (
@@ -47,17 +44,16 @@ def story_copies(
 
 def who_copies_whom(connection: Connection, filters: Filters, limit: int | None) -> list[Row]:
     """Pairs of sites, by the number of stories. The filters are of the copies, but `site` is either side."""
-    query = copied_stories()
+    query = COPIED_STORIES
     if filters.site:
         theirs = matching_ids(connection, Filters(site=filters.site))
         names = connection.scalars(theirs.with_only_columns(_view.site).distinct()).all()
-        query = copied_stories(select(articles.c.story_id).where(articles.c.site.in_(names)).correlate(None))
-        query = query.where((copy.c.site + "").in_(names) | query.selected_columns.copied_from.in_(names))
+        query = query.where(articles.c.site.in_(names) | articles.c.copied_from.in_(names))
     if (filters := replace(filters, site=None)) != Filters():
         query = query.where(
-            _filtered(connection, select(_view.id).where(_view.id == copy.c.id), filters).exists()
+            _filtered(connection, select(_view.id).where(_view.id == articles.c.id), filters).exists()
         )
-    pairs = list(islice(between_outlets(connection, query), limit))
+    pairs = most_copied(connection, query, limit)
     labels = {
         name: label
         for some in batches({pair[side] for pair in pairs for side in ("site", "copied_from")}, 5000)
@@ -69,11 +65,11 @@ def who_copies_whom(connection: Connection, filters: Filters, limit: int | None)
     ]
 
 
-def between_outlets(connection: Connection, pairs: _Query) -> Iterator[Row]:
-    """The rows of `copied_stories`, most stories first. An outlet's parts do not copy each other."""
+def most_copied(connection: Connection, pairs: _Query, limit: int | None = None) -> list[Row]:
+    """The rows of a query made from `COPIED_STORIES`, most stories first."""
     columns = pairs.selected_columns
-    with connection.execute(pairs.order_by(columns.stories.desc(), columns.example_id.desc())) as rows:
-        yield from (row._asdict() for row in rows if outlet_of(row.site) != outlet_of(row.copied_from))
+    in_order = pairs.order_by(columns.stories.desc(), columns.example_id.desc())
+    return [row._asdict() for row in connection.execute(in_order.limit(limit))]
 
 
 def _filtered(connection: Connection, query: _Query, filters: Filters) -> _Query:

@@ -85,7 +85,7 @@ class Paper:
                 self.web.answers[url] = answer
 
 
-@pytest.mark.parametrize("seed", map(int, os.environ.get("WEEKS_SEEDS", "6").split()))
+@pytest.mark.parametrize("seed", [int(seed) for seed in os.environ.get("WEEKS_SEEDS", "6").split()])
 def test_every_article_is_stored_once_or_accounted_for(seed, web, workspace, run_at):
     random = Random(seed)
     papers = [
