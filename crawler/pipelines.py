@@ -73,7 +73,7 @@ class StorePipeline:
 
     async def process_item(self, item: Any) -> Row:
         """Waits for the batch's commit, and returns the stored row."""
-        submission, fields = _submission.get(), ItemAdapter(item).asdict()
+        submission, fields = _submission.get(), dict(ItemAdapter(item))
         await self._apply_edits(submission.incoming, fields)
         self._flush_soon()
         self._articles.append((submission, committed := asyncio.Future[Row | None]()))

@@ -25,6 +25,8 @@ LARGE_PROCESSES = 4  # at most, where each holds a pretrained encoder
 PIPE_BYTES = 2**20  # so that a batch of pages is written without a wait
 ALL_PIPES_BYTES = 16 * 2**20  # Linux allows all of a user's pipes 64 MB, and then refuses or shrinks them
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+# Or else glibc hands a page's tree back to the system, and faults the next one's memory in again.
+KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(16 * 2**20))
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -120,7 +122,7 @@ class Pool:
         command, pipe = [sys.executable, "-P", "-m", "corpus.pool.process"], subprocess.PIPE
         try:
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=os.environ | ONE_THREAD, process_group=0
+                command, stdin=pipe, stdout=pipe, env=KEEP_MEMORY | os.environ | ONE_THREAD, process_group=0
             )
             self._processes.add(process)
             _enlarge_pipes(process, min(PIPE_BYTES, ALL_PIPES_BYTES // (2 * self._size)))

@@ -61,11 +61,11 @@ def without_site_wide(article: Article, other_titles: Sequence[str], site_wide: 
 
 def _are_versions(one: Marks, other: Marks) -> bool:
     common = _lines_in(one & other)
-    return common > 0 and common > VERSION_SHARE * min(_lines_in(one), _lines_in(other))
+    return common > 0 and any(common > VERSION_SHARE * _lines_in(each) for each in (one, other))
 
 
 def _lines_in(marks: Marks) -> int:
-    return sum(mark >= 0 for mark in marks)
+    return len([mark for mark in marks if mark >= 0])
 
 
 def _line_mark(line: str) -> int:
