@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, TextClause, column, table, text
+from sqlalchemy import ColumnElement, Connection, Select, TextClause, column, select, table, text
 
 from corpus.db.schema import texts
 from corpus.errors import NewssiftError
@@ -53,6 +53,15 @@ def word_match(dialect: str, typed: str) -> tuple[ColumnElement[int], Any]:
         return texts.c.article_id, _postgres_match(search)
     query = search.spelled(lambda p: f'"{p.words}"' + "*" * p.is_prefix, " AND ", " OR ", " NOT ")
     return _text_index.c.rowid, _text_index.c.text_index.op("MATCH")(query)
+
+
+def all_matches(connection: Connection, typed: str) -> Select[Any]:
+    """A query for the ids of every article that has the words."""
+    if connection.dialect.name != "sqlite":
+        # Its planner does not count the cost of unpacking each text's words, and would pass over the index.
+        connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+    ids, match = word_match(connection.dialect.name, typed)
+    return select(ids).where(match)
 
 
 def has_phrase(typed: str) -> bool:

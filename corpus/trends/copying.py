@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, select
 
-from corpus.articles.full_text import word_match
+from corpus.articles.full_text import all_matches, word_match
 from corpus.articles.search import Filters, Row, matching_ids, rows_by_id
 from corpus.db.schema import articles, sites
 from corpus.db.views import COPIED_STORIES, scored_articles
@@ -49,7 +49,10 @@ def who_copies_whom(connection: Connection, filters: Filters, limit: int | None)
         theirs = matching_ids(connection, Filters(site=filters.site))
         names = connection.scalars(theirs.with_only_columns(_view.site).distinct()).all()
         query = query.where(articles.c.site.in_(names) | articles.c.copied_from.in_(names))
-    if (filters := replace(filters, site=None)) != Filters():
+    if filters.words:
+        matches = all_matches(connection, filters.words).cte().prefix_with("MATERIALIZED")
+        query = query.where((articles.c.id + 0).in_(select(matches)))  # from the copies, which are fewer
+    if (filters := replace(filters, site=None, words=None)) != Filters():
         query = query.where(
             _filtered(connection, select(_view.id).where(_view.id == articles.c.id), filters).exists()
         )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, case, cast, func, select
 
-from corpus.articles.full_text import word_match
+from corpus.articles.full_text import all_matches
 from corpus.articles.search import Filters, Row, matching_ids
 from corpus.db.schema import articles, texts
 from corpus.db.views import scored_articles
@@ -44,9 +44,9 @@ class Timeline:
         self._filtered = matching_ids(connection, replace(filters, words=None))
         self._with_words: NDArray[np.bool_] | None = None  # by id
         if filters.words:
-            ids, match = word_match(connection.dialect.name, filters.words)
+            matches = all_matches(connection, filters.words).subquery()
             self._with_words = np.zeros((connection.scalar(select(func.max(articles.c.id))) or 0) + 1, bool)
-            self._with_words[self._numbers(select(_joined(ids)).where(match))] = True
+            self._with_words[self._numbers(select(_joined(matches.c[0])))] = True
         self._first, last = self._date(_published), self._date(_published.desc())
         days = (last - self._first).days if self._first and last else 0
         self.by: Period = by or ("day" if days < MOST_DAYS else "week" if days < 7 * MOST_WEEKS else "month")
