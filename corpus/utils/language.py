@@ -1,6 +1,7 @@
 """Which language a text is in."""
 
 SAMPLE_CHARACTERS = 700  # on news articles, more gives the same answers
+LONG_SAMPLE_CHARACTERS = 4000  # evens out a passage that is full of names
 CONFIRMING_CHARACTERS = 150  # enough to bear out the language that a page declares
 PROSE_CHARACTERS = 80  # shorter lines, and the rows of tables, are mostly names and numbers
 MIN_SAMPLE_WORDS = 50  # fewer could be an English quotation within another language
@@ -24,9 +25,9 @@ def detect_language(text: str, declared: str = "") -> str | None:
     sample = text[start : start + SAMPLE_CHARACTERS]
     if not any(map(str.isalpha, sample)):
         return None
-    if _is_plainly_english(sample):
+    if _is_plainly_english(sample) or _is_plainly_english(text[:LONG_SAMPLE_CHARACTERS]):
         return "en"
-    import py3langid  # its model takes half a second to load
+    import py3langid  # its model takes half a second to load, and 90 MB
 
     if declared not in ("", "en") and py3langid.classify(sample[:CONFIRMING_CHARACTERS])[0] == declared:
         return declared
