@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, cast, func, select
 
 from corpus.articles.full_text import has_phrase, word_match
 from corpus.blacklist.parser import parse_list
@@ -20,6 +20,7 @@ COLUMNS = tuple(scored_articles.c.keys())
 # Sorting every match of a common word by date would take seconds in a large corpus.
 SORTED_MATCHES = 5000
 FEW_ARTICLES = 20_000  # that the filters leave: testing matches against their ids beats reading rows
+NEWEST_TRIED = 10_000  # articles; a filter that these do not satisfy counts as rare
 LOOKED_UP = 5000  # in the full-text index one by one, at 0.1 ms each
 
 _view = scored_articles.c
@@ -63,12 +64,26 @@ def search(
         ids = []
         # Apart, since no one index puts undated articles last in both databases.
         for part in (
-            matches.where(published.is_not(None)).order_by(published.desc()),
+            _newest_first(connection, matches, filters, published, wanted),
             matches.where(published.is_(None)),
         ):
             if len(ids) < wanted:
                 ids += connection.scalars(part.order_by(_view.id.desc()).limit(wanted - len(ids)))
     return rows_by_id(connection, ids[offset:wanted], columns)
+
+
+def _newest_first(
+    connection: Connection, matches: Select[Any], filters: Filters, published: Any, wanted: int
+) -> Select[Any]:
+    """SQLite joins the sites much faster in their own order. So a rare match is sought that way."""
+    narrows_by_index = filters.site or filters.since or filters.until or filters.origin or filters.reviewed
+    needs_sites = filters.decision or filters.label or (filters.min_risk, filters.max_risk) != (None, None)
+    if connection.dialect.name == "sqlite" and needs_sites and not narrows_by_index:
+        dates = select(articles.c.published_at).order_by(articles.c.published_at.desc())
+        edge = connection.scalar(dates.offset(NEWEST_TRIED).limit(1))
+        if edge and len(connection.scalars(matches.where(published > edge).limit(wanted)).all()) < wanted:
+            published = cast(published, Text)  # which no index has
+    return matches.where(published.is_not(None)).order_by(published.desc())
 
 
 def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str] = COLUMNS) -> list[Row]:

@@ -208,3 +208,14 @@ def test_a_search_that_is_cut_short_says_so(workspace, cli):
         assert newssift.search().attrs["has_more"]
     assert not newssift.search(limit=21).attrs["has_more"]
     assert "--limit shows more" in cli("search").stderr
+
+
+def test_a_rare_decision_is_found_in_order_beyond_the_newest_articles(workspace, monkeypatch):
+    monkeypatch.setattr("corpus.articles.search.NEWEST_TRIED", 2)
+    write_list(fake=["a.test"])
+    workspace.refresh()
+    years = {"a.test": (2021, 2023, 2022), "b.test": (2024, 2025, 2026)}
+    for site, own in years.items():
+        dated = zip(made_up(site, count=3), own, strict=True)
+        add(workspace, [replace(each, published_at=datetime(year, 1, 1, tzinfo=UTC)) for each, year in dated])
+    assert list(newssift.search(decision="drop").published_at.dt.year) == [2023, 2022, 2021]
