@@ -45,6 +45,7 @@ class PastLink:
     captured_at: datetime | None = None
     captured_url: str | None = None
     archive_rejection: str | None = None
+    scheme_given: bool = True
 
     @property
     def published_at(self) -> datetime | None:

@@ -22,6 +22,7 @@ history_links = Table(
     Column("captured_at", UtcTime),  # first, by the Wayback Machine
     Column("captured_url", Text),  # as the archive spells it
     Column("archive_rejection", Text),
+    Column("scheme_given", Boolean, nullable=False),  # or else HTTPS may give way to HTTP
 )
 # How far an unfinished command has read each list of articles.
 history_checkpoints = Table(

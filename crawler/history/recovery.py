@@ -11,6 +11,7 @@ from math import inf
 from urllib.parse import urlsplit
 
 from corpus.articles.store import Stored
+from corpus.blacklist.sites import Address
 from corpus.crawl_state.links import article_at, forgotten_at
 from corpus.history.period import DAY
 from corpus.history.queue import PastLink, Queue
@@ -19,6 +20,7 @@ from corpus.rejections import Rejection
 from corpus.utils.dates import now
 from corpus.utils.urls import url_key
 from crawler.download.failures import is_outage
+from crawler.download.reachable import try_robots_txt
 from crawler.download.response import Rejected
 from crawler.extraction.site_wide import Marks
 from crawler.history.capture_fetch import ORIGIN, CaptureFetch
@@ -108,8 +110,11 @@ class Recovery:
             is_short = link.origin is not None and not looks_like_article(link.url)
             return not is_action_link(url) and (is_short or self._owns(url))
 
+        url = link.url
+        if not link.scheme_given:
+            url, _ = await try_robots_txt(self._context.fetcher, Address(url, False), deadline)
         origin, date = link.origin or ORIGIN, link.published_at
-        fetch = ArticleFetch(self._context, link.url, origin, deadline, may_follow, may_follow, date)
+        fetch = ArticleFetch(self._context, url, origin, deadline, may_follow, may_follow, date)
         fetch.must_be_whole = link.attempts < TRIES_FOR_ALL_PAGES
         try:
             if is_action_link(link.url):

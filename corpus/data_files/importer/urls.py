@@ -1,5 +1,6 @@
 """Queues the URLs of a table that has no texts, for a crawl to fetch."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ from corpus.utils.unwrap import typed_url
 
 
 class LabelledUrls(LabelledRows):
-    """Articles without a text. They need no label."""
+    """Articles without a text. They need no label, and a URL that was given no scheme starts with `//`."""
 
     needs_text = False
 
@@ -33,7 +34,13 @@ class LabelledUrls(LabelledRows):
 
     def _read(self, row: TableRow) -> Labelled | str:
         result = super()._read(row)
-        return result if isinstance(result, str) or result.article.url else "no article's URL"
+        if isinstance(result, str):
+            return result
+        if not result.article.url:
+            return "no article's URL"
+        if "://" not in fields.text_of(row, "url"):
+            result.article.url = result.article.url.removeprefix("https:")
+        return result
 
 
 class UrlList:
@@ -74,12 +81,15 @@ def queue_urls(
             links: dict[int, PastLink] = {}
             new = 0
             for article, label in batch:
-                key, date = link_key(str(article.url)), article.published_at
+                url, date = re.sub("^//", "https://", str(article.url)), article.published_at
+                key = link_key(url)
                 if label and claims.get(key) not in (None, label):
                     conflicts.add(key)
                 new += key not in claims
                 claims[key] = None if key in conflicts else label or claims.get(key)
-                links[key] = PastLink(str(article.url), date, date or now(), name, claims[key])
+                links[key] = PastLink(
+                    url, date, date or now(), name, claims[key], scheme_given=url == article.url
+                )
             with db.write() as connection:
                 stored, relabelled = queue_imported(connection, list(links.values()))
             report.queued += max(0, new - stored)

@@ -392,7 +392,7 @@ def test_imported_urls_are_fetched_and_take_their_labels(each_database, web, arc
     archive.capture("http://dead.test/", day("2021-02-01"), PARKED_PAGE)
     archive.capture_site("http://dead.test", "Bugle", [replace(dead[1], published_at=day("2021-05-01"))])
     web.redirect("http://short.test/x7", f"http://live.test{live[2].path}")
-    labels = {f"http://live.test{live[0].path}": "fake", f"http://live.test{live[1].path}": "real"}
+    labels = {f"http://live.test{live[0].path}": "fake", f"live.test{live[1].path}": "real"}
     labels |= {"http://short.test/x7": "", "http://live.test/unsubscribe?token=a1b2c3d4e5f6": "fake"}
     labels |= {f"http://dead.test{each.path}": "fake" for each in dead}
     Path("urls.csv").write_text("url,label\n" + "".join(f"{url},{label}\n" for url, label in labels.items()))

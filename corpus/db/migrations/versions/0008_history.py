@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("captured_at", time),
         sa.Column("captured_url", sa.Text()),
         sa.Column("archive_rejection", sa.Text()),
+        sa.Column("scheme_given", sa.Boolean(), nullable=False),
     )
     op.create_table(
         "history_checkpoints",
