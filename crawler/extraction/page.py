@@ -36,6 +36,8 @@ _HTML_START = re.compile(
 _OTHER_START = re.compile(
     rb"\s*(?:[{\[]|%PDF|(?:<[?!][^>]*>\s*){0,9}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg)\b)"
 )
+_HAS_TEXT_AFTER_END = etree.XPath("boolean((. | body)/following-sibling::*/descendant-or-self::p)")
+_END_TAG = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _NO_LETTERS = re.compile(r"[\W_]+")
@@ -118,6 +120,8 @@ def parse_page(html: str | bytes, url: str) -> Page | None:
     tree = etree.fromstring(markup, _PARSER)
     if tree is None:
         return None
+    if _HAS_TEXT_AFTER_END(tree):  # browsers read on past a pasted `</body>`, and libxml2 does not
+        tree = etree.fromstring(_END_TAG.sub(b"", markup), _PARSER)
     page = Page(url, markup, tree, base=url)
     _read_declarations(page)
     etree.strip_elements(tree, *_NEVER_TEXT, with_tail=False)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -69,11 +68,10 @@ def find_region(page: Page, headline: HtmlElement | None) -> Region:
         elif its.is_body and prose[element] > MIN_BODY_LENGTH:
             bodies.add(element)
     outsiders -= around_headline
-    # The first words, which the description often repeats, show the body whatever it is called.
+    # The page's description is often its first words, which show the body whatever it is called.
     described = _described(page, passages)
-    for first in (described, *_first_paragraphs(headline, prose, foreign)):
-        if first is not None and first.tag == "p" and prose[parents[first]] > LONG_BODY_LENGTH:
-            outsiders -= {each for each in first.iterancestors() if not traits_of(each).is_hidden}
+    if described is not None and described.tag == "p" and prose[parents[described]] > LONG_BODY_LENGTH:
+        outsiders -= {each for each in described.iterancestors() if not traits_of(each).is_hidden}
     locked = (each for each in outsiders if page.is_locked or "paywall" in each.get("class", ""))
     if hidden := [each for each in locked if traits_of(each).is_hidden]:
         for element in hidden:  # which may hold the paid text
@@ -119,16 +117,6 @@ def _described(page: Page, passages: list[tuple[HtmlElement, str]]) -> HtmlEleme
     start = tidy(page.first("og:description", "description"))[:30]
     holders = (holder for holder, passage in passages if start in passage) if len(start) == 30 else ()
     return next((holder for holder in holders if holder.tag not in ("title", "h1", "a", "figcaption")), None)
-
-
-def _first_paragraphs(
-    headline: HtmlElement | None, prose: Amounts, foreign: set[HtmlElement]
-) -> list[HtmlElement]:
-    """The first after the headline, and the next in case that is a standfirst."""
-    above = () if headline is None else (headline, *headline.iterancestors())
-    boxes = (box for each in above for box in each.itersiblings() if box in prose)
-    paragraphs = (p for box in boxes for p in box.iter("p") if prose.get(p, 0) > PARAGRAPH_LENGTH)
-    return [p for p in islice(paragraphs, 2) if foreign.isdisjoint(p.iterancestors())]
 
 
 def _main_article(parents: Parents, prose: Amounts, around_headline: set[HtmlElement]) -> set[HtmlElement]:

@@ -52,6 +52,8 @@ WHOLE = {
         f'<table><tr><td><a href="/a">Back issues</a></td><td>{paragraphs(LINES)}</td></tr></table>'
     ),
     "once a screen": f'<div class="entry-content">{box("wide", LINES)}<hr>{box("narrow", LINES)}</div>',
+    "pasted end of a page": amid("</body></html>"),
+    "pasted end of a body": amid("</BODY>"),
     "hidden style": amid(f'<p style="color:red; DISPLAY: none">{OTHER[0]}</p>'),
     "hidden attribute": amid(f"<div hidden>{OTHER[0]}</div>"),
     "hidden class": amid(box("d-none", OTHER[:2])),
@@ -72,8 +74,11 @@ def test_the_text_is_whole_and_clean(name):
     assert read(story(WHOLE[name])).text.split("\n") == LINES
 
 
-def test_the_text_after_the_headline_is_the_article_whatever_its_box_is_called():
-    main = f"<div><h1>{TITLE}</h1></div>{box('newsletter-content', LINES)}{box('praise', OTHER[:5])}"
+@pytest.mark.parametrize("body", [box("entry-content", LINES), f"<div>{'<br><br>'.join(LINES)}</div>"])
+@pytest.mark.parametrize("form", ["{body}{other}", "{other}{body}"])
+def test_a_long_sidebar_is_no_text_even_next_to_the_headline(body, form):
+    sidebar = box("sidebar", [f"{line} {line}" for line in OTHER[:12]])
+    main = f"<h1>{TITLE}</h1>" + form.format(body=body, other=sidebar)
     assert read(page(main, ARTICLE_HEAD)).text.split("\n") == LINES
 
 
