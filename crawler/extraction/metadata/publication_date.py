@@ -17,7 +17,7 @@ from corpus.utils.dates import date_as_written, in_utc
 from crawler.extraction.metadata.byline import Byline, Text
 from crawler.extraction.page import Page, strings, text_of
 from crawler.extraction.text.boilerplate import HEADINGS
-from crawler.url_rules.page_kind import date_in_url
+from crawler.url_rules.page_kind import HEADLINE_WORDS, date_in_url
 
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)  # earlier dates are nearly always a zero in disguise
 ZONE_SLACK = timedelta(hours=14)  # how far ahead of UTC a local time can be
@@ -94,13 +94,18 @@ def _shown(page: Page, byline: Byline) -> list[Vote]:
     """The first date in the byline that is not called an update, or else the first that is."""
     updates = []
     for n, place in enumerate(byline.places()):
-        # After the article, a heading starts the list of other stories.
-        texts = takewhile(lambda text: text.holder.tag not in HEADINGS, place) if n == 2 else place
+        texts = takewhile(lambda text: not _starts_other_stories(page, text), place) if n == 2 else place
         for moment, is_update in _dates_in(page, list(texts)):
             if not is_update:
                 return [Vote(moment, SHOWN)]
             updates.append(Vote(moment, MODIFIED))
     return updates[:1]
+
+
+def _starts_other_stories(page: Page, text: Text) -> bool:
+    """After the article, a heading does, or a link with a headline's length and no date."""
+    is_link = text.holder.tag == "a" and page.leads_within_site(text.holder) and not _YEAR.search(text.text)
+    return text.holder.tag in HEADINGS or (is_link and text.text.count(" ") >= HEADLINE_WORDS)
 
 
 def _dates_in(page: Page, texts: list[Text]) -> Iterator[tuple[datetime, bool]]:

@@ -183,3 +183,9 @@ def test_sources_of_the_date_are_weighed(head, byline, listed):
 def test_the_first_base_with_an_address_counts():
     html = '<html><base target="_top"><base href="/one/"><base href="/two/"><p>x'
     assert parse_page(html, URL).base == "https://paper.example/one/"
+
+
+def test_the_date_of_a_story_that_is_listed_below_is_not_the_article_s():
+    link = '<a href="/news/ferry">Ferry fares rise again this spring</a>'
+    below = f'<ul><li>{link}<time datetime="2020-01-01">Jan 1, 2020</time></li></ul>'
+    assert read(story(after=below)).published_at is None
