@@ -19,7 +19,8 @@ STEM_LETTERS = 4  # words that begin alike are named once
 BREADTH = 0.8  # a term is ranked by its weight, times this power of the share of articles that use it
 _WORD_VIEWS = ("token", "word", "content word")
 _GRAMMAR_VIEWS = ("part of speech", "mood", "stop word")
-_ADDRESS_PARTS = {"http", "https", "www", "com", "org", "html"}  # like stop words, they tell a reader nothing
+# Parts of web addresses and of hyphenated words. Like stop words, they tell a reader nothing.
+_FRAGMENTS = {"http", "https", "www", "com", "org", "html", "anti", "co", "ex", "non", "pre", "pro", "re"}
 _SIDES = {1: "fake sites", -1: "reputable outlets"}
 _SIGNS = {"!": "exclamation marks", "?": "questions", "you": "“you”"}
 _HABITS = {
@@ -102,8 +103,9 @@ def _words_worth_naming(tokens: list[str], group: FeatureGroup, site: str | None
         return set(tokens)
     for token in tokens:
         is_name = group.part != "title" and token.istitle() and len(token) > 1
-        is_own_name = not token.islower() and len(token) > 2 and word(token).partition("'")[0] in (site or "")
-        if is_name or is_own_name or not token[0].isalnum() or token in _ADDRESS_PARTS:
+        bare = word(token).partition("'")[0]
+        is_own_name = not token.islower() and (bare if len(bare) > 2 else f".{bare}.") in f".{site or ''}"
+        if is_name or is_own_name or not token[0].isalnum() or bare in _FRAGMENTS:
             return set()
     return {content_word(token) for token in tokens if len(token) > 1 or not token.isascii()} - {""}
 
