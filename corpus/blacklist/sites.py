@@ -21,6 +21,10 @@ MAX_NAME_LENGTH = 253  # as for a host name
 _TYPED_HOST = re.compile(r"[^-].*\.[a-z][a-z0-9-]+|localhost|(?:\d{1,3}\.){3}\d{1,3}|.*:.*")
 
 
+def has_scheme(typed: str) -> bool:
+    return bool(re.match(r"[^/?]*://", typed))
+
+
 @dataclass(frozen=True, slots=True)
 class Address:
     """A URL as somebody typed it. Without a scheme it is taken as HTTPS, which may give way to HTTP."""
@@ -31,7 +35,7 @@ class Address:
     @classmethod
     def parse(cls, typed: str) -> "Address | None":
         typed = typed.strip().removeprefix("*.").removeprefix(".")
-        scheme_given = bool(re.match(r"[^/?]*://", typed))
+        scheme_given = has_scheme(typed)
         full = typed if scheme_given else f"https://{typed.removeprefix('//')}"
         url = clean_url(full)
         # An @ before the path is an e-mail address, or a password that would end up in the database.

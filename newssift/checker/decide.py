@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from classifier.versions.active import load_scorer, renew_for
@@ -11,12 +12,13 @@ from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Row, rows_by_id
 from corpus.articles.stories import find_story
 from corpus.articles.url_reviews import url_review
-from corpus.blacklist.sites import Address
+from corpus.blacklist.sites import Address, has_scheme
 from corpus.crawl_state.links import article_at
 from corpus.data_files.importer.columns import MAX_LINE_CHARACTERS, MAX_TEXT_CHARACTERS
 from corpus.db.views import decide
 from corpus.models.versions import active_version
 from corpus.records import Article, Decision, Label, Score, Verdict
+from corpus.rejections import Rejection
 from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 from corpus.utils.text import one_line, printable
@@ -94,9 +96,8 @@ class _Checker:
     def check(self, items: list[Item], progress: Progress, fetching: Fetching) -> list[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
-        fetched = self._fetch(
-            [url for item, url in pairs if url and self._needs_fetching(item, url)], progress, fetching
-        )
+        wanted = {url: item for item, url in pairs if url and self._needs_fetching(item, url)}
+        fetched = self._fetch(wanted, progress, fetching)
         ids = self._stored_ids(filter(None, urls), fetched)
         texts = [self._article(item, url) for item, url in pairs if item.text]
         self._complete_evidence(ids, fetched.keys(), {article.site for article in texts if article.site})
@@ -121,14 +122,22 @@ class _Checker:
         is_not_visited = site is not None and site.label == "fake" and not site.crawl
         return not (item.text or item.problem or is_not_visited or is_action_link(url))
 
-    def _fetch(self, urls: list[str], progress: Progress, fetching: Fetching) -> dict[str, "Fetched"]:
-        if new := [url for url in dict.fromkeys(urls) if url not in fetching.pages]:
+    def _fetch(self, items: dict[str, Item], progress: Progress, fetching: Fetching) -> dict[str, "Fetched"]:
+        """By URL. One that was given no scheme is tried over HTTP if HTTPS makes no connection."""
+        pages, started = fetching.pages, monotonic()
+        if new := [url for url in items if url not in pages]:
             from crawler.launcher import fetch_pages
 
-            fetching.pages.update(
-                zip(new, fetch_pages(self.workspace, new, progress, fetching.seconds), strict=True)
-            )
-        return fetching.pages
+            pages.update(zip(new, fetch_pages(self.workspace, new, progress, fetching.seconds), strict=True))
+            again = [
+                url
+                for url in new
+                if pages[url].rejection is Rejection.UNREACHABLE and not has_scheme(items[url].url or "")
+            ]
+            plain = [url.replace("https:", "http:", 1) for url in again]
+            seconds = fetching.seconds and fetching.seconds - (monotonic() - started)
+            pages.update(zip(again, fetch_pages(self.workspace, plain, None, seconds), strict=True))
+        return pages
 
     def _stored_ids(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, int]:
         """The corpus's articles, by the URLs that led to them."""
@@ -154,7 +163,7 @@ class _Checker:
                 {n: at for n, at in addresses.items() if self.site_list.site_of(at.url) == n},
                 None,
             )
-        renew_for(db, ids.values(), site_names | {row["site"] for row in unlabelled})
+        renew_for(db, ids.values(), site_names | {row["site"] for row in rows if row["site"]})
 
     def _article(self, item: Item, url: str | None) -> Article:
         site = self.site_list.name_for(url, item.site)  # which chooses the fold that held it out

@@ -381,3 +381,12 @@ def test_a_frame_or_a_column_of_urls_can_be_checked(trained):
     frame = newssift.search(limit=3)
     assert list(newssift.check(frame.url).article_id) == list(frame.id)
     assert list(newssift.check(frame[["title", "text"]]).fake_probability.notna()) == [True] * 3
+
+
+def test_a_url_without_a_scheme_is_also_tried_over_http(cli, web):
+    bare, secure = make_articles("plain.test", "reputable", 2)
+    for article in (bare, secure):
+        web.serve(f"http://plain.test{article.path}", article_page(article))
+    results = check(cli, stdin=f"plain.test{bare.path}\nhttps://plain.test{secure.path}\n")
+    assert column(results, "article_id") == [1, None]
+    assert results[0]["url"] == f"http://plain.test{bare.path}"
