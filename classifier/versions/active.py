@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from classifier.scoring.stored_model import BulkScorer, StoredModel
+from classifier.transformer.source import EncoderUnavailable
 from corpus.articles import scores
 from corpus.db.connection import Database
 from corpus.errors import NewssiftError
@@ -64,7 +65,12 @@ def use_version(workspace: Workspace, model_id: int, progress: Progress | None =
     with workspace.db.lock(LOCK):
         stored_model(workspace.db, model_id)  # refuses a damaged one
         versions.pin_version(workspace.db, model_id)
-        return renew_due(workspace.db, progress)
+        try:
+            return renew_due(workspace.db, progress)
+        except EncoderUnavailable as lack:
+            raise EncoderUnavailable(
+                f"Model {model_id} is active and pinned, but cannot score. {lack}"
+            ) from lack
 
 
 def renew_due(db: Database, progress: Progress | None) -> int:

@@ -2,8 +2,8 @@
 
 The rule: both models score the same held-out articles, with today's labels. The candidate is refused if its
 AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the ones that the list or
-a person labelled, since an imported file may be wrong throughout. A first model is compared with one that
-learned from those articles alone.
+a person labelled, since an imported file may be wrong throughout. A candidate that passes is also compared
+with one that learned from those articles alone, since the active model may have learned the same file.
 """
 
 from collections.abc import Callable, Sequence
@@ -28,27 +28,26 @@ REFUSED_GAP_OF_ANOTHER_KIND = 0.15  # the user chose it, perhaps for its speed o
 ALARMING_FALL = 0.1  # new sites and articles alone move AUC by several points
 
 
-def refusal(candidate: Candidate, kind: str, active: Version, scorer: Scorer) -> str | None:
+def refusal(candidate: Candidate, is_same_kind: bool, active: Version, scorer: Scorer) -> str | None:
     """Why the candidate must not replace the active version, if it must not."""
     if active.pinned:
         return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
-    if (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
-        return None  # the active model has seen these sites, so it would win unfairly
     name, rows = _compared_rows(candidate.folds.data, scorer)
     rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
     data, ours = candidate.folds.data.subset(rows), candidate.scores[rows]
-    theirs = np.array(
-        [0.5 if each is None else each for each in scorer.probabilities([e.article for e in data.examples])]
-    )
-    if not clearly_better(
-        theirs, ours, data, REFUSED_GAP if kind == active.kind else REFUSED_GAP_OF_ANOTHER_KIND
-    ):
+    if (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
+        # The active model has seen these sites, so it would win unfairly.
+        rival, theirs = "chance", np.full(len(data), 0.5)
+    else:
+        scores = scorer.probabilities([each.article for each in data.examples])
+        rival, theirs = f"model {active.id}", np.array([0.5 if each is None else each for each in scores])
+    if not clearly_better(theirs, ours, data, REFUSED_GAP if is_same_kind else REFUSED_GAP_OF_ANOTHER_KIND):
         return None
     areas = f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f}"
-    return f"Not promoted: clearly worse than model {active.id} ({areas} on {name})."
+    return f"Not promoted: clearly worse than {rival} ({areas} on {name})."
 
 
-def first_model(candidate: Candidate, train: Callable[[Sequence[Example]], Candidate]) -> Candidate:
+def without_bad_imports(candidate: Candidate, train: Callable[[Sequence[Example]], Candidate]) -> Candidate:
     """The candidate, or if its imported labels make it far worse, one that is trained without them."""
     data = candidate.folds.data
     rows = np.flatnonzero([not each.is_imported for each in data.examples])

@@ -13,7 +13,7 @@ from corpus.articles.scores import count_outdated
 from corpus.db.connection import Database
 from corpus.errors import Busy
 from corpus.models import versions
-from corpus.models.training_rows import Example, label_counts, last_article_id, opted_out_count
+from corpus.models.training_rows import Example, label_counts, last_article_id, listed_labels, opted_out_count
 from corpus.sites.risk import RiskScale
 from corpus.utils.progress import Progress, no_progress
 from corpus.utils.text import counted
@@ -72,24 +72,36 @@ def examples_for(
     return examples, encode_examples(workspace, examples, progress)
 
 
+def list_has_changed(workspace: Workspace) -> bool:
+    """Whether its labels or settings call for a retrain. A refused candidate counts as their answer."""
+    db, active = workspace.db, versions.active_version(workspace.db)
+    if not active or active.pinned:
+        return False
+    latest, then = versions.list_versions(db, 1)[0], versions.last_trained_on(db)
+    return (
+        not then
+        or workspace.settings.model not in (None, active.kind, latest.kind if latest.refusal else None)
+        or any(then.get(name) != value for name, value in _settings_for(workspace, latest.kind).items())
+        or then["labels"]["listed"] != listed_labels(db)
+    )
+
+
 def _is_due(workspace: Workspace) -> bool:
-    db, settings = workspace.db, workspace.settings
-    active = versions.active_version(db)
-    if not active:
+    db, active = workspace.db, versions.active_version(workspace.db)
+    if not active or list_has_changed(workspace):
         return True
     if active.pinned:
         return False
-    then, now = versions.last_trained_on(db), _trained_on(workspace, active.kind)
-    if not then:
-        return True
-    old, new = then["labels"], now["labels"]
+    then = versions.last_trained_on(db)
+    old, new = then["labels"], label_counts(db)
     return bool(
-        settings.model not in (None, active.kind)
-        or any(then.get(name) != now[name] for name in ("tolerances", "with_opted_out", "encoder"))
-        or (old["listed"], old["reviews"]) != (new["listed"], new["reviews"])
+        old["reviews"] != new["reviews"]
         or any(new["counts"].get(name, 0) < count for name, count in old["counts"].items())
         or sum(new["counts"].values()) > GROWTH * sum(old["counts"].values())
-        or (not settings.train_on_opted_out and _has_new_opt_outs(db, *then.get("opted_out", (0, 0))))
+        or (
+            not workspace.settings.train_on_opted_out
+            and _has_new_opt_outs(db, *then.get("opted_out", (0, 0)))
+        )
     )
 
 
@@ -98,10 +110,9 @@ def _has_new_opt_outs(db: Database, last_id: int, count: int) -> bool:
     return opted_out_count(db, last_id) > count
 
 
-def _trained_on(workspace: Workspace, kind: str) -> dict[str, Any]:
+def _settings_for(workspace: Workspace, kind: str) -> dict[str, Any]:
     settings = workspace.settings
     return {
-        "labels": label_counts(workspace.db),
         "encoder": encoder_name(settings.transformer, workspace.folder)
         if KINDS[kind].needs_vectors
         else None,
@@ -116,7 +127,8 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     last = active or next(iter(versions.list_versions(db, 1)), None)  # which was damaged, if there is one
     kind = kind or listed_kind(workspace.site_list) or (last.kind if last else DEFAULT_KIND)
     last_id, report = last_article_id(db), progress or no_progress
-    trained_on = _trained_on(workspace, kind) | {"opted_out": [last_id, opted_out_count(db, last_id)]}
+    trained_on = _settings_for(workspace, kind)
+    trained_on |= {"labels": label_counts(db), "opted_out": [last_id, opted_out_count(db, last_id)]}
     try:
         examples, encoder = examples_for(workspace, kind, report)
         from classifier.versions.candidate import train_candidate
@@ -137,10 +149,13 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         raise
     from classifier.versions import promotion
 
-    if not active:
-        candidate = promotion.first_model(candidate, train)
+    objection = None
+    if active and scorer:
+        is_same_kind = kind == active.kind and _revision(encoder) == _revision(scorer.encoder)
+        objection = promotion.refusal(candidate, is_same_kind, active, scorer)
+    if not objection:
+        candidate = promotion.without_bad_imports(candidate, train)
     figures = candidate.figures
-    objection = promotion.refusal(candidate, kind, active, scorer) if active and scorer else None
     if better := None if objection else promotion.fell_from(db, kind, figures):
         figures["notes"].insert(0, promotion.fall_warning(figures, better))
     # A version that a pin keeps from being promoted must not stand in for the retrain after the release.
@@ -165,6 +180,10 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     if not objection and (left := count_outdated(db, model_id)):
         lines.append(left_to_renew(left))
     return Outcome(not objection, "\n".join(lines), model_id)
+
+
+def _revision(encoder: "Encoder | None") -> str | None:
+    return encoder.source.revision if encoder else None
 
 
 def _summary(model_id: int, kind: str, figures: Figures, refusal: str | None) -> list[str]:

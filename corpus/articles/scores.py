@@ -91,6 +91,14 @@ def count_outdated(db: Database, model_id: int) -> int:
         return sum(connection.execute(select(func.count()).where(each)).scalar_one() for each in others)
 
 
+def why_waiting(db: Database) -> str | None:
+    """What kept a model from scoring an article that still waits, such as missing weights."""
+    waiting = select(articles.c.reason).where(_scored_by.is_(None)).order_by(articles.c.id.desc())
+    with db.read() as connection:
+        reason: str | None = connection.scalar(waiting.limit(1))
+    return reason
+
+
 def renew_scores(db: Database, ids: Sequence[int], score: ScoreArticles) -> Iterator[int]:
     """Yields the size of each batch that is done. Other writers wait only for its update."""
     read = (_read(db, some) for some in batches(ids, BATCH))

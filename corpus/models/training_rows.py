@@ -22,7 +22,7 @@ _scored = scored_articles.c
 class LabelCounts(TypedDict):
     """The labels in the corpus, in brief. Two tallies show whether any changed."""
 
-    listed: dict[str, str]  # the label of each listed site that has articles
+    listed: dict[str, str]
     counts: dict[str, int]  # by "site label"
     reviews: int  # a checksum
 
@@ -44,18 +44,22 @@ class Example:
     article_id: int = 0
 
 
+def listed_labels(db: Database) -> dict[str, str]:
+    """The label of each listed site that has articles."""
+    query = select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None), sites.c.articles > 0)
+    with db.read() as connection:
+        return dict(connection.execute(query).all())
+
+
 def label_counts(db: Database) -> LabelCounts:
     """Reads only the index on sites."""
     site, review, imported = articles.c.site, articles.c.review, articles.c.import_label
     by_site = select(site, func.count(), func.count(review), func.count(imported)).group_by(site)
-    found: LabelCounts = {"listed": {}, "counts": {}, "reviews": 0}
+    labels = listed_labels(db)
+    found: LabelCounts = {"listed": labels, "counts": {}, "reviews": 0}
     with db.read() as connection:
-        labels = dict(
-            connection.execute(select(sites.c.name, sites.c.label).where(sites.c.label.is_not(None))).all()
-        )
         for name, count, reviews, imports in connection.execute(by_site).all():
             if name in labels:
-                found["listed"][name] = labels[name]
                 found["counts"][f"{name} {labels[name]}"] = count
             elif imports:
                 fake = connection.execute(

@@ -9,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
 from classifier.scoring.stored_model import BulkScorer
 from classifier.versions.active import stored_model
 from corpus.articles.delete import Selection, forget_selected
+from corpus.articles.scores import why_waiting
 from corpus.data_files.export import export_rows
 from corpus.data_files.importer.dates import DateOrder
 from corpus.data_files.importer.loader import ImportReport, import_rows
@@ -70,6 +71,8 @@ def import_files(
     model = stored_model(opened.db) if tables else None
     report = import_rows(opened, tables, origin, BulkScorer(model) if model else None, progress)
     report.notes = notes
+    if report.new and (cause := why_waiting(opened.db)):
+        notes.append(cause)
     queue_urls(opened.db, urls, origin, report)
     for path in archives:
         from crawler.warc.importer import import_archive

@@ -9,7 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from corpus.articles.scores import count_outdated
+from classifier.versions.retrain import list_has_changed
+from corpus.articles.scores import count_outdated, why_waiting
 from corpus.articles.store import article_count
 from corpus.blacklist.parser import FILE_NAME
 from corpus.blacklist.sync import stored_list_text
@@ -45,6 +46,8 @@ class Status:
     kept_from_training: list[OptedOut]  # by label
     scores_to_renew: int  # articles that the active model has not scored yet
     queued_urls: int  # imported, and not stored yet
+    why_unscored: str | None  # what keeps the active model from scoring, such as missing weights
+    list_changed: bool  # since the last training
 
 
 def init(folder: str | Path = ".") -> list[Path]:
@@ -81,7 +84,11 @@ def status(*, send: Send = False, workspace: WorkspaceLike = None) -> Status:
     refused = next((version for version in list_versions(db, 1) if version.refusal), None)
     reason = None if model else no_model_reason(db)
     outdated = count_outdated(db, model.id) if model else 0
-    report = Status(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated, queued)
+    report = Status(
+        *(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated, queued),
+        why_unscored=why_waiting(db),
+        list_changed=list_has_changed(opened),
+    )
     if send:
         deliver_to_each(destinations(send), partial(_send_new, db, _problems(report)))
     return report
@@ -98,6 +105,8 @@ def _problems(report: Status) -> dict[str, str]:
         problems["failed crawl"] = "The last crawl failed. Run `scrapy crawl news` to see why."
     if report.refused_model:
         problems["refused model"] = f"Model {report.refused_model.id}: {report.refused_model.refusal}"
+    if report.why_unscored:
+        problems["unscored"] = f"New articles get no score. {report.why_unscored}"
     for site in report.sites_needing_attention:
         problems[f"{site['site']} {site['problem']}"] = f"{site['site']}: {site['cause']}. {site['advice']}"
     return problems

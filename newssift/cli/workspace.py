@@ -158,6 +158,10 @@ def _model_lines(report: "Status") -> Iterator[str]:
         from classifier.versions.active import left_to_renew
 
         yield f"  {left_to_renew(report.scores_to_renew)}"
+    if report.why_unscored:
+        yield f"  {report.why_unscored}"
+    if report.list_changed:
+        yield "  The list has changed since. The next crawl, or `newssift train`, makes a new model."
     if refused := report.refused_model:
         from classifier.versions.retrain import overruling_advice
 

@@ -17,7 +17,7 @@ from corpus.crawl_state.reservations import opt_out_stored
 from corpus.db.schema import model_versions
 from corpus.errors import NewssiftError
 from corpus.models import versions
-from corpus.records import Score
+from corpus.records import Article, Score
 from corpus.utils.dates import now
 from newssift import forget, review
 from newssift.api import models
@@ -211,14 +211,17 @@ def test_a_promotion_scores_what_an_earlier_model_could_not_judge(small):
         assert unjudged == (24 if label == "fake" else 0)
 
 
-def test_reasons_name_no_parts_of_web_addresses(workspace):
+def test_reasons_name_no_parts_of_addresses_or_words_nor_a_sites_initials(workspace):
     for label, sites in TRAINING_SITES.items():
-        links = " See https://www.shop.com now." * 5 * (label == "fake")
+        links = " See QZ, a non-shop at https://www.shop.com now." * 5 * (label == "fake")
         found = [replace(a, text=a.text + links) for site in sites for a in made_up(site, label, 6)]
         add(workspace, found, import_label=label)
     retrain(workspace)
     reasons = " ".join(row["reason"] for row in rows(workspace))
-    assert "shop" in reasons and not {"com", "www", "https"} & set(re.findall(r"\w+", reasons))
+    assert "shop" in reasons and not {"com", "www", "https", "non"} & set(re.findall(r"\w+", reasons))
+    text = "Ask QZ if QZ is in. " * 20
+    own, other = (Article("", text, site=site, language="en") for site in ("qz.test", "other.test"))
+    assert ["QZ" in each.reason for each in load_scorer(workspace.db).score([own, other])] == [False, True]
 
 
 def test_two_trainings_do_not_run_at_once(workspace):
@@ -269,13 +272,47 @@ def test_mending_swapped_sections_mends_the_scores_and_decisions(each_database, 
     }
 
 
-def test_a_file_with_swapped_labels_cannot_outvote_the_list(small):
+def add_swapped_file(workspace):
     for style, label in (("fake", "reputable"), ("reputable", "fake")):
         for n in range(12):
-            add(small, made_up(f"{style}-import{n}.test", style, 10), "swapped.csv", import_label=label)
+            add(workspace, made_up(f"{style}-import{n}.test", style, 10), "swapped.csv", import_label=label)
+
+
+def test_a_file_with_swapped_labels_cannot_outvote_the_list(small):
+    add_swapped_file(small)
     outcome = retrain_if_due(small)
     assert not outcome.promoted and "on the list's sites and reviews" in outcome.summary
     assert scored_by(small) == {1}
+
+
+def test_a_swapped_file_that_came_before_the_first_crawl_is_left_out_after_it(workspace):
+    add_swapped_file(workspace)
+    assert retrain(workspace).promoted
+    relist(workspace, TRAINING_LIST)
+    add_training_articles(workspace, 11)
+    assert "Imported labels were left out" in retrain_if_due(workspace).summary
+    assert {row["verdict"] for row in rows(workspace, site="paper0.test")} == {"reputable"}
+
+
+def test_a_swapped_file_cannot_outvote_a_list_of_two_sites(workspace):
+    relist(workspace, list_text(fake=["fake0.test"], reputable=["paper0.test"]))
+    add(workspace, made_up("fake0.test", "fake", 25) + made_up("paper0.test", "reputable", 25))
+    assert "Random split" in retrain(workspace).summary
+    add_swapped_file(workspace)
+    assert "clearly worse than chance" in retrain_if_due(workspace).summary
+
+
+def test_a_refused_kind_is_not_trained_again_by_every_crawl(small):
+    add_swapped_file(small)
+    relist(small, f"{TRAINING_LIST}settings:\n  model: logistic\n")
+    assert not retrain_if_due(small).promoted
+    assert retrain_if_due(small) is None
+
+
+def test_status_says_that_the_model_has_not_learned_an_edit_of_the_list(small, cli):
+    assert "The list has changed" not in cli("status").output
+    relist(small, list_text(fake=TRAINING_SITES["reputable"], reputable=TRAINING_SITES["fake"]))
+    assert "The list has changed" in cli("status").output
 
 
 def test_a_damaged_model_is_replaced_by_the_next_retrain(small):
@@ -304,5 +341,6 @@ def test_old_scores_wait_for_time_and_status_says_so_but_check_never_uses_them(s
     assert "left to renew: 5" in retrain(small).summary
     assert "left to renew: 5" in cli("status").output
     assert newssift.check([old[0].url])["verdict"].tolist() == ["reputable"]
+    assert scored_by(small) == {2}  # the site's other articles give the risk
     retrain_if_due(small)
     assert scored_by(small) == {2} and "left to renew" not in cli("status").output

@@ -1,5 +1,6 @@
 """The kind `transformer`, with the smallest real encoder."""
 
+import json
 import pickle
 import shutil
 import sys
@@ -96,12 +97,23 @@ def test_a_crawl_stores_articles_without_the_weights_and_scores_them_once_they_a
     assert all(row["fake_probability"] is not None for row in rows(labelled)[:48])
     assert newssift.check([rows(labelled)[-1]["url"]])["decision"].tolist() == ["review"]
     assert create_app(labelled).test_client().get("/articles/1").status_code == 200
+    assert "could not be loaded" in newssift.status().why_unscored
 
     (folder / "away").rename(folder / "weights")
     publish(web, "http://loud.test", make_articles("loud.test", "fake", 5))
     crawl("-a", "site=loud.test")
     assert all(row["risk"] > 0.5 for row in rows(labelled, site="loud.test"))
     assert stored_vectors(labelled) == len(rows(labelled)) == 53
+    assert not newssift.status().why_unscored
+
+
+def test_import_status_and_going_back_say_that_the_extra_is_missing(labelled, cli, folder, monkeypatch):
+    newssift.train()
+    monkeypatch.setitem(sys.modules, "torch", None)
+    (folder / "new.jsonl").write_text(json.dumps({"text": made_up("new.test")[0].text, "label": "fake"}))
+    for command in (["import", "new.jsonl"], ["status"]):
+        assert 'pip install "newssift[transformer]"' in cli(*command).output
+    assert "Model 1 is active and pinned, but cannot score" in cli("models", "--use", 1).output
 
 
 def test_without_the_extra_the_message_says_how_to_install_it(labelled, cli, monkeypatch):
