@@ -11,7 +11,7 @@ from corpus.blacklist.sites import SiteList
 from corpus.blacklist.sync import apply_list, stored_list_text
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
-from corpus.utils.files import require_writable
+from corpus.utils.files import require_writable, user_path
 
 CORPUS_NAME = "corpus.db"
 
@@ -38,7 +38,7 @@ class Workspace:
             if not url:
                 raise
             # A worker: it has no list but the one that the database remembers.
-            self.folder = Path(folder or ".").expanduser().absolute()
+            self.folder = user_path(folder or ".").absolute()
         self.list_path = self.folder / FILE_NAME
         self.db = Database(url or self.folder / CORPUS_NAME)
         self.list_text = stored_list_text(self.db)
@@ -71,7 +71,7 @@ def open_workspace(workspace: WorkspaceLike) -> Workspace:
 
 def find_list(folder: str | Path | None = None) -> Path:
     """The list in `folder`. By default, the nearest one at or above the current folder, as Scrapy looks."""
-    start = Path(folder or ".").expanduser().absolute()
+    start = user_path(folder or ".").absolute()
     for candidate in [start] if folder else [start, *start.parents]:
         if (candidate / FILE_NAME).is_file():
             return candidate / FILE_NAME
@@ -80,7 +80,7 @@ def find_list(folder: str | Path | None = None) -> Path:
 
 def output_path(given: str | PathLike[str], workspace: Workspace) -> Path:
     """A file to write results to. One that cannot or must not be written is refused before the work."""
-    path = Path(given)
+    path = user_path(given)
     if path.resolve() in (workspace.list_path.resolve(), Path(workspace.db.name).resolve()):
         raise NewssiftError(f"{path} is part of the workspace. Name another file.")
     require_writable(path)

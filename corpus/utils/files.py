@@ -18,6 +18,11 @@ DRAFT_SUFFIX = ".newssift-draft"
 SECONDS_TO_LOCK = 0.5  # a draft that is younger may be about to be locked
 
 
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """No shell has expanded `~` in a path from Python. Path's own method fails on a name like `~$a.csv`."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 def read_bytes(file: IO[bytes], name: str, max_megabytes: int) -> bytes:
     content = file.read(max_megabytes * 2**20 + 1)
     if len(content) > max_megabytes * 2**20:

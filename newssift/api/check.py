@@ -11,6 +11,7 @@ from textwrap import shorten
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from corpus.errors import NewssiftError
+from corpus.utils.files import user_path
 from corpus.utils.progress import Progress
 from corpus.utils.urls import clean_url
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_path
@@ -124,5 +125,5 @@ def _read(source: Source, read_as: ReadAs | None, workspace: Workspace) -> Parse
             return read_stream(BytesIO(feed), "The feed")
         return ParsedInput([Item(source)])
     if isinstance(source, str | Path):
-        return read_path(Path(source), read_as)
+        return read_path(user_path(source), read_as)
     return read_stream(source, "The input", read_as)

@@ -23,6 +23,7 @@ from corpus.db.connection import Database
 from corpus.db.copy import copy_corpus
 from corpus.errors import NewssiftError
 from corpus.records import Label
+from corpus.utils.files import user_path
 from corpus.utils.progress import Progress
 from corpus.utils.text import printable
 from corpus.workspace import WorkspaceLike, open_workspace, output_path
@@ -60,8 +61,9 @@ def import_files(
     for source in sources:
         if not isinstance(source, str | PathLike):
             given.append(_Frame(source))
-        elif (path := Path(source)).name.lower().endswith(ARCHIVE_ENDINGS):
-            path.stat()  # a missing file stops the import before it starts
+        elif (path := user_path(source)).name.lower().endswith(ARCHIVE_ENDINGS):
+            if not path.is_file():  # before anything is stored
+                raise NewssiftError(f"There is no file {path}.")
             archives.append(path)
         else:
             given += open_tables(path)
@@ -157,7 +159,7 @@ def release(
 ) -> Contents:
     """Freeze the matching articles in a new folder, in splits that share no site and no story."""
     db, chosen = open_workspace(workspace).db, make_filters(words, filters)
-    return write_release(db, Path(folder), chosen, format or "jsonl", with_text, progress)
+    return write_release(db, user_path(folder), chosen, format or "jsonl", with_text, progress)
 
 
 def copy(
@@ -187,4 +189,4 @@ def _location(given: str | PathLike[str]) -> str | Path:
     # A mistyped URL must not become a file that is named after its password.
     if isinstance(given, str) and ("://" in given or not given.lower().endswith(SQLITE_ENDINGS)):
         return given
-    return Path(given).resolve()
+    return user_path(given).resolve()

@@ -32,6 +32,7 @@ _SUFFIXES: dict[str, Format] = {
     ".xml": "atom",
     ".eml": "eml",
 }
+_OTHER_FORMATS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".csv", ".xlsx", ".json", ".jsonl", ".rss")
 
 
 def digest(
@@ -54,7 +55,10 @@ def digest(
     ending gives the default `format`. `new` leaves out what this digest has given before, and gives "" if
     nothing is left. `send` delivers it instead: to Apprise URLs, or if True to those in NEWSSIFT_SEND_TO.
     """
-    named = format or _SUFFIXES.get(Path(output or "").suffix.lower(), "markdown")
+    ending = Path(output or "").suffix.lower()
+    named = format or _SUFFIXES.get(ending, "markdown")
+    if not format and ending in _OTHER_FORMATS:
+        raise NewssiftError(f"A digest cannot be {ending}. End its name in .md, {', '.join(_SUFFIXES)}.")
     if named not in get_args(Format):
         raise NewssiftError(f"A digest's format is one of {', '.join(get_args(Format))}, not {format!r}.")
     if send and (output or format in ("atom", "eml")):

@@ -59,11 +59,19 @@ def make_filters(words: str | None, given: FilterArguments) -> Filters:
         "site": sites[0] or None if len(sites) == 1 else sites or None,
         "words": words if words and words.strip() else None,
         "origin": printable(given.get("origin") or "") or None,
-        "language": printable(given.get("language") or "").lower() or None,
+        "language": _language_code(given.get("language") or ""),
         "since": None if since is None else moment(since, "since"),
         "until": None if until is None else _end_of(until),
     }
     return Filters(**{**given, **checked})
+
+
+def _language_code(typed: str) -> str | None:
+    """Articles have no region, so `en-GB` stands for `en`."""
+    code = re.split("[-_]", typed.strip().lower())[0]
+    if typed.strip() and not re.fullmatch("[a-z]{2,3}", code):
+        raise NewssiftError(f"“language” must be a code, such as en or de, not {typed[:40]!r}.")
+    return code or None
 
 
 def several(values: str | Iterable[str]) -> list[str]:
@@ -77,7 +85,7 @@ def moment(given: Moment, name: str) -> datetime:
         given = timedelta(hours=int(age[1]) * _HOURS[age[2]])
     if isinstance(given, timedelta):
         return now() - min(given, now() - datetime(1000, 1, 1, tzinfo=UTC))
-    found = parse_date(given if isinstance(given, str) else given.isoformat())
+    found = parse_date(str(given))
     if not found or found.year == MAXYEAR:
         wanted = "a date, such as 2026-03-14, or an age, such as 12h or 30d"
         raise NewssiftError(f"“{name}” must be {wanted}, not {given!r}.")
@@ -85,9 +93,6 @@ def moment(given: Moment, name: str) -> datetime:
 
 
 def _end_of(until: Moment) -> datetime:
-    start = moment(until, "until")
-    if isinstance(until, str):
-        is_day = ":" not in until and start.time() == time() and not _AGE.fullmatch(until.strip().lower())
-    else:
-        is_day = isinstance(until, date) and not isinstance(until, datetime)
+    start, spelled = moment(until, "until"), str(until).strip().lower()
+    is_day = ":" not in spelled and start.time() == time() and not _AGE.fullmatch(spelled)
     return start + timedelta(days=is_day)

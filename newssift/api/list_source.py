@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from corpus.blacklist.sites import parse_address
 from corpus.errors import NewssiftError
+from corpus.utils.files import user_path
 from corpus.utils.text import printable
 from corpus.workspace import Workspace
 
@@ -18,7 +19,7 @@ from corpus.workspace import Workspace
 def local_copy(given: str | Path, workspace: Workspace) -> Iterator[tuple[Path, str]]:
     """The file, and its name or its URL. That has no query, which may hold a key."""
     if not isinstance(given, str) or "://" not in given:
-        yield Path(given), printable(Path(given).name)
+        yield user_path(given), printable(Path(given).name)
         return
     from crawler.launcher import run_jobs
 

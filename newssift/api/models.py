@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from classifier.evaluation.figures import Evaluation, Figures, Split
@@ -19,8 +18,9 @@ from corpus.models import versions
 from corpus.models.training_rows import Example
 from corpus.records import Article, Label
 from corpus.utils.batches import batches
+from corpus.utils.files import user_path
 from corpus.utils.progress import Progress, no_progress
-from corpus.workspace import Workspace, WorkspaceLike, open_workspace
+from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_path
 from newssift.api.filters import several
 from newssift.api.frames import to_frame
 
@@ -63,7 +63,7 @@ def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
 
 def use_model(model_id: int, *, progress: Progress | None = None, workspace: WorkspaceLike = None) -> int:
     """Make a version active until `release_pin`. Returns how many of later versions' scores it renewed."""
-    return active.use_version(open_workspace(workspace), model_id, progress)
+    return active.use_version(open_workspace(workspace), int(model_id), progress)  # perhaps NumPy's
 
 
 def release_pin(*, workspace: WorkspaceLike = None) -> bool:
@@ -92,14 +92,15 @@ def evaluate(
     import pandas
 
     opened = open_workspace(workspace)
+    report_path = output_path(html, opened) if html else None
     if test:
         evaluation = _judge_files(opened, test, labels, fake_values, reputable_values, progress)
     else:
         evaluation = _compare_models(opened, models, splits, variants, progress)
-    if html:
+    if report_path:
         from newssift.web.html_report import write_report
 
-        write_report(evaluation, Path(html))
+        write_report(evaluation, report_path)
     frame = pandas.DataFrame(_evaluation_rows(evaluation))
     frame.attrs["notes"] = _evaluation_notes(evaluation)
     return frame
@@ -148,7 +149,7 @@ def _judge_files(
     assert scorer
     tables = [
         LabelledRows(
-            TableFile(Path(path), KNOWN_COLUMNS),
+            TableFile(user_path(path), KNOWN_COLUMNS),
             workspace.site_list,
             ImportOptions(label, fake_values, reputable_values),
         )

@@ -23,7 +23,7 @@ from corpus.deliveries import record, recorded
 from corpus.history.queue import count_imported
 from corpus.models.versions import Version, active_version, list_versions, no_model_reason
 from corpus.utils.dates import now
-from corpus.utils.files import write_bytes
+from corpus.utils.files import user_path, write_bytes
 from corpus.utils.text import counted, one_line
 from corpus.workspace import CORPUS_NAME, Workspace, WorkspaceLike, open_workspace
 from newssift.digests.send import Destination, Send, deliver_to_each, destinations, record_name
@@ -55,7 +55,8 @@ def init(folder: str | Path = ".") -> list[Path]:
 
     The list is the one that the corpus already has, or else the starter list.
     """
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    folder = user_path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     with closing(Database(os.environ.get(URL_VARIABLE) or Path(folder, CORPUS_NAME).absolute())) as db:
         stored = {FILE_NAME: stored_list_text(db).encode()}
     written = [path for name in ("scrapy.cfg", FILE_NAME) if not (path := Path(folder, name)).exists()]

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import cast
 
 from corpus.errors import NewssiftError
 from corpus.records import Label
@@ -26,7 +27,7 @@ class LabelColumn:
     def __init__(
         self, fake_values: Collection[object] = (), reputable_values: Collection[object] = ()
     ) -> None:
-        fake, reputable = set(map(_spelling, fake_values)), set(map(_spelling, reputable_values))
+        fake, reputable = _spellings(fake_values), _spellings(reputable_values)
         if both := fake & reputable:
             raise NewssiftError(f"{min(both)!r} cannot mean both fake and reputable.")
         self._given: dict[str, Label] = {
@@ -96,6 +97,12 @@ def _answers(column: str) -> dict[str, Label]:
 
 def _is_code(value: str) -> bool:
     return value in _YES + _NO or bool(_NUMBER.fullmatch(value))
+
+
+def _spellings(values: object) -> set[str]:
+    """Of several values, or of one that was given bare."""
+    is_one = isinstance(values, str) or not isinstance(values, Iterable)
+    return set(map(_spelling, [values] if is_one else cast(Iterable[object], values)))
 
 
 def _spelling(value: object) -> str:

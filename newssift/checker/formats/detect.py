@@ -1,6 +1,7 @@
 """Tells what kind of input a file is, and reads its items."""
 
 import csv
+import os
 import re
 from collections.abc import Collection
 from itertools import pairwise, product
@@ -51,10 +52,9 @@ _MAILED = re.compile(r"\bunsubscribe\b[^<>]{0,40}</a|google\.com/alerts", re.IGN
 
 
 def read_path(path: Path, read_as: ReadAs | None = None) -> ParsedInput:
-    if not path.exists():
-        raise NewssiftError(
-            f"There is no file {path}. A URL starts with https://, and a text goes to standard input."
-        )
+    if not os.path.exists(path):  # noqa: PTH110 (Path's own method fails on a pasted text, as too long a name)
+        advice = "A URL starts with https://, and a text goes to standard input."
+        raise NewssiftError(f"There is no file {str(path)[:200]}. {advice}")
     if path.is_dir():
         pages = sorted(page for page in path.iterdir() if page.suffix.lower() in PAGE_SUFFIXES)
         if not pages:
