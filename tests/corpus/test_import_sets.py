@@ -190,3 +190,12 @@ def test_a_stored_url_takes_its_label_at_once(each_database, workspace):
 def test_labels_without_a_header_are_not_taken_for_part_of_a_url(workspace, cli):
     Path("urls.csv").write_text("http://a.test/1,fake\nhttp://a.test/2,real\n")
     assert "has no column called" in cli("import", "urls.csv").output and not queued(workspace)
+
+
+@pytest.mark.parametrize("name", ["crawl", "check", "history"])
+def test_a_file_s_name_does_not_pass_for_another_origin(workspace, cli, name):
+    for content in ("text,label\nA made-up story.,fake\n", "http://a.test/1\n"):
+        Path(name).write_text(content)
+        cli("import", name)
+    (link,) = Queue(workspace.db, "a.test", None).unstored()
+    assert [row["origin"] for row in rows(workspace)] == [link.origin] == [f"./{name}"]

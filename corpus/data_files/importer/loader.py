@@ -65,7 +65,7 @@ def import_rows(
             for (batch, _), analysed in spread(
                 partial(_analyse, score), jobs, bool(score and score.has_encoder)
             ):
-                stored = _store(db, list_edits, batch, analysed, _origin(origin or table.name))
+                stored = _store(db, list_edits, batch, analysed, file_origin(origin or table.name))
                 claims.executemany("INSERT INTO claims VALUES (?, ?, ?)", stored)
                 if table.withdraws_labels:
                     report.relabelled += _withdraw_labels(db, [article_id for article_id, *_ in stored])
@@ -86,9 +86,10 @@ def import_rows(
     return report
 
 
-def _origin(name: str) -> str:
-    """A file's name, kept apart from the two origins that are not files."""
-    return f"./{name}" if name in ("crawl", "check") else printable(name)
+def file_origin(name: str) -> str:
+    """A file's name, kept apart from the origins that are not files."""
+    name = printable(name)
+    return f"./{name}" if name in ("crawl", "check", "history") else name
 
 
 class _Job(NamedTuple):

@@ -9,7 +9,7 @@ from itertools import islice
 from corpus.blacklist.sites import SiteList
 from corpus.crawl_state.links import link_key
 from corpus.data_files.importer import columns as fields
-from corpus.data_files.importer.loader import ImportReport
+from corpus.data_files.importer.loader import ImportReport, file_origin
 from corpus.data_files.importer.rows import ImportOptions, Labelled, LabelledRows, Table
 from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
 from corpus.data_files.url_lines import without_marks
@@ -75,8 +75,7 @@ def queue_urls(
     claims: dict[int, Label | None] = {}  # for each URL, in any spelling
     conflicts: set[int] = set()
     for table in tables:
-        name = printable(origin or table.name)
-        name = f"./{name}" if name in ("crawl", "check", "history") else name
+        name = file_origin(origin or table.name)
         for batch in batches(table, ROWS_AT_ONCE):
             links: dict[int, PastLink] = {}
             new = 0
