@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, select, text, update
 from corpus.crawl_state.tables import reservations
 from corpus.db.connection import upsert
 from corpus.db.schema import articles, sites
+from corpus.db.views import LABEL
 from corpus.utils.batches import batches
 
 IDS_AT_ONCE = 2000
@@ -45,9 +46,8 @@ def opt_out_stored(connection: Connection, site: str, is_reserved: Callable[[str
 
 def opted_out_by_label(connection: Connection) -> list[OptedOut]:
     """The labels that have opted-out articles."""
-    label = func.coalesce(articles.c.review, sites.c.label, articles.c.import_label)
-    by_label = select(label, func.count()).outerjoin_from(articles, sites, sites.c.name == articles.c.site)
-    by_label = by_label.where(label.is_not(None)).group_by(label).order_by(label)
+    by_label = select(LABEL, func.count()).outerjoin_from(articles, sites, sites.c.name == articles.c.site)
+    by_label = by_label.where(LABEL.is_not(None)).group_by(LABEL).order_by(LABEL)
     # Spelled as in the partial index.
     opted_out = connection.execute(by_label.where(text("opted_out"))).all()
     totals = dict(connection.execute(by_label).all()) if opted_out else {}

@@ -22,10 +22,12 @@ def _from_texts(name: str) -> ColumnElement[str]:
     return select(texts.c[name]).where(texts.c.article_id == articles.c.id).scalar_subquery().label(name)
 
 
+LABEL = func.coalesce(articles.c.review, sites.c.label, articles.c.import_label)
+
 _SCORED_ARTICLES = select(
     *articles.c["id", "url", "site"],
     sites.c.label.label("site_label"),
-    func.coalesce(articles.c.review, sites.c.label, articles.c.import_label).label("label"),
+    LABEL.label("label"),
     case(
         (articles.c.review.is_not(None), "review"),
         (sites.c.label.is_not(None), "list"),

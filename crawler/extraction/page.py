@@ -15,6 +15,7 @@ from lxml.html import HtmlElement
 from w3lib.encoding import html_encoding
 
 from corpus.utils.encoding import decode_page
+from corpus.utils.text import single_spaced
 from corpus.utils.urls import clean_url, host_of
 
 MAX_TITLE_LENGTH = 500  # longer ones are an unclosed tag's doing
@@ -135,11 +136,9 @@ def parse_page(html: str | bytes, url: str) -> Page | None:
 
 
 def tidy(text: str) -> str:
-    """One line, without control characters."""
-    if text.isprintable() and "  " not in text:  # of all white space, only the plain one is printable
-        return text.strip()
-    line = " ".join(text.split())
-    return line if line.isprintable() else " ".join(_UNPRINTABLE.sub("", line).split())
+    """One line, without control characters, soft hyphens or spaces of no width."""
+    line = single_spaced(text)
+    return line if line.isprintable() else single_spaced(_UNPRINTABLE.sub("", line))
 
 
 def text_of(element: HtmlElement) -> str:

@@ -146,7 +146,7 @@ class Recovery:
                 rules = await context.reservations.rules_for(
                     link.url, context.site_list.site_of(link.url), inf, remember=False
                 )
-                is_reserved = rules.reserve_mining(link.url) or rules.forbid_training(link.url)
+                is_reserved = rules.opt_out(link.url)
         captures, rejections = [first], []
         for capture in captures:
             fetch = CaptureFetch(context, wayback, tenure, capture, link, self._owns)

@@ -31,6 +31,9 @@ class OriginRules:
         """In tdmrep.json the first match counts, not the longest."""
         return next((reserved for pattern, reserved in self._tdmrep if not pattern.allows(url)), False)
 
+    def opt_out(self, url: str) -> bool:
+        return self.forbid_training(url) or self.reserve_mining(url)
+
 
 class Reservations:
     """Reads an origin's signals once a run, when the first of its articles has been downloaded."""
@@ -60,9 +63,7 @@ class Reservations:
         rules = OriginRules(signals)
 
         def is_reserved(url: str) -> bool:
-            return host_of(url) == host_of(origin) and (
-                rules.forbid_training(url) or rules.reserve_mining(url)
-            )
+            return host_of(url) == host_of(origin) and rules.opt_out(url)
 
         if remember and signals != earlier:
             with self._db.write() as connection:

@@ -75,8 +75,4 @@ def _known_reservations(db: Database) -> Callable[[str], bool]:
         with db.read() as connection:
             return OriginRules(load_signals(connection, origin))
 
-    def is_reserved(url: str) -> bool:
-        rules = rules_of("{}://{}".format(*urlsplit(url)))
-        return rules.forbid_training(url) or rules.reserve_mining(url)
-
-    return is_reserved
+    return lambda url: rules_of("{}://{}".format(*urlsplit(url))).opt_out(url)
