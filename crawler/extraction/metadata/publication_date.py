@@ -35,6 +35,9 @@ _OTHER_NAME = re.compile(r"publi(?:sh|shed|cation)\W?_?(?:date|time|at)$")
 _MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified")
 _MICRODATA = etree.XPath("descendant::*/@itemprop[contains(., 'datePublished')]/..")
 _YEAR = re.compile(r"(?<!\d)(?:199|20\d)\d(?!\d)")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_FULL_WIDTH = str.maketrans("\uff0d\uff0e\uff0f\uff1a", "-./:")
 _UPDATED = re.compile(
     r"updat|modif|edited|reviewed|aktualis|mis à jour|actualiz|atualiz|aggiorn|bijgewerkt"
     r"|обновл|güncell|更新",
@@ -93,7 +96,8 @@ def publication_date(
 def _shown(page: Page, byline: Byline) -> list[Vote]:
     """The first date in the byline that is not called an update, or else the first that is."""
     updates = []
-    for n, place in enumerate(byline.places()):
+    for n, written in enumerate(byline.places()):
+        place = [Text(holder, _normalised(text)) for holder, text in written]
         texts = takewhile(lambda text: not _starts_other_stories(page, text), place) if n == 2 else place
         for moment, is_update in _dates_in(page, list(texts)):
             if not is_update:
@@ -148,8 +152,16 @@ def _last_resort(page: Page, byline: Byline, updates: list[Vote]) -> datetime | 
 
 
 def _read(page: Page, spellings: Iterable[str]) -> list[datetime]:
-    moments = (date_as_written(text, page.language) for text in spellings)
+    moments = (date_as_written(_normalised(text), page.language) for text in spellings)
     return [moment for moment in moments if moment and _is_believable(moment)]
+
+
+def _normalised(text: str) -> str:
+    """In ASCII digits, without full-width punctuation or the direction marks between a date's parts."""
+    if text.isascii():
+        return text
+    text = _DIRECTION_MARK.sub("", text).translate(_FULL_WIDTH)
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def _is_believable(moment: datetime) -> bool:

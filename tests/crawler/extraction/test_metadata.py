@@ -138,6 +138,13 @@ TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
         ("en", "March 5, 2024 10:30 AM ET", DAY.replace(hour=15, minute=30)),
         ("de", "5. März 2024, 14:30 Uhr", DAY.replace(hour=14, minute=30)),
         ("pl", "5 marca 2024", DAY),
+        ("ar", "الثلاثاء، ٥ مارس ٢٠٢٤", DAY),
+        ("ar", "٥\u200f/٣\u200f/٢٠٢٤", DAY),
+        ("fa", "۵ مارس ۲۰۲۴", DAY),
+        ("fa", "۱۴۰۲/۱۲/۱۵", None),  # in the Solar Hijri calendar
+        ("bn", "৫ মার্চ ২০২৪", DAY),
+        ("hi", "५ मार्च २०२४", DAY),
+        ("ja", "２０２４／３／５ １４：３０", DAY.replace(hour=14, minute=30)),
         ("en-GB", "05/03/2024", DAY),
         ("en-US", "03/05/2024", DAY),
         ("en", "03/05/2024", None),
@@ -154,6 +161,13 @@ TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
 def test_the_bylines_date_is_read_in_the_pages_language(lang, byline, expected):
     html = raw(f"<article><h1>{TITLE}</h1><div>{byline}</div>{TEXT}</article>", TITLE, lang=lang)
     assert read(html).published_at == expected
+
+
+@pytest.mark.parametrize("zero", "\u0660\u06f0\u0966\u0e50\u1040\uff10")
+@pytest.mark.parametrize("date", ["2024-03-05T09:30:00+01:00", "1709627400"])
+def test_a_declared_date_may_be_in_any_script_s_digits(zero, date):
+    written = date.translate({ord("0") + n: ord(zero) + n for n in range(10)})
+    assert read(story(TEXT, meta("article:published_time", written))).published_at == PUBLISHED
 
 
 @pytest.mark.parametrize(
