@@ -23,6 +23,7 @@ from crawler.extraction.page import Page, parse_response, text_of
 from crawler.extraction.permissions import is_opted_out, robots_directives
 from crawler.extraction.text.links import linked_hosts
 from crawler.extraction.text.paragraphs import Body, find_body, is_too_short
+from crawler.extraction.text.read_more import open_boxes
 from crawler.extraction.text.region import find_region
 from crawler.extraction.text.substitute import substitute_body
 from crawler.url_rules.page_kind import is_service
@@ -93,6 +94,8 @@ def _read(download: Download, announced_title: str) -> _Read | Rejection:
     region = find_region(page, title.heading)
     if region.prose[page.tree] > MAX_PROSE:
         return Rejection.TOO_LARGE
+    if open_boxes(page, region, title.heading):
+        region = find_region(page, title.heading)
     headlines = {title.text} if title.heading is None else {title.text, text_of(title.heading)}
     return _Read(page, title, find_body(page, region, headlines))
 

@@ -17,6 +17,7 @@ from w3lib.encoding import html_encoding
 from corpus.utils.encoding import decode_page
 from corpus.utils.text import single_spaced
 from corpus.utils.urls import clean_url, host_of
+from crawler.extraction.shadow_dom import attach_shadow_roots
 
 MAX_TITLE_LENGTH = 500  # longer ones are an unclosed tag's doing
 SNIFF_LENGTH = 20_000  # some pages open with long comments or blank lines
@@ -125,6 +126,7 @@ def parse_page(html: str | bytes, url: str) -> Page | None:
         tree = etree.fromstring(_END_TAG.sub(b"", markup), _PARSER)
     page = Page(url, markup, tree, base=url)
     _read_declarations(page)
+    attach_shadow_roots(tree)
     etree.strip_elements(tree, *_NEVER_TEXT, with_tail=False)
     titles = map(text_of, tree.iter("title"))  # SVG's own are gone by now
     page.title = next(titles, "")[:MAX_TITLE_LENGTH]

@@ -76,6 +76,10 @@ def traits_of(element: HtmlElement) -> Traits:
     return its._replace(is_hidden=not opens)
 
 
+def is_boilerplate_name(classes: str) -> bool:
+    return _traits("div", classes).is_boilerplate
+
+
 @lru_cache(maxsize=CACHE_SIZE)
 def _traits(tag: str, classes: str | None, name: str = "", itemprop: str = "") -> Traits:
     meanings = {meaning for each in (classes or "").split() for meaning in _meanings(each)}
