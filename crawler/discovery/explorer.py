@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from corpus.blacklist.sites import Address
 from corpus.crawl_state.sources import KnownSource
 from corpus.rejections import Rejection
-from corpus.utils.urls import clean_url, url_key
+from corpus.utils.urls import url_key
 from crawler.discovery.listing import Listing
 from crawler.discovery.source_reader import SourceReader
 from crawler.download.reachable import reachable
@@ -121,7 +121,7 @@ class Explorer:
             await self._read(feed, "feed")
         with suppress(Rejected):
             robots = await self._sources.context.fetcher.robots(home, self._sources.deadline)
-            named = [url for typed in robots.sitemaps if (url := clean_url(typed, home))]
+            named = robots.sitemaps(home)
             named.sort(key=lambda url: "news" not in url.partition("//")[2].partition("/")[2])
             if not any([await self._read(url, "sitemap") for url in named[:MAX_SITEMAPS]]):
                 await self._guess(home, SITEMAP_PATHS, "sitemap")

@@ -4,6 +4,7 @@ import re
 
 from protego import Protego
 
+from corpus.utils.urls import clean_url
 from crawler.extraction.permissions import TRAINING_SIGNAL
 
 PRODUCT_TOKEN = "newssift"
@@ -21,11 +22,13 @@ class Robots:
         text = _AGENT.sub(_whole_token, body.decode("utf-8-sig", "replace"))
         self._rules = Protego.parse(text)
         self.training_rules = _training_rules(text) if TRAINING_SIGNAL.search(text) else ""
-        self.sitemaps: list[str] = list(self._rules.sitemaps)
         self.crawl_delay: float = self._rules.crawl_delay(PRODUCT_TOKEN) or 0
 
     def allows(self, url: str) -> bool:
         return bool(self._rules.can_fetch(url, PRODUCT_TOKEN))
+
+    def sitemaps(self, base: str) -> list[str]:
+        return [url for typed in self._rules.sitemaps if (url := clean_url(typed, base))]
 
 
 def _training_rules(text: str) -> str:

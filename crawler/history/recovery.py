@@ -43,13 +43,6 @@ _SAME_IN_EVERY_CAPTURE = (Rejection.NOT_AN_ARTICLE, Rejection.NOINDEX, Rejection
 Fetched = tuple[ArticleFetch, Reading]
 
 
-class _UnsavedSample(SampleOfVisit):
-    """What old articles share is not kept, since the hourly crawl needs what today's share."""
-
-    def close(self) -> None:
-        self._is_enough.set()
-
-
 class Recovery:
     """`counts` has how many links were `tried`, and articles `new`, `archived` and `undated`."""
 
@@ -85,8 +78,8 @@ class Recovery:
         at_once: int,
     ) -> None:
         context = self._context
-        site = context.site_list.site_of(f"http://{self._queue.scope}")
-        sample = _UnsavedSample(context.db, site, max(context.delay, context.fetcher.crawl_delay(site)))
+        # It is not saved, since the hourly crawl needs what today's articles share.
+        sample = SampleOfVisit(context, context.site_list.site_of(f"http://{self._queue.scope}"))
 
         async def fetch_each() -> None:
             for link in links:
@@ -174,8 +167,7 @@ class Recovery:
     async def _submit(
         self, link: PastLink, fetch: ArticleFetch, reading: Reading, sample: SampleOfVisit
     ) -> None:
-        await sample.wait_until_enough()
-        incoming = await fetch.finish(reading, sample.site_wide)
+        incoming = await sample.finish(fetch, reading)
         article, period = incoming.article, self._queue.period
         incoming.import_label = link.label
         if _is_misdated(link, incoming):

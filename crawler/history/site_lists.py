@@ -57,11 +57,10 @@ class SiteLists:
             if self._checkpoints.get(WORDPRESS) or (root and is_outage(rejected)):
                 self.failures.append(rejected)
         robots = await self._context.fetcher.robots(home, inf)
-        sitemaps = [url for typed in robots.sitemaps if (url := clean_url(typed, home))]
         # A robots.txt may name only the sitemap of the last two days' news.
         guesses = [urljoin(home, path) for path in (*SITEMAP_PATHS, "/wp-sitemap.xml")]
         has_list = bool(self._checkpoints.get(WORDPRESS))
-        for url in [*sitemaps, *named, *(front.feeds[:MAX_FEEDS] if front else [])]:
+        for url in [*robots.sitemaps(home), *named, *(front.feeds[:MAX_FEEDS] if front else [])]:
             has_list |= await self._read_source(url)
         for url in guesses:
             if url_key(url) in self._tried:

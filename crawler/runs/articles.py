@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from corpus.crawl_state.site_samples import load_sample, save_sample
-from corpus.db.connection import Database
 from corpus.pool.pool import JobFailed
 from corpus.records import IncomingArticle
 from corpus.rejections import Rejection
@@ -124,9 +123,10 @@ class ArticleFetch:
 class SampleOfVisit:
     """A site's sample while a visit adds to it."""
 
-    def __init__(self, db: Database, site: str, pause: float) -> None:
-        self._db, self._site, self._pause = db, site, pause
-        with db.read() as connection:
+    def __init__(self, context: "CrawlContext", site: str) -> None:
+        self._db, self._site = context.db, site
+        self._pause = max(context.delay, context.fetcher.crawl_delay(site))
+        with self._db.read() as connection:
             self._sample = SiteSample(load_sample(connection, site))
         self._is_enough, self._added = asyncio.Event(), 0
         self.site_wide = self._sample.site_wide()
@@ -138,17 +138,21 @@ class SampleOfVisit:
         if max(self._added, len(self._sample.articles)) >= FIRST_SAMPLE:
             self._is_enough.set()
 
-    async def wait_until_enough(self) -> None:
+    async def finish(self, fetch: ArticleFetch, reading: Reading) -> IncomingArticle:
+        """The article without the site's own lines, once there are enough articles to tell them."""
         while not self._is_enough.is_set():
             added = self._added
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._is_enough.wait(), PATIENCE_SECONDS + self._pause)
             if self._added == added:
-                return
+                break
+        return await fetch.finish(reading, self.site_wide)
 
     def close(self) -> None:
         """No more articles will come."""
         self._is_enough.set()
+
+    def save(self) -> None:
         if self._added:
             with self._db.write() as connection:
                 save_sample(connection, self._site, self._sample.articles)

@@ -195,13 +195,13 @@ class Visit:
         if not due:
             return
         waiting = (link for link in due if link.url not in self._tried)
-        pause = max(self._context.delay, self._context.fetcher.crawl_delay(self.site.name))
-        sample = SampleOfVisit(self._context.db, self.site.name, pause)
+        sample = SampleOfVisit(self._context, self.site.name)
         async with asyncio.TaskGroup() as submissions:
             async with asyncio.TaskGroup() as fetches:
                 for _ in range(min(len(due), self._context.parallel_fetches)):
                     fetches.create_task(self._fetch_each(waiting, sample, submissions))
             sample.close()
+            sample.save()
 
     async def _fetch_each(
         self, waiting: Iterator[Due], sample: SampleOfVisit, group: asyncio.TaskGroup
@@ -248,8 +248,7 @@ class Visit:
         return fetched
 
     async def _submit(self, link: Due, fetch: ArticleFetch, reading: Reading, sample: SampleOfVisit) -> None:
-        await sample.wait_until_enough()
-        incoming = await fetch.finish(reading, sample.site_wide)
+        incoming = await sample.finish(fetch, reading)
         stored = await self._store.submit(incoming)
         match stored:
             case Rejection():
