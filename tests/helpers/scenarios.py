@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 from contextlib import chdir
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,6 +39,20 @@ def store_without_waiting():
     """Crawls in the current folder do not hold a new site's articles back while one of its pages hangs."""
     with Path("no_delay.py").open("a") as settings:
         settings.write("from crawler.runs import articles\narticles.PATIENCE_SECONDS = 0.2\n")
+
+
+def sitemap_index(*children):
+    items = "".join(
+        f"<sitemap><loc>{url}</loc>{f'<lastmod>{date}</lastmod>' if date else ''}</sitemap>"
+        for url, date in children
+    )
+    return f'<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{items}</sitemapindex>'
+
+
+def aged(articles, days):
+    return [
+        replace(article, published_at=article.published_at - timedelta(days=days)) for article in articles
+    ]
 
 
 class MadeUpSite:
@@ -75,6 +91,10 @@ class MadeUpSite:
     def rejections(self):
         with self.workspace.db.read() as connection:
             return connection.execute(select(rejections).where(rejections.c.site == self.name)).all()
+
+    @property
+    def reasons(self):
+        return sorted(rejection.reason for rejection in self.rejections)
 
     @property
     def health(self):
