@@ -8,13 +8,12 @@ from corpus.utils.text import printable
 
 def attach_shadow_roots(tree: HtmlElement) -> None:
     """Rearrange the tree as browsers show it. Other templates stay as they are."""
-    roots = [
-        each
-        for each in tree.iter("template")
-        if each.get("shadowrootmode", each.get("shadowroot", "")).lower() in ("open", "closed")
-    ]
-    for root in reversed(roots):  # the inner ones first, so that the slots left in each are its own
-        _fill_slots(root, root.getparent())
+    roots: dict[HtmlElement, HtmlElement] = {}  # by host, whose first one counts
+    for each in tree.iter("template"):
+        if each.get("shadowrootmode", each.get("shadowroot", "")).lower() in ("open", "closed"):
+            roots.setdefault(each.getparent(), each)
+    for host, root in reversed(roots.items()):  # inner ones first, so that the slots left in each are its own
+        _fill_slots(root, host)
     if roots:
         etree.strip_tags(tree, "filled")
 

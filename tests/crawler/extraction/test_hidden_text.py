@@ -48,6 +48,7 @@ WHOLE = {
         f"{BUTTON}<div hidden>{paragraphs(LINES[7:])}</div>"
     ),
     "excerpt and whole": f"<p>{LINES[0][:120]}…</p>{BUTTON}<div hidden>{START}{REST}</div>",
+    "control character": f"{START}{BUTTON}<div hidden>\x01{REST}</div>",
     "spam within the rest": f"{START}{BUTTON}<div hidden>{REST}<div hidden>{SPAM}</div></div>",
     "spam at the end": f"{START}{REST}<div hidden>{SPAM}</div><button>Share</button>",
     "link to another page": f'{START}{REST}<div hidden>{SPAM}</div><a href="/b"><b>Read more</b></a>',
@@ -61,6 +62,14 @@ WHOLE = {
 @pytest.mark.parametrize("name", WHOLE)
 def test_only_the_article_s_rest_is_taken_from_a_box(name):
     assert lines_of(WHOLE[name]) == LINES
+
+
+@pytest.mark.parametrize(
+    "shown", ["<p>At meeting number 4 the council heard no one.</p>", '<h2><a href="#b">What next?</a></h2>']
+)
+def test_what_is_shown_before_a_box_stays(shown):
+    lines = lines_of(f'{START}{shown}{BUTTON}<div id="b" hidden>{REST}</div>')
+    assert lines[3] in shown and lines[:3] + lines[4:] == LINES
 
 
 @pytest.mark.parametrize(
@@ -91,6 +100,7 @@ SHADOWS = {
     "slot's own content": shadow(f'{START}<slot name="a">{REST}</slot>'),
     "bare text": "".join(shadow("<p><slot></slot></p>", line) for line in LINES),
     "children without a slot": shadow(START + REST, SPAM),
+    "second root": shadow(START + REST, f'<template shadowrootmode="open">{SPAM}</template>'),
     "plain template": f"{START}{REST}<template>{shadow(SPAM)}</template>",
 }
 
