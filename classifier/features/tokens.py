@@ -9,6 +9,7 @@ from corpus.utils.text import UNSPACED_SCRIPTS
 _MARKS = "\u0900-\u0dff"  # Indic vowel signs, which are not \w
 # In an unspaced script each character is a token. Matching the leading space saves a failed match a token.
 _TOKEN = re.compile(rf" ?([{_MARKS}]+|[^\W{UNSPACED_SCRIPTS}]{{1,40}}(?:['’]\w{{1,20}})?|[\S\n])")
+_INVISIBLE = re.compile("[\xad\u200b\ufeff]")  # soft hyphen, zero-width space and byte order mark
 
 # Written here because nltk's list needs a download, and scikit-learn's holds content words ("fire", "bill").
 STOP_WORDS = frozenset(
@@ -29,7 +30,12 @@ STOP_WORDS = frozenset(
 
 def tokenize(text: str) -> list[str]:
     """Words, punctuation marks and line breaks."""
-    return _TOKEN.findall(unicodedata.normalize("NFC", text))
+    return _TOKEN.findall(normalised(text))
+
+
+def normalised(text: str) -> str:
+    """Without the unseen marks that split words. Crawled text has none, but imported text may."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def word(token: str) -> str:

@@ -32,7 +32,7 @@ _HABITS = {
     ("opening", "masked"): "the way it opens",
     ("ending", "masked"): "the way it ends",
 }
-_ENCODED = "the manner of its opening as a whole"
+_ENCODED = "its manner as a whole"
 
 
 class Term(NamedTuple):

@@ -1,4 +1,4 @@
-"""Turns an article into one vector: the mean of a middle layer's states over its opening."""
+"""Turns an article into one vector: the mean of a middle layer's states over its two ends."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +10,18 @@ import numpy as np
 
 from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS, clip, without_credits
 from classifier.features.hashing import Array
+from classifier.features.tokens import normalised
 from classifier.transformer.source import EncoderSource, EncoderUnavailable, explaining_failure
 from corpus.records import Article
+from corpus.utils.text import single_spaced
 
-TOKENS = 256  # half as many again add 0.003 of AUC
-READ_CHARACTERS = 3000  # more than those tokens take
+# Much of a site's manner is in how it signs off, so both ends tell more than an opening of the same length.
+HEAD_TOKENS = 160
+TAIL_TOKENS = 96
+END_CHARACTERS = 2000  # more than the tokens of either end take
 DEPTH = 0.6  # of the layers: earlier ones know little of style, and later ones cost time for no gain
 KEY_BYTES = 8
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def vector_of(article: Article) -> Array | None:
@@ -38,7 +43,7 @@ class Encoder:
         """A vector starts with a hash of the encoder and the text, which shows whether it still holds."""
         due = []
         for article in articles:
-            text = _opening(article.title, without_credits(clip(article.text)))
+            text = _excerpt(article.title, without_credits(clip(article.text)))
             key = blake2b(
                 f"{self.source.revision}\n{text}".encode("utf-8", "replace"), digest_size=KEY_BYTES
             ).digest()
@@ -48,7 +53,7 @@ class Encoder:
             article.vector = key + vector.astype("<f2").tobytes()
 
     def paragraph_vectors(self, lines: Iterable[str]) -> list[Array]:
-        return self._encode([_opening("", line) for line in lines])
+        return self._encode([_excerpt("", line) for line in lines])
 
     def load(self) -> tuple[Any, Any]:
         """The tokenizer and the network. A failure is remembered, since each try may wait for the hub."""
@@ -69,8 +74,13 @@ class Encoder:
             return _mean_states(tokenizer, network, texts)
 
 
-def _opening(title: str, text: str) -> str:
-    return f"{title[:TITLE_CHARACTERS]}\n{QUOTATION.sub('“…”', text)[:READ_CHARACTERS]}"
+def _excerpt(title: str, text: str) -> str:
+    """In one typography, since curly quotes and double spaces tell a site's software, not its writers."""
+    narration = QUOTATION.sub("“…”", text)
+    if len(narration) > 2 * END_CHARACTERS:
+        narration = narration[:END_CHARACTERS] + narration[-END_CHARACTERS:]
+    lines = normalised(f"{title[:TITLE_CHARACTERS]}\n{narration}").translate(_STRAIGHT_QUOTES).split("\n")
+    return "\n".join(map(single_spaced, lines))
 
 
 def _load(source: EncoderSource) -> tuple[Any, Any]:
@@ -91,6 +101,7 @@ def _load(source: EncoderSource) -> tuple[Any, Any]:
             folder,
             config=config,
             dtype=torch.bfloat16 if has_bfloat16 else torch.float32,
+            attn_implementation="eager",  # on a processor, a fifth faster than the fused one at this length
             use_safetensors=True,
             trust_remote_code=False,
         ).to(device or "cpu")
@@ -104,11 +115,12 @@ def _mean_states(tokenizer: Any, network: Any, texts: Sequence[str]) -> list[Arr
     import torch
 
     def mean_state(ids: list[int]) -> Array:
+        ids = ids[:HEAD_TOKENS] + ids[HEAD_TOKENS:][-TAIL_TOKENS:]
         with torch.inference_mode():
             states = network(input_ids=torch.tensor([ids], device=network.device)).last_hidden_state
             return np.asarray(states[0].float().mean(0).cpu())
 
-    tokens, cores = tokenizer(list(texts), truncation=True, max_length=TOKENS), torch.get_num_threads()
+    tokens, cores = tokenizer(list(texts), verbose=False), torch.get_num_threads()
     try:
         with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as threads:
             return list(threads.map(mean_state, tokens["input_ids"]))

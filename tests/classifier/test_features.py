@@ -47,6 +47,11 @@ def test_tokens_keep_stop_words_punctuation_and_contractions():
     ]
 
 
+def test_unseen_marks_split_no_word():
+    words = FeatureGroup("text", "word")
+    assert counted("\ufeffThe coun\xadcil \xad \u200bmet", words) == counted("The council met", words)
+
+
 def test_ngrams_are_counted_in_order_and_without_regard_to_case():
     assert counted("Deep state deep state", FeatureGroup("text", "word", (2,))) == {
         "Deep state": 2,

@@ -82,6 +82,19 @@ def test_a_vector_is_renewed_when_its_text_changes():
     assert encoder.vector_of(article) == pytest.approx(encoder.vector_of(other), abs=0.02)
 
 
+def test_a_vector_reads_both_ends_of_a_long_text_and_ignores_its_typography():
+    filler = "The council met again and talked about the bridge. " * 150
+    texts = [
+        f'It\'s "news". {filler}{middle}{filler}{end}'
+        for middle, end in [("", ""), ("Odd. ", ""), ("", "Share!")]
+    ]
+    typeset = texts[0].replace('\'s "news". ', "’s “ne\xadws”.\xa0 ")
+    articles = [Article("A title", text) for text in (*texts, typeset)]
+    encoder.Encoder(EncoderSource.find(SMALLEST)).add_vectors(articles)
+    first, *others = (encoder.vector_of(each).tolist() for each in articles)
+    assert [each == first for each in others] == [True, False, True]
+
+
 def test_a_crawl_stores_articles_without_the_weights_and_scores_them_once_they_are_back(
     labelled, web, folder
 ):
