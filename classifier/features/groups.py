@@ -12,6 +12,10 @@ class FeatureGroup(NamedTuple):
     sizes: Sequence[int] = (1,)  # of its n-grams
     emphasis: float = 1  # its length beside the other groups, for learners that join them
 
+    @property
+    def is_body(self) -> bool:
+        return self.part in ("text", "narration")
+
 
 # Each of these helps on a set other than the one that it was trained on. Groups with few terms get less
 # emphasis: a model that weighs all terms together learns sites from them.

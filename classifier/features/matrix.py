@@ -27,7 +27,7 @@ class Tfidf(NamedTuple):
     matrix: csr_array
     idf: Array
     columns: Array  # in the whole vocabulary
-    emphasis: float
+    definition: FeatureGroup
 
 
 class TermMatrix:
@@ -76,10 +76,7 @@ class TermMatrix:
                 if applied_to is not None:
                     counts = all_counts[applied_to][:, columns].astype(np.float32)
                 yield Tfidf(
-                    transformer.transform(counts, copy=False),
-                    transformer.idf_,
-                    start + columns,
-                    group.emphasis,
+                    transformer.transform(counts, copy=False), transformer.idf_, start + columns, group
                 )
 
     def matched(self, row: int) -> MatchedTerms:

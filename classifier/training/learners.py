@@ -7,16 +7,15 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.decomposition import TruncatedSVD
 from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
-from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler, normalize
 
 from classifier.features.hashing import Array
 from classifier.features.matrix import TermMatrix, Tfidf
 from classifier.scoring.model import VectorWeights, Weights
+from classifier.training.naive_bayes import log_ratios
 from classifier.transformer.encoder import vector_of
 
-SMOOTHING = 0.7  # of a term's mean mass in a label, so that it suits every group and corpus size
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
 VECTOR_C = 0.001  # strong regularisation, since the vectors also tell single sites apart
 LSI_TOPICS = 100  # the customary size
@@ -32,6 +31,7 @@ class TrainingFold:
     def __init__(self, table: TermMatrix, rows: Array) -> None:
         self.groups = list(table.tfidf(rows))
         self.fake = table.data.fake[rows]
+        self.sites = table.data.sites[rows]
         self.weights = table.data.weights(rows)
         self.articles = [table.articles[row] for row in rows]
         self.term_count = len(table.vocabulary)
@@ -48,7 +48,12 @@ class TrainingFold:
 
 
 def naive_bayes(fold: TrainingFold) -> Weights:
-    return fold.member(fold.groups, np.concatenate([_log_ratios(fold, group) for group in fold.groups]))
+    """Titles and endings are left uncorrected: they are so short that chance, not topic, sets them apart."""
+    ratios = [
+        log_ratios(group.matrix, fold.fake, fold.weights, fold.sites if group.definition.is_body else None)
+        for group in fold.groups
+    ]
+    return fold.member(fold.groups, np.concatenate(ratios))
 
 
 def logistic(fold: TrainingFold) -> Weights:
@@ -64,9 +69,8 @@ def sgd(fold: TrainingFold) -> Weights:
 
 def contrast_ridge(fold: TrainingFold) -> Weights:
     """Least squares over terms scaled by their Naive Bayes ratios, as in NBSVM."""
-    contrasts = [
-        np.abs(_log_ratios(fold, group), dtype=np.float32) ** CONTRAST_POWER for group in fold.groups
-    ]
+    ratios = (log_ratios(group.matrix, fold.fake, fold.weights) for group in fold.groups)
+    contrasts = [np.abs(each, dtype=np.float32) ** CONTRAST_POWER for each in ratios]
     estimator = Ridge(alpha=0.2 * len(contrasts), solver="sparse_cg", tol=0.01, copy_X=False)
     return _linear(fold, estimator, contrasts)
 
@@ -107,7 +111,8 @@ def network_epochs(fold: TrainingFold) -> Iterator[Weights]:
     groups = []
     for group in fold.groups:
         kept = np.sort(np.argsort(group.idf, kind="stable")[:EMBEDDED_TERMS])
-        groups.append(Tfidf(normalize(group.matrix[:, kept]), group.idf[kept], group.columns[kept], 1))
+        matrix = normalize(group.matrix[:, kept])
+        groups.append(Tfidf(matrix, group.idf[kept], group.columns[kept], group.definition))
     matrix, random = _joined(groups), np.random.RandomState(0)
     batch = min(BATCH, len(fold.fake) // 8 + 1)  # a small corpus needs its steps too
     fitted = MLPClassifier(
@@ -119,19 +124,13 @@ def network_epochs(fold: TrainingFold) -> Iterator[Weights]:
         yield fold.member(groups, embeddings, bias, hidden_bias.copy(), output[:, 0].copy())
 
 
-def _log_ratios(fold: TrainingFold, group: Tfidf) -> Array:
-    mass = float((fold.weights @ group.matrix).sum()) / (2 * len(group.columns))
-    fitted = MultinomialNB(alpha=SMOOTHING * mass).fit(group.matrix, fold.fake, fold.weights)
-    return np.asarray(fitted.feature_log_prob_[1] - fitted.feature_log_prob_[0])
-
-
 def _linear(fold: TrainingFold, estimator: Any, contrasts: Sequence[Array] = ()) -> Weights:
     """Fits all groups at once. Contrasts multiply each group's IDF."""
     groups = fold.groups
     contrasts = contrasts or [np.ones(len(group.columns), np.float32) for group in groups]
     matrix = _joined(list(map(_rescaled, groups, contrasts)))
     estimator.fit(matrix, np.where(fold.fake, 1, -1), sample_weight=fold.weights)
-    emphasis = np.concatenate([np.full(len(group.columns), group.emphasis) for group in groups])
+    emphasis = np.concatenate([np.full(len(group.columns), group.definition.emphasis) for group in groups])
     learned = [group._replace(idf=group.idf * each) for group, each in zip(groups, contrasts, strict=True)]
     return fold.member(learned, estimator.coef_.ravel() * emphasis, estimator.intercept_)
 
@@ -141,7 +140,7 @@ def _rescaled(group: Tfidf, contrast: Array) -> Tfidf:
     matrix = normalize(
         csr_array((old.data * contrast[old.indices], old.indices, old.indptr), old.shape), copy=False
     )
-    matrix.data *= group.emphasis
+    matrix.data *= group.definition.emphasis
     return group._replace(matrix=matrix)
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import MultinomialNB
 from support import TRAINING_SITES, add, made_up
@@ -20,7 +21,8 @@ from classifier.training.calibration import calibrate
 from classifier.training.dataset import Dataset
 from classifier.training.fit import group_sums
 from classifier.training.folds import site_folds
-from classifier.training.learners import SMOOTHING, TrainingFold, naive_bayes
+from classifier.training.learners import TrainingFold, naive_bayes
+from classifier.training.naive_bayes import SMOOTHING, TOPIC_PENALTY, log_ratios
 from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
 from classifier.training.thresholds import Thresholds, cutoffs
 from corpus.models.training_rows import Example, LabelledRow
@@ -132,13 +134,33 @@ def test_a_term_is_learned_only_if_three_sites_use_it():
 
 
 def test_the_stored_arrays_reproduce_scikit_learns_naive_bayes():
-    table, rows = TermMatrix(Dataset(examples()), [WORDS]), np.arange(80)
+    table, rows = TermMatrix(Dataset(examples()), [FeatureGroup("title", "word")]), np.arange(80)
     fold = TrainingFold(table, rows)
     matrix = fold.groups[0].matrix
     alpha = SMOOTHING * float((fold.weights @ matrix).mean()) / 2
     joint = MultinomialNB(alpha=alpha).fit(matrix, fold.fake, fold.weights).predict_joint_log_proba(matrix)
     ours = group_sums([naive_bayes(fold)], table, rows)[:, 0, 0]
     assert ours == pytest.approx(joint[:, 1] - joint[:, 0], abs=0.01)
+
+
+# Columns: a habit of the fake site, a topic of some of its articles, and a word that everybody uses.
+HABIT_AND_TOPIC = csr_array([[1.0, 2, 1], [1, 0, 1], [0, 0, 1], [0, 0, 1]])
+TWO_SITES = np.array([True, True, False, False]), np.ones(4), np.array([0, 0, 1, 1])
+
+
+def test_a_topic_of_some_articles_counts_for_less_than_a_habit_of_the_whole_site():
+    habit, topic, _ = log_ratios(HABIT_AND_TOPIC, *TWO_SITES[:2])
+    assert habit == pytest.approx(topic)
+    share = ((2 + SMOOTHING * 8 / 6) / (6 + SMOOTHING * 4) + (SMOOTHING * 8 / 6) / (2 + SMOOTHING * 4)) / 2
+    scatter = 2 / 8  # its squared deviations within the site, over the mass of all terms
+    corrected = log_ratios(HABIT_AND_TOPIC, *TWO_SITES)
+    assert corrected[:2] == pytest.approx([habit, topic * share / (share + TOPIC_PENALTY * scatter)])
+
+
+@pytest.mark.parametrize("sites", [[0, 1, 2, 3], [0, 1, 0, 1]], ids=["no sites", "both labels on a site"])
+def test_nothing_is_corrected_without_two_articles_of_one_site_and_label(sites):
+    plain = log_ratios(HABIT_AND_TOPIC, *TWO_SITES[:2])
+    assert log_ratios(HABIT_AND_TOPIC, *TWO_SITES[:2], np.array(sites)) == pytest.approx(plain)
 
 
 def test_calibration_finds_the_true_odds_and_a_missing_block_counts_for_neither_side():
