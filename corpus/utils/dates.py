@@ -12,6 +12,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 MAX_DATE_LENGTH = 100  # JavaScript's spelling, the longest, names its time zone in full
+EARLIEST_YEAR = 1600  # an earlier one is a placeholder, or a year of a Hijri calendar
 
 # Tried in turn when the language is unknown. Loading all that dateparser has takes over a second.
 _LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr id ru uk bg el ar he hi"
@@ -27,7 +28,7 @@ _MONTH_FIRST = ("en-us", "en-ph")  # plain "en" is written both ways
 
 _TIME = re.compile(
     r"(?:t|(?<![\d:+-]))(?P<hour>\d\d?)(?:[:h]|\.(?=\d\d ?(?:uhr|[ap]m)))(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.?m\b\.?|uhr\b)?"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap](?=\.?m\b)|[صم](?=\b|باح|ساء))[.\w]*|uhr\b)?"
     r" ?\(?(?P<zone>[a-z]+(?:/[a-z_]+){0,2})? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
     re.IGNORECASE,
 )
@@ -46,6 +47,9 @@ _DAY_FORMS = [
         rf"{_DAY}[-. ]*{_NAME}[-., ]+(?P<year>\d\d) *$",
     )
 ]
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_FULL_WIDTH = str.maketrans("\uff0d\uff0e\uff0f\uff1a", "-./:")
 _ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ])|\d{8}T")
 _UNIX_TIME = re.compile(r"([12][0-9]{9})(?:[0-9]{3}|\.[0-9]+)?")  # seconds or milliseconds, from 2001 on
 
@@ -61,14 +65,22 @@ def date_as_written(text: str, language: str = "") -> datetime | None:
 
     `language` is a tag such as "en-gb". It tells whether 03/04/2024 is in March or April.
     """
-    text = text.strip()
+    text = in_plain_digits(text).strip()
     if not 0 < len(text) <= MAX_DATE_LENGTH:
         return None
     with suppress(ValueError, OverflowError):
         moment = _iso(text) or _unix(text) or _spelled(" ".join(text.split()), language)
-        if moment and in_utc(moment):  # which overflows at the calendar's ends
+        if moment and in_utc(moment).year >= EARLIEST_YEAR:
             return moment
     return None
+
+
+def in_plain_digits(text: str) -> str:
+    """In ASCII digits, without full-width punctuation or the direction marks between a date's parts."""
+    if text.isascii():
+        return text
+    text = _DIRECTION_MARK.sub("", text).translate(_FULL_WIDTH)
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -104,7 +116,7 @@ def _spelled(text: str, language: str) -> datetime | None:
         return None
     hour = int(time["hour"])
     if time["half"] and hour <= 12:
-        hour = hour % 12 + (12 if time["half"] in "pP" else 0)
+        hour = hour % 12 + (12 if time["half"] in "pPم" else 0)
     return day.replace(hour=hour, minute=int(time["minute"]), second=int(time["second"] or 0), tzinfo=zone)
 
 

@@ -39,6 +39,9 @@ from corpus.utils.dates import date_as_written, parse_date
         "mar, 25 mar 2024 21:30:00 GMT+7",
         "Mon, 25 Mar 2024 09:30:00 America/Chicago",
         "25 mars 2024 à 14h30",
+        "٢٥ مارس ٢٠٢٤ ٢:٣٠ م",
+        "25 مارس 2024 - 02:30 مساءً",
+        "２０２４／３／２５ １４：３０",
         "1711377000",
         "1711377000000",
     ],
@@ -55,7 +58,7 @@ def test_a_day_alone_is_midnight_in_utc(text):
 @pytest.mark.parametrize(
     "text",
     ["", "yesterday", "2024", "2024-03", "03/04/2024", "2024-02-30", "0000-00-00 00:00:00", "14:30",
-     "25 Mar 2024 14:30 IST", "0001-01-01T00:00:00+01:00", "5 things 2024"],
+     "25 Mar 2024 14:30 IST", "0001-01-01T00:00:00+01:00", "5 things 2024", "0001-01-01", "1402/12/15"],
 )  # fmt: skip
 def test_what_is_ambiguous_or_no_date_gives_none(text):
     assert parse_date(text) is None

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
 from corpus.errors import NewssiftError
-from corpus.utils.dates import parse_date
+from corpus.utils.dates import in_plain_digits, parse_date
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -22,7 +22,7 @@ class DateColumn:
         self._examples: dict[str, str] = {}  # of each order, and of a date that could be either
 
     def note(self, value: object, line: int) -> None:
-        found = _NUMBERS.search(value) if isinstance(value, str) else None
+        found = _NUMBERS.search(in_plain_digits(value)) if isinstance(value, str) else None
         if not found or min(first := int(found[1]), second := int(found[3])) > 12 or first == second:
             return
         if max(first, second) > 12:
@@ -44,7 +44,7 @@ class DateColumn:
             )
 
     def read(self, value: object) -> datetime | None:
-        text = value.isoformat() if isinstance(value, date) else str(value)
+        text = value.isoformat() if isinstance(value, date) else in_plain_digits(str(value))
         if _SPREADSHEET_DAYS.fullmatch(text):  # a date cell that was saved without its format
             days = float(text.replace(",", "."))
             return _SPREADSHEET_EPOCH + timedelta(seconds=round(days * 86400))

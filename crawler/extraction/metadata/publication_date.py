@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
-from corpus.utils.dates import date_as_written, in_utc
+from corpus.utils.dates import date_as_written, in_plain_digits, in_utc
 from crawler.extraction.metadata.byline import Byline, Text
 from crawler.extraction.page import Page, strings, text_of
 from crawler.extraction.text.boilerplate import HEADINGS
@@ -35,9 +35,6 @@ _OTHER_NAME = re.compile(r"publi(?:sh|shed|cation)\W?_?(?:date|time|at)$")
 _MODIFIED_NAMES = ("article:modified_time", "og:updated_time", "datemodified", "dcterms.modified")
 _MICRODATA = etree.XPath("descendant::*/@itemprop[contains(., 'datePublished')]/..")
 _YEAR = re.compile(r"(?<!\d)(?:199|20\d)\d(?!\d)")
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
-_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_FULL_WIDTH = str.maketrans("\uff0d\uff0e\uff0f\uff1a", "-./:")
 _UPDATED = re.compile(
     r"updat|modif|edited|reviewed|aktualis|mis à jour|actualiz|atualiz|aggiorn|bijgewerkt"
     r"|обновл|güncell|更新",
@@ -97,7 +94,7 @@ def _shown(page: Page, byline: Byline) -> list[Vote]:
     """The first date in the byline that is not called an update, or else the first that is."""
     updates = []
     for n, written in enumerate(byline.places()):
-        place = [Text(holder, _normalised(text)) for holder, text in written]
+        place = [Text(holder, in_plain_digits(text)) for holder, text in written]
         texts = takewhile(lambda text: not _starts_other_stories(page, text), place) if n == 2 else place
         for moment, is_update in _dates_in(page, list(texts)):
             if not is_update:
@@ -152,16 +149,8 @@ def _last_resort(page: Page, byline: Byline, updates: list[Vote]) -> datetime | 
 
 
 def _read(page: Page, spellings: Iterable[str]) -> list[datetime]:
-    moments = (date_as_written(_normalised(text), page.language) for text in spellings)
+    moments = (date_as_written(text, page.language) for text in spellings)
     return [moment for moment in moments if moment and _is_believable(moment)]
-
-
-def _normalised(text: str) -> str:
-    """In ASCII digits, without full-width punctuation or the direction marks between a date's parts."""
-    if text.isascii():
-        return text
-    text = _DIRECTION_MARK.sub("", text).translate(_FULL_WIDTH)
-    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def _is_believable(moment: datetime) -> bool:
