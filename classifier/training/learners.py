@@ -17,7 +17,7 @@ from classifier.training.naive_bayes import log_ratios
 from classifier.transformer.encoder import vector_of
 
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
-VECTOR_C = 0.001  # strong regularisation, since the vectors also tell single sites apart
+VECTOR_C = 0.004  # strong regularisation, since the vectors also tell single sites apart
 LSI_TOPICS = 100  # the customary size
 EMBEDDING_SIZE = 32  # with the next, it keeps a stored model to a few megabytes
 EMBEDDED_TERMS = 10_000  # of each group
