@@ -28,20 +28,18 @@ def fit_thresholds(scores: Array, data: Dataset, settings: ListSettings) -> Thre
     """`scores` are held out."""
     tolerances = settings.reputable_called_fake, settings.fake_called_reputable
     scale = _fit_slope(scores, data)
-    risk, weights = risks(scores, data, scale), _label_weights(data)
-    # Each article counts as fake by its risk. By their labels, one odd site would set each threshold.
-    flag_above, keep_below = (
-        float(np.quantile(risk, share, weights=weights * chance, method="inverted_cdf"))
-        for share, chance in ((1 - tolerances[0], 1 - risk), (tolerances[1], risk))
-    )
-    scale = scale._replace(keep_below=min(keep_below, 0.5), flag_above=max(flag_above, LEAST_IN_DOUBT))
+    flag_above, keep_below = cutoffs(risks(scores, data, scale), data.fake, *tolerances)
+    # Or one listed site that writes as the other label does could send every article to review.
+    keep_below = max(keep_below, min(settings.fake_called_reputable, 0.5))
+    flag_above = min(flag_above, 1 - settings.reputable_called_fake)
+    scale = scale._replace(keep_below=keep_below, flag_above=max(flag_above, LEAST_IN_DOUBT))
     return Thresholds(*cutoffs(scores, data.fake, *tolerances), scale)
 
 
 def _fit_slope(scores: Array, data: Dataset) -> RiskScale:
     """Logistic regression, with the labels weighted equally."""
     own, site = np.log(own_odds(scores)), _site_evidence(scores, data)
-    weights = _label_weights(data)
+    weights = np.where(data.fake, 0.5 / data.fake.sum(), 0.5 / (~data.fake).sum())
     penalty, default = PRIOR / data.fewest_sites(np.arange(len(data))), RiskScale()[:2]
 
     def loss(parameters: Array) -> float:
@@ -50,10 +48,6 @@ def _fit_slope(scores: Array, data: Dataset) -> RiskScale:
         return float(log_loss + penalty * ((parameters - default) ** 2).sum())
 
     return RiskScale(*minimize(loss, default, bounds=[(LEAST_SLOPE, None), (None, None)]).x.tolist())
-
-
-def _label_weights(data: Dataset) -> Array:
-    return np.asarray(np.where(data.fake, 0.5 / data.fake.sum(), 0.5 / (~data.fake).sum()))
 
 
 def risks(scores: Array, data: Dataset, scale: RiskScale) -> Array:

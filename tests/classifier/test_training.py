@@ -24,7 +24,8 @@ from classifier.training.folds import site_folds
 from classifier.training.learners import TrainingFold, naive_bayes
 from classifier.training.naive_bayes import SMOOTHING, TOPIC_PENALTY, log_ratios
 from classifier.training.sampling import TooLittleData, learnable, sample, training_examples
-from classifier.training.thresholds import Thresholds, cutoffs
+from classifier.training.thresholds import Thresholds, cutoffs, fit_thresholds, risks
+from corpus.blacklist.settings import ListSettings
 from corpus.models.training_rows import Example, LabelledRow
 from corpus.records import Article
 from corpus.sites.risk import RiskScale
@@ -177,6 +178,23 @@ def test_verdicts_keep_to_the_tolerances_and_never_cross_one_half():
     overlapping = np.concatenate([np.linspace(0, 0.8, 101), np.linspace(0.2, 1, 101)])
     assert cutoffs(overlapping, fake, 0.05, 0.1) == pytest.approx((0.76, 0.28), abs=0.01)
     assert cutoffs(fake * 0.8 + 0.1, fake, 0.05, 0.05) == (0.5, 0.5)
+
+
+def decisions(site_scores):
+    """The shares of fake and of reputable articles that are kept. The first 20 sites are fake."""
+    sites = np.repeat(np.arange(40), 10)
+    data, scores = labelled(sites < 20, sites), np.array(site_scores)[sites]
+    scale = fit_thresholds(scores, data, ListSettings()).risk
+    kept = risks(scores, data, scale) < scale.keep_below
+    return kept[data.fake].mean(), kept[~data.fake].mean()
+
+
+def test_no_more_fake_articles_are_kept_than_tolerated_where_several_fake_sites_write_soberly():
+    assert decisions([0.2, 0.22, 0.24, *[0.9] * 17, *[0.1] * 15, *[0.3] * 5]) == (0, 0.75)
+
+
+def test_a_fake_site_that_outdoes_the_outlets_does_not_hold_them_all_back():
+    assert decisions([0.001, *[0.99] * 19, *[0.01] * 20]) == (0.05, 1)
 
 
 def test_figures_of_a_worked_example():
