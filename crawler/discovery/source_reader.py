@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from urllib.parse import urlsplit
 
@@ -15,14 +16,11 @@ from corpus.utils.dates import now
 from corpus.utils.urls import host_of, url_key
 from crawler.discovery.coverage import Coverage
 from crawler.discovery.listing import Listing, read_listing
-from crawler.discovery.parsers.links import MAX_SOURCE_BYTES
 from crawler.discovery.source_cache import SourceCache
 from crawler.download.fetcher import FetchOptions
 from crawler.download.response import Download, Rejected
 from crawler.runs.context import CrawlContext
 
-# A larger source is asked for again, a few at a time: a hundred sitemaps at once would take a gigabyte.
-USUAL_BYTES = 2 * 2**20
 SITEMAPS_A_RUN = 12  # of those that indexes name; the rest wait for later runs
 FEED_PAGES = 10  # at WordPress's ten items each, a hundred articles
 FEED_PAGES_IN_A_GAP = 200
@@ -68,15 +66,7 @@ class SourceReader:
         A source of the kind `start` may turn out to be anything. A page's links wait for `take_page`.
         """
         self.tried.add(url_key(source.url))
-        try:
-            download, listing = await self._fetch(source, USUAL_BYTES)
-        except Rejected as rejected:
-            if rejected.rejection is not Rejection.TOO_LARGE:
-                raise
-            download = None
-        if not download:  # outside the handler, whose traceback holds the first attempt's bytes
-            async with self.context.large_sources:
-                download, listing = await self._fetch(source, MAX_SOURCE_BYTES)
+        download, listing = await self.context.read_source(partial(self._fetch, source))
         if not listing:
             source.times_unchanged += 1
             self.live_source = download.url

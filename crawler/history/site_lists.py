@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from itertools import count
 from math import inf
 from urllib.parse import urlencode, urljoin
@@ -16,7 +17,6 @@ from corpus.utils.dates import now, parse_date
 from corpus.utils.urls import clean_url, url_key
 from crawler.discovery.explorer import MAX_FEEDS, SITEMAP_PATHS
 from crawler.discovery.listing import Listing, read_listing
-from crawler.discovery.parsers.links import MAX_SOURCE_BYTES
 from crawler.discovery.source_cache import MAX_SITEMAP_DEPTH
 from crawler.download.failures import is_outage
 from crawler.download.fetcher import FetchOptions
@@ -111,7 +111,7 @@ class SiteLists:
             return False
         self._tried.add(url_key(url))
         try:
-            listing = await self._listing(url)
+            listing = await self._context.read_source(partial(self._listing, url))
         except Rejected as rejected:
             if is_outage(rejected) and not is_guess:
                 self.failures.append(rejected)
@@ -128,8 +128,8 @@ class SiteLists:
             self._checkpoints.set(url, DONE)
         return True
 
-    async def _listing(self, url: str) -> Listing:
-        download = await self._context.fetcher.get(url, FetchOptions(inf, max_bytes=MAX_SOURCE_BYTES))
+    async def _listing(self, url: str, max_bytes: int) -> Listing:
+        download = await self._context.fetcher.get(url, FetchOptions(inf, max_bytes=max_bytes))
         listing: Listing = await self._context.read(read_listing, download, now(), 0)
         return listing
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from corpus.pool.pool import JobFailed, Pool
 from corpus.records import Article, Fingerprint, IncomingArticle, Score
 from corpus.rejections import Rejection
 from corpus.workspace import Workspace
+from crawler.discovery.parsers.links import MAX_SOURCE_BYTES
 from crawler.download.fetcher import Fetcher
 from crawler.download.response import Download, Rejected
 from crawler.download.throttle import SharedLimits
@@ -26,6 +27,7 @@ from crawler.warc.recorder import WarcRecorder
 logger = logging.getLogger(__name__)
 
 BACKLOG_BYTES = 24 * 2**20  # of pages that wait for the pool; past it, downloads wait
+USUAL_SOURCE_BYTES = 2 * 2**20
 LARGE_SOURCES_AT_ONCE = 6  # so that a few slow ones do not hold up the others
 
 T = TypeVar("T")
@@ -41,7 +43,7 @@ class CrawlContext:
         self.stats = crawler.stats
         self._pool, self._backlog, self._room = pool, 0, asyncio.Event()
         self._room.set()
-        self.large_sources = asyncio.Semaphore(LARGE_SOURCES_AT_ONCE)
+        self._large_sources = asyncio.Semaphore(LARGE_SOURCES_AT_ONCE)
         self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self.parallel_fetches = crawler.settings.getint("REQUESTS_PER_SITE")
         if not self.delay:  # so that the pool is kept busy even by one site
@@ -65,6 +67,16 @@ class CrawlContext:
         if isinstance(result, Rejection):
             raise Rejected(result, download.url)
         return result
+
+    async def read_source(self, read_up_to: Callable[[int], Awaitable[T]]) -> T:
+        """A large source is asked for again, a few at a time: a hundred at once would take a gigabyte."""
+        try:
+            return await read_up_to(USUAL_SOURCE_BYTES)
+        except Rejected as rejected:
+            if rejected.rejection is not Rejection.TOO_LARGE:
+                raise
+        async with self._large_sources:  # outside the handler, whose traceback holds the first bytes
+            return await read_up_to(MAX_SOURCE_BYTES)
 
     async def run(self, job: Callable[..., T], *args: Any) -> T:
         return await asyncio.wrap_future(self._pool.submit(job, *args))

@@ -28,7 +28,7 @@ from crawler.runs.concurrency import first_fault, for_each
 from crawler.runs.summary import say
 from crawler.spiders.job import JobSpider
 
-SITES_AT_ONCE = 32  # each may hold a sitemap of 50 MB
+SITES_AT_ONCE = 32  # each holds the links of a whole sitemap
 LINE_SECONDS = 60  # between lines of progress, where there is no terminal for a bar
 ENDED = (Problem.DEAD, Problem.PARKED, Problem.MOVED)
 

@@ -124,6 +124,17 @@ def test_an_archive_and_a_dead_site_are_recovered_whole_across_kills(each_databa
     )
 
 
+def test_a_sitemap_of_unusual_size_is_read_whole(web, archive, workspace):
+    articles = monthly_articles("paper.test", 2021, 3)
+    live_site(web, "paper.test", articles, "nothing")
+    sitemap = site_pages.sitemap("http://paper.test", articles)
+    web.serve("http://paper.test/sitemap.xml", sitemap.replace("<url>", " " * 2**20 + "<url>"))
+    write_list(reputable=["http://paper.test"])
+    history(*ONE_YEAR)
+    assert held(workspace, "paper.test") == published("paper.test", articles)
+    assert len(web.urls_asked("http://paper.test/sitemap.xml")) == 2  # the second time, with few others
+
+
 def test_nothing_is_taken_from_another_owner(web, archive, workspace):
     names = ["sold", "moved", "earlier", "reused", "resold", "redesigned", "unnoticed", "nearest"]
     own = {name: monthly_articles(name, 2021, 3) for name in names}
