@@ -122,7 +122,7 @@ def _pooled_words(model: Model, table: TermMatrix) -> list[Word]:
     rows = table.data.balanced_sample(READ_ARTICLES)
     for article in (table.articles[row] for row in rows):
         for phrase, contribution, _ in top_terms(
-            model.predict(article.title, article.text), TERMS_AN_ARTICLE
+            model.predict(article.title, article.text), TERMS_AN_ARTICLE, article
         ):
             root = stem(phrase.lower())
             totals[root] = totals.get(root, 0) + contribution / len(rows)

@@ -1,5 +1,6 @@
 """Says in words what weighed most in a score, and which words to mark."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 
 from classifier.features.groups import FeatureGroup
 from classifier.features.hashing import HASH_BITS
-from classifier.features.tokens import content_word, word
+from classifier.features.tokens import content_word
 from classifier.scoring.model import Prediction
+from corpus.records import Article
+from corpus.utils.text import UNSPACED_SCRIPTS
 
 MAIN_TERMS = 5  # in a reason, for the side that the score leans to
 OTHER_TERMS = 2
@@ -17,10 +20,15 @@ CLEAR_LOG_ODDS = 1.5  # past this, a reason names nothing for the other side
 STYLE_LOG_ODDS = 0.7  # a habit of style is named when it doubles the odds
 STEM_LETTERS = 4  # words that begin alike are named once
 BREADTH = 0.8  # a term is ranked by its weight, times this power of the share of articles that use it
+SHORTEST_ENGLISH_WORD = 4  # letters; shorter ones, such as "two", "get" and "al", tell a reader nothing
+SHORTEST_WORD = 6  # in languages for which we have no stop words, since those are short
+LONGEST_ACRONYM = 5
+_SYLLABIC_WORD = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2}")  # Han or Hangul, where two make a word
+_UNSPACED_GAP = re.compile(f"(?<=[{UNSPACED_SCRIPTS}]) | (?=[{UNSPACED_SCRIPTS}])")
 _WORD_VIEWS = ("token", "word", "content word")
 _GRAMMAR_VIEWS = ("part of speech", "mood", "stop word")
 # Parts of web addresses and of hyphenated words. Like stop words, they tell a reader nothing.
-_FRAGMENTS = {"http", "https", "www", "com", "org", "html", "anti", "co", "ex", "non", "pre", "pro", "re"}
+_FRAGMENTS = {"http", "https", "www", "com", "html", "twitter", "anti", "co", "ex", "non", "pre", "pro", "re"}
 _SIDES = {1: "fake sites", -1: "reputable outlets"}
 _SIGNS = {"!": "exclamation marks", "?": "questions", "you": "“you”"}
 _HABITS = {
@@ -41,7 +49,7 @@ class Term(NamedTuple):
     group: FeatureGroup
 
 
-def reason(prediction: Prediction, site: str | None) -> str:
+def reason(prediction: Prediction, article: Article) -> str:
     side = 1 if prediction.log_odds > 0 else -1
     sides = [(side, MAIN_TERMS), (-side, OTHER_TERMS)][
         : 1 if abs(prediction.log_odds) > CLEAR_LOG_ODDS else 2
@@ -50,7 +58,7 @@ def reason(prediction: Prediction, site: str | None) -> str:
     named: set[str] = set()  # so that no word stands on both sides
     for sign, count in sides:
         points = [
-            *map(_quoted, islice(_top_terms(prediction, sign, site, named), count)),
+            *map(_quoted, islice(_top_terms(prediction, sign, article, named), count)),
             *_habit(prediction, sign),
         ]
         if not points:
@@ -60,7 +68,7 @@ def reason(prediction: Prediction, site: str | None) -> str:
 
 
 def top_terms(
-    prediction: Prediction, count: int, site: str | None = None, in_title: bool | None = None
+    prediction: Prediction, count: int, article: Article, in_title: bool | None = None
 ) -> list[Term]:
     """Up to `count` for each side, the highest ranked first: of the title, of the text, or of both."""
     side = 1 if prediction.log_odds > 0 else -1
@@ -68,12 +76,12 @@ def top_terms(
     return [
         term
         for sign in (side, -side)
-        for term in islice(_top_terms(prediction, sign, site, named, in_title), count)
+        for term in islice(_top_terms(prediction, sign, article, named, in_title), count)
     ]
 
 
 def _top_terms(
-    prediction: Prediction, sign: int, site: str | None, named: set[str], in_title: bool | None = None
+    prediction: Prediction, sign: int, article: Article, named: set[str], in_title: bool | None = None
 ) -> Iterator[Term]:
     groups, weights = prediction.terms.groups, sign * prediction.contributions
     readable = np.array(
@@ -91,23 +99,36 @@ def _top_terms(
         if group.view in _GRAMMAR_VIEWS:
             yield Term(" + ".join(tokens), float(prediction.contributions[place]), group)
             continue
-        words = _words_worth_naming(tokens, group, site)
+        phrase = _UNSPACED_GAP.sub("", " ".join(tokens))
+        words = _words_worth_naming(phrase, group, article)
         if (stems := {each.removesuffix("s")[:STEM_LETTERS] for each in words}) and not stems & named:
             named |= stems
-            yield Term(" ".join(tokens), float(prediction.contributions[place]), group)
+            yield Term(phrase, float(prediction.contributions[place]), group)
 
 
-def _words_worth_naming(tokens: list[str], group: FeatureGroup, site: str | None) -> set[str]:
+def _words_worth_naming(phrase: str, group: FeatureGroup, article: Article) -> set[str]:
     """None, if the phrase would tell a reader nothing of how the article is written."""
-    if len(tokens) == 1 and tokens[0] in _SIGNS:
-        return set(tokens)
-    for token in tokens:
-        is_name = group.part != "title" and token.istitle() and len(token) > 1
-        bare = word(token).partition("'")[0]
-        is_own_name = not token.islower() and (bare if len(bare) > 2 else f".{bare}.") in f".{site or ''}"
-        if is_name or is_own_name or not token[0].isalnum() or bare in _FRAGMENTS:
-            return set()
-    return {content_word(token) for token in tokens if len(token) > 1 or not token.isascii()} - {""}
+    if phrase in _SIGNS:
+        return {phrase}
+    tokens = [token.replace("’", "'").partition("'")[0] for token in phrase.split(" ")]
+    if any(not each[:1].isalnum() or each in _FRAGMENTS or _is_name(each, group, article) for each in tokens):
+        return set()
+    shortest = SHORTEST_ENGLISH_WORD if article.language == "en" else SHORTEST_WORD
+    return {each for each in map(content_word, tokens) if len(each) >= shortest or _SYLLABIC_WORD.match(each)}
+
+
+def _is_name(token: str, group: FeatureGroup, article: Article) -> bool:
+    """A headline or a shout puts any word in capitals, so there it depends on how the text spells it."""
+    lower = token.lower()
+    if token == lower or len(token) == 1:
+        return False
+    if group.part != "title" and not token.isupper():
+        return True
+    if (lower if len(lower) > 2 else f".{lower}.") in f".{article.site or ''}":
+        return True
+    is_shout = token.isupper() and len(token) > LONGEST_ACRONYM
+    spellings = {token.title()} if is_shout else {token.title(), token}
+    return f" {lower}" not in article.text and any(f" {each}" in article.text for each in spellings)
 
 
 def _quoted(term: Term) -> str:

@@ -68,14 +68,12 @@ class Scorer:
         ]
 
     def evidence(self, article: Article) -> Evidence:
+        article.language = article.language or detect_language(article.text)
         if self.encoder:
             self.encoder.add_vectors([article])
         prediction = self._predict(article)
         title, text = (
-            {
-                term.phrase: term.weight
-                for term in top_terms(prediction, EVIDENCE_TERMS, article.site, in_title)
-            }
+            {term.phrase: term.weight for term in top_terms(prediction, EVIDENCE_TERMS, article, in_title)}
             for in_title in (True, False)
         )
         return Evidence(prediction.log_odds, title, text)
@@ -83,12 +81,12 @@ class Scorer:
     def _score(self, article: Article) -> Score:
         prediction = self._predict(article)
         score = float(probability(prediction.log_odds))
-        return Score(score, self._verdict(score), reason(prediction, article.site), self.model_id)
+        return Score(score, self._verdict(score), reason(prediction, article), self.model_id)
 
     def _why_unscorable(self, article: Article) -> str | None:
         if len(article.text.strip()) < MIN_CHARACTERS:
             return f"Too short to judge: a score needs {MIN_CHARACTERS} characters of text."
-        language = article.language or detect_language(article.text)
+        language = article.language = article.language or detect_language(article.text)
         if language not in self.model.languages:
             learned = ", ".join(self.model.languages)
             return f"The model has not learned this language ({language or 'no words'}), only {learned}."

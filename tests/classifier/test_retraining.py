@@ -17,7 +17,7 @@ from corpus.crawl_state.reservations import opt_out_stored
 from corpus.db.schema import model_versions
 from corpus.errors import NewssiftError
 from corpus.models import versions
-from corpus.records import Article, Score
+from corpus.records import Score
 from corpus.utils.dates import now
 from newssift import forget, review
 from newssift.api import models
@@ -211,17 +211,14 @@ def test_a_promotion_scores_what_an_earlier_model_could_not_judge(small):
         assert unjudged == (24 if label == "fake" else 0)
 
 
-def test_reasons_name_no_parts_of_addresses_or_words_nor_a_sites_initials(workspace):
+def test_reasons_name_no_parts_of_addresses_or_words_nor_initials(workspace):
     for label, sites in TRAINING_SITES.items():
         links = " See QZ, a non-shop at https://www.shop.com now." * 5 * (label == "fake")
         found = [replace(a, text=a.text + links) for site in sites for a in made_up(site, label, 6)]
         add(workspace, found, import_label=label)
     retrain(workspace)
     reasons = " ".join(row["reason"] for row in rows(workspace))
-    assert "shop" in reasons and not {"com", "www", "https", "non"} & set(re.findall(r"\w+", reasons))
-    text = "Ask QZ if QZ is in. " * 20
-    own, other = (Article("", text, site=site, language="en") for site in ("qz.test", "other.test"))
-    assert ["QZ" in each.reason for each in load_scorer(workspace.db).score([own, other])] == [False, True]
+    assert "shop" in reasons and not {"com", "www", "https", "non", "QZ"} & set(re.findall(r"\w+", reasons))
 
 
 def test_two_trainings_do_not_run_at_once(workspace):

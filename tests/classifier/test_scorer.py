@@ -6,12 +6,17 @@ import sys
 from dataclasses import replace
 from statistics import mean
 
+import numpy as np
 import pandas
 import pytest
 from support import TRAINING_SITES, made_up, rows
 
 import newssift
+from classifier.features.groups import WORDS_AND_STYLE
+from classifier.features.hashing import TermCounts
 from classifier.kinds import KINDS_WITHOUT_DOWNLOAD
+from classifier.scoring.explanation import top_terms
+from classifier.scoring.model import Prediction
 from classifier.scoring.scorer import Scorer
 from classifier.versions.active import load_scorer
 from classifier.versions.candidate import train_candidate
@@ -107,6 +112,33 @@ def test_a_reason_names_no_word_twice_and_not_the_sites_own_name(scorer):
     name = next(word for each in scorer.score(fake) for word in re.findall(r"“([A-Z]\w+)”", each.reason))
     own = scorer.score([replace(each, site=f"{name.lower()}.test") for each in fake])
     assert not any(name in score.reason for score in own)
+
+
+def named_terms(title, text, language="en"):
+    """What a model would name if it found every word and pair of the article like fake sites."""
+    terms = TermCounts(title, text, WORDS_AND_STYLE)
+    ones = np.ones(len(terms.keys))
+    prediction = Prediction(3, terms, terms.keys, ones, ones, np.zeros(len(terms.groups)), 0)
+    article = Article(title, text, site="new.test", language=language)
+    return {term.phrase for term in top_terms(prediction, 100, article)}
+
+
+def test_names_are_not_named_even_in_a_headline_in_capitals_or_with_an_apostrophe():
+    title = "BREAKING: HILLARY, Obama, Scandal"
+    text = "So, scandal, Hillary, Obama, Trump’s, McCain, MSNBC, SHOCKING."
+    assert sorted(map(str.lower, named_terms(title, text))) == ["breaking", "scandal", "shocking"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("en", "it’s, here's, two, et al., pic.twitter.com, said", {"said"}),
+        ("de", "der, und, für, nicht, einer, angeblich", {"angeblich"}),
+        ("ja", "の地震（は", {"地震"}),
+    ],
+)
+def test_only_words_that_a_reader_can_recognise_are_named(language, text, words):
+    assert named_terms("", text, language) == words
 
 
 def test_each_paragraph_is_rated_however_short(scorer):
