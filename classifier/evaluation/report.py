@@ -121,7 +121,7 @@ def _pooled_words(model: Model, table: TermMatrix) -> list[Word]:
     spellings: dict[str, Counter[str]] = {}
     rows = table.data.balanced_sample(READ_ARTICLES)
     for article in (table.articles[row] for row in rows):
-        for phrase, contribution, _ in top_terms(
+        for phrase, contribution, *_ in top_terms(
             model.predict(article.title, article.text), TERMS_AN_ARTICLE, article
         ):
             root = stem(phrase.lower())

@@ -46,6 +46,7 @@ _ENCODED = "its manner as a whole"
 class Term(NamedTuple):
     phrase: str  # as the article spells it
     weight: float  # what it adds to the log odds
+    prominence: float  # the weight, discounted for a rare term; terms are named in this order
     group: FeatureGroup
 
 
@@ -92,18 +93,19 @@ def _top_terms(
     )
     places = (readable[prediction.keys >> HASH_BITS] & (weights > 0)).nonzero()[0]
     # A rare word weighs much, by the chance of a few articles. A reader knows the side's common ones.
-    ranks = weights[places] * np.exp(prediction.idf[places] * -BREADTH)
-    for place in places[np.argsort(-ranks)]:
+    prominences = prediction.contributions * np.exp(prediction.idf * -BREADTH)
+    for place in places[np.argsort(-sign * prominences[places])]:
         key = int(prediction.keys[place])
+        weight, prominence = float(prediction.contributions[place]), float(prominences[place])
         group, tokens = groups[key >> HASH_BITS], prediction.terms.spell(key)
         if group.view in _GRAMMAR_VIEWS:
-            yield Term(" + ".join(tokens), float(prediction.contributions[place]), group)
+            yield Term(" + ".join(tokens), weight, prominence, group)
             continue
         phrase = _UNSPACED_GAP.sub("", " ".join(tokens))
         words = _words_worth_naming(phrase, group, article)
         if (stems := {each.removesuffix("s")[:STEM_LETTERS] for each in words}) and not stems & named:
             named |= stems
-            yield Term(phrase, float(prediction.contributions[place]), group)
+            yield Term(phrase, weight, prominence, group)
 
 
 def _words_worth_naming(phrase: str, group: FeatureGroup, article: Article) -> set[str]:

@@ -20,7 +20,7 @@ NEUTRAL_RATING = 5
 
 
 class Evidence(NamedTuple):
-    """The weights of the most telling phrases, as the article spells them. Positive is like fake sites."""
+    """The prominence of the most telling phrases, as the article spells them. Positive is like fake sites."""
 
     log_odds: float
     title: dict[str, float]
@@ -73,7 +73,10 @@ class Scorer:
             self.encoder.add_vectors([article])
         prediction = self._predict(article)
         title, text = (
-            {term.phrase: term.weight for term in top_terms(prediction, EVIDENCE_TERMS, article, in_title)}
+            {
+                term.phrase: term.prominence
+                for term in top_terms(prediction, EVIDENCE_TERMS, article, in_title)
+            }
             for in_title in (True, False)
         )
         return Evidence(prediction.log_odds, title, text)

@@ -101,6 +101,13 @@ def test_evidence_is_spelled_as_in_the_article(scorer):
     assert all(phrase in article.text for phrase in evidence.text)
 
 
+def test_evidence_is_strongest_for_the_words_that_a_reason_names_first(scorer):
+    [fake], [reputable] = made_up("new.test", "fake"), made_up("new.test", "reputable")
+    weights = scorer.evidence(replace(fake, text=f"{fake.text}\n{reputable.text}")).text.values()
+    against = [-weight for weight in weights if weight < 0]
+    assert len(against) > 5 and against == sorted(against, reverse=True)
+
+
 def test_a_reason_names_no_word_twice_and_not_the_sites_own_name(scorer):
     fake, reputable = made_up("new.test", "fake", 20), made_up("new.test", "reputable", 20)
     mixed = [replace(a, text=f"{a.text[:300]}\n{b.text[:500]}") for a, b in zip(fake, reputable, strict=True)]
