@@ -47,7 +47,7 @@ class MisjudgedSite(TypedDict):
     site: str
     label: str
     articles: int
-    wrong: int
+    wrong: int  # those with the other label as their verdict
 
 
 class HeldOut(TypedDict):

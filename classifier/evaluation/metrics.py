@@ -51,7 +51,7 @@ def measure(scores: Array, data: Dataset, thresholds: Thresholds) -> HeldOut:
         },
         "calibration": calibration,
         "roc": _roc(scores, fake),
-        "misjudged_sites": _misjudged(flagged, data),
+        "misjudged_sites": _misjudged(np.where(fake, called_reputable, called_fake), data),
         "risk": {
             "balanced_accuracy": _balanced_accuracy(risk > 0.5, fake, np.ones(len(data))),
             "auc": auc(risk, fake),
@@ -123,12 +123,10 @@ def _roc(scores: Array, fake: Array) -> list[RocPoint]:
     return [{"false_alarms": false_alarms, "recall": recall} for false_alarms, recall in shares]
 
 
-def _misjudged(flagged: Array, data: Dataset) -> list[MisjudgedSite]:
+def _misjudged(is_wrong: Array, data: Dataset) -> list[MisjudgedSite]:
     names = [(each.article.site or "", each.label) for each in data.examples]
     totals = Counter(names)
-    wrong = Counter(
-        name for name, erred in zip(names, flagged != data.fake, strict=True) if erred and name[0]
-    )
+    wrong = Counter(name for name, erred in zip(names, is_wrong, strict=True) if erred and name[0])
     return [
         {"site": site, "label": label, "articles": totals[site, label], "wrong": count}
         for (site, label), count in wrong.most_common(MISJUDGED_SITES)

@@ -208,7 +208,10 @@ def test_figures_of_a_worked_example():
     )
     assert held_out["precision_when_rare"] == pytest.approx(0.015 / (0.015 + 0.2425))
     assert held_out["calibration_error"] == pytest.approx(0.1 / 4 + 0.6 / 4 + 0.6 / 8 + 0.2 * 3 / 8)
-    assert [each["site"] for each in held_out["misjudged_sites"]] == ["b.test", "c.test"]
+    # b.test's article is below 0.5, but its verdict is `unsure`.
+    assert held_out["misjudged_sites"] == [
+        {"site": "c.test", "label": "reputable", "articles": 2, "wrong": 1}
+    ]
 
 
 def test_auc_agrees_with_scikit_learn_on_ties_and_weights():
