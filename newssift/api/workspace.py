@@ -41,7 +41,7 @@ class Status:
     model: Version | None
     no_model_reason: str | None
     sites_needing_attention: list[dict[str, Any]]
-    refused_model: Version | None  # the latest candidate, if it was not promoted
+    refused_model: Version | None  # the latest candidate, if it was not promoted and none is due in its place
     articles_lacking: list[dict[str, Any]]  # by site: `waiting`, `retrying`, `given_up` and `missed`
     kept_from_training: list[OptedOut]  # by label
     scores_to_renew: int  # articles that the active model has not scored yet
@@ -82,13 +82,14 @@ def status(*, send: Send = False, workspace: WorkspaceLike = None) -> Status:
         opted_out = [] if opened.settings.train_on_opted_out else opted_out_by_label(connection)
     cells = ((h.site, h.problem, h.cause, h.problem_since, h.retry_at, h.advice) for h in failing)
     attention = [dict(zip(ATTENTION_COLUMNS, row, strict=True)) for row in cells]
-    refused = next((version for version in list_versions(db, 1) if version.refusal), None)
+    is_stale = list_has_changed(opened)
+    refused = next((version for version in list_versions(db, 1) if version.refusal and not is_stale), None)
     reason = None if model else no_model_reason(db)
     outdated = count_outdated(db, model.id) if model else 0
     report = Status(
         *(articles, runs, model, reason, attention, refused, lacking, opted_out, outdated, queued),
         why_unscored=why_waiting(db),
-        list_changed=list_has_changed(opened),
+        list_changed=is_stale,
     )
     if send:
         deliver_to_each(destinations(send), partial(_send_new, db, _problems(report)))

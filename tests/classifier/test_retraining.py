@@ -171,7 +171,9 @@ def test_going_back_pins_a_version_and_renews_later_scores(each_database, small,
     assert scored_by(small) == {1}
     listed = map(json.loads, cli("models", "--format", "jsonl").output.splitlines())
     assert [(row["id"], row["state"]) for row in listed] == [(3, "refused"), (2, "replaced"), (1, "pinned")]
+    assert "model 1 is pinned" in cli("status").output
     cli("models", "--release")
+    assert "pinned" not in (printed := cli("status").output) and "--use 3" not in printed
     assert retrain_if_due(small).promoted
     assert "There is no model 9" in cli("models", "--use", 9).output
 
