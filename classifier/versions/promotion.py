@@ -4,6 +4,7 @@ The rule: both models score the same held-out articles, with today's labels. The
 AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the ones that the list or
 a person labelled, since an imported file may be wrong throughout. A candidate that passes is also compared
 with one that learned from those articles alone, since the active model may have learned the same file.
+Reviews alone are a last resort: people review what a model got wrong, so a worse one can win there.
 """
 
 from collections.abc import Callable, Sequence
@@ -50,17 +51,19 @@ def refusal(candidate: Candidate, is_same_kind: bool, active: Version, scorer: S
 def without_bad_imports(candidate: Candidate, train: Callable[[Sequence[Example]], Candidate]) -> Candidate:
     """The candidate, or if its imported labels make it far worse, one that is trained without them."""
     data = candidate.folds.data
-    rows = np.flatnonzero([not each.is_imported for each in data.examples])
-    if len(rows) == len(data) or not data.has_enough_sites(rows[data.named[rows]]):
+    sources = _label_sources(data)
+    own, listed = np.flatnonzero(sources != "import"), np.flatnonzero(sources == "list")
+    if len(own) == len(data) or not data.has_enough_sites(listed):
         return candidate
-    area = auc(candidate.scores[rows], data.fake[rows])
+    area = auc(candidate.scores[listed], data.fake[listed])
     if area > 1 - ALARMING_FALL:
         return candidate
-    rival = train(data.subset(rows).examples)
-    if not clearly_better(rival.scores, candidate.scores[rows], rival.folds.data, ALARMING_FALL):
+    rival = train(data.subset(own).examples)
+    theirs = rival.scores[sources[own] == "list"]
+    if not clearly_better(theirs, candidate.scores[listed], data.subset(listed), ALARMING_FALL):
         return candidate
     rival.figures["notes"].append(
-        "Imported labels were left out, since they lower its AUC on the list's sites and reviews "
+        "Imported labels were left out, since they lower its AUC on the list's sites "
         f"to {area:.3f}. Check that each file was imported the right way round."
     )
     return rival
@@ -89,13 +92,19 @@ def fall_warning(figures: Figures, better: Version) -> str:
 
 
 def _compared_rows(data: Dataset, active: Scorer) -> tuple[str, Array]:
-    """The first of these sets of rows that has enough of both labels."""
-    vouched = np.array([not each.is_imported for each in data.examples])
+    """The first of these sets of rows that has enough of both labels. Reviews join it."""
+    sources = _label_sources(data)
+    listed, reviewed = sources == "list", sources == "review"
     known = np.array([each.article.site in active.model.site_folds for each in data.examples])
     for name, chosen in (
-        ("the list's sites and reviews", vouched),
-        ("the sites that both know", vouched | known),
+        ("the list's sites and reviews", listed),
+        ("the sites that both know", listed | known),
+        ("the reviews", listed | reviewed),
     ):
         if np.bincount(data.fake[chosen], minlength=2).min() >= MIN_STORIES:
-            return name, np.flatnonzero(chosen)
+            return name, np.flatnonzero(chosen | reviewed)
     return "the same articles", np.arange(len(data))
+
+
+def _label_sources(data: Dataset) -> Array:
+    return np.array([each.label_source for each in data.examples])

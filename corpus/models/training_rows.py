@@ -40,7 +40,7 @@ class Example:
     article: Article
     label: Label
     story_id: int
-    is_imported: bool = False  # its label is a file's, and neither the list's nor a person's
+    label_source: str = "list"  # or "review", or "import"
     article_id: int = 0
 
 
@@ -122,4 +122,4 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
                         published_at=row.published_at,
                         vector=row.vector,
                     )
-                    yield Example(article, row.label, row.story_id, row.label_source == "import", row.id)
+                    yield Example(article, row.label, row.story_id, row.label_source, row.id)

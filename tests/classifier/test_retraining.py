@@ -284,6 +284,42 @@ def test_a_file_with_swapped_labels_cannot_outvote_the_list(small):
     assert scored_by(small) == {1}
 
 
+def add_a_file_and_correct_its_model(workspace):
+    """A person reviews only the articles that write as the other label does, and confirms their labels."""
+    for style, other in (("fake", "reputable"), ("reputable", "fake")):
+        for n in range(6):
+            add(workspace, made_up(f"{style}{n}.test", style, 25), import_label=style)
+            add(workspace, made_up(f"{style}{n}.test", other, 7, first=25), "odd.csv", import_label=style)
+    retrain(workspace)
+    for label in ("fake", "reputable"):
+        review([row["id"] for row in rows(workspace, origin="odd.csv", label=label)], label)
+
+
+def test_reviews_of_a_models_errors_do_not_discredit_the_file_that_it_learned(workspace):
+    add_a_file_and_correct_its_model(workspace)
+    assert "Imported labels were left out" not in retrain_if_due(workspace).summary
+    assert min(load_scorer(workspace.db).probabilities(made_up("new.test", "fake", 5))) > 0.5
+
+
+def test_reviews_of_a_models_errors_do_not_let_a_swapped_file_through(workspace):
+    add_a_file_and_correct_its_model(workspace)
+    for style, label in (("fake", "reputable"), ("reputable", "fake")):
+        for n in range(30):
+            add(workspace, made_up(f"{style}-import{n}.test", style, 10), "swapped.csv", import_label=label)
+    assert not retrain_if_due(workspace).promoted
+
+
+def test_reviews_judge_a_candidate_where_no_site_can(workspace):
+    for label in ("fake", "reputable"):
+        add(workspace, [replace(a, site=None, url=None) for a in made_up(f"{label}.test", label, 25)], label)
+        review([row["id"] for row in rows(workspace, origin=label)], label)
+    retrain(workspace)
+    for style, label in (("fake", "reputable"), ("reputable", "fake")):
+        for n in range(2):
+            add(workspace, made_up(f"{style}-import{n}.test", style, 100), "swapped.csv", import_label=label)
+    assert "on the reviews" in retrain_if_due(workspace).summary
+
+
 def test_a_swapped_file_that_came_before_the_first_crawl_is_left_out_after_it(workspace):
     add_swapped_file(workspace)
     assert retrain(workspace).promoted
