@@ -1,10 +1,11 @@
 """Whether a candidate replaces the active model, and whether the user should look at the list if it does.
 
 The rule: both models score the same held-out articles, with today's labels. The candidate is refused if its
-AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the ones that the list or
-a person labelled, since an imported file may be wrong throughout. A candidate that passes is also compared
-with one that learned from those articles alone, since the active model may have learned the same file.
-Reviews alone are a last resort: people review what a model got wrong, so a worse one can win there.
+AUC there is lower by REFUSED_GAP, with statistical significance. Those articles are the list's, with any
+reviews, since an imported file may be wrong throughout. Where the list has too few, it must pass both on the
+sites that both models know and on the reviews: people review what a model got wrong, so on those alone a
+worse one can win. A candidate that passes is also compared with one that learned from no import, since the
+active model may have learned the same file.
 """
 
 from collections.abc import Callable, Sequence
@@ -33,19 +34,20 @@ def refusal(candidate: Candidate, is_same_kind: bool, active: Version, scorer: S
     """Why the candidate must not replace the active version, if it must not."""
     if active.pinned:
         return f"Not promoted: model {active.id} is pinned until `newssift models --release`."
-    name, rows = _compared_rows(candidate.folds.data, scorer)
-    rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
-    data, ours = candidate.folds.data.subset(rows), candidate.scores[rows]
-    if (active.figures["split"], candidate.figures["split"]) == ("random", "sites"):
-        # The active model has seen these sites, so it would win unfairly.
-        rival, theirs = "chance", np.full(len(data), 0.5)
-    else:
-        scores = scorer.probabilities([each.article for each in data.examples])
-        rival, theirs = f"model {active.id}", np.array([0.5 if each is None else each for each in scores])
-    if not clearly_better(theirs, ours, data, REFUSED_GAP if is_same_kind else REFUSED_GAP_OF_ANOTHER_KIND):
-        return None
-    areas = f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f}"
-    return f"Not promoted: clearly worse than {rival} ({areas} on {name})."
+    # An active model that has seen these sites would win unfairly.
+    has_seen_them = (active.figures["split"], candidate.figures["split"]) == ("random", "sites")
+    gap = REFUSED_GAP if is_same_kind else REFUSED_GAP_OF_ANOTHER_KIND
+    for name, rows in _yardsticks(candidate.folds.data, scorer).items():
+        rows = rows[candidate.folds.data.subset(rows).balanced_sample(COMPARED_ARTICLES)]
+        data, ours = candidate.folds.data.subset(rows), candidate.scores[rows]
+        articles = [each.article for each in data.examples]
+        scores = [0.5] * len(rows) if has_seen_them else scorer.probabilities(articles)
+        theirs = np.array([0.5 if each is None else each for each in scores])
+        if clearly_better(theirs, ours, data, gap):
+            rival = "chance" if has_seen_them else f"model {active.id}"
+            areas = f"AUC {auc(ours, data.fake):.3f} against {auc(theirs, data.fake):.3f}"
+            return f"Not promoted: clearly worse than {rival} ({areas} on {name})."
+    return None
 
 
 def without_bad_imports(candidate: Candidate, train: Callable[[Sequence[Example]], Candidate]) -> Candidate:
@@ -91,19 +93,19 @@ def fall_warning(figures: Figures, better: Version) -> str:
     )
 
 
-def _compared_rows(data: Dataset, active: Scorer) -> tuple[str, Array]:
-    """The first of these sets of rows that has enough of both labels. Reviews join it."""
+def _yardsticks(data: Dataset, active: Scorer) -> dict[str, Array]:
+    """The sets of rows on which a candidate must not fail, by name."""
+
+    def has_enough(chosen: Array) -> bool:
+        return bool(np.bincount(data.fake[chosen], minlength=2).min() >= MIN_STORIES)
+
     sources = _label_sources(data)
-    listed, reviewed = sources == "list", sources == "review"
+    if has_enough(sources == "list"):
+        return {"the list's sites and reviews": np.flatnonzero(sources != "import")}
     known = np.array([each.article.site in active.model.site_folds for each in data.examples])
-    for name, chosen in (
-        ("the list's sites and reviews", listed),
-        ("the sites that both know", listed | known),
-        ("the reviews", listed | reviewed),
-    ):
-        if np.bincount(data.fake[chosen], minlength=2).min() >= MIN_STORIES:
-            return name, np.flatnonzero(chosen | reviewed)
-    return "the same articles", np.arange(len(data))
+    others = {"the sites that both know": known | (sources == "list"), "the reviews": sources != "import"}
+    usable = {name: np.flatnonzero(chosen) for name, chosen in others.items() if has_enough(chosen)}
+    return usable or {"the same articles": np.arange(len(data))}
 
 
 def _label_sources(data: Dataset) -> Array:

@@ -161,7 +161,7 @@ def _model_lines(report: "Status") -> Iterator[str]:
     if report.why_unscored:
         yield f"  {report.why_unscored}"
     if report.list_changed:
-        yield "  The list has changed since. The next crawl, or `newssift train`, makes a new model."
+        yield "  It may not reflect the list. The next crawl, or `newssift train`, makes a new model."
     if refused := report.refused_model:
         from classifier.versions.retrain import overruling_advice
 

@@ -309,6 +309,23 @@ def test_reviews_of_a_models_errors_do_not_let_a_swapped_file_through(workspace)
     assert not retrain_if_due(workspace).promoted
 
 
+def test_reviews_refuse_a_file_that_is_imported_again_the_wrong_way_round(workspace, folder):
+    lines = [
+        json.dumps({"title": each.title, "text": each.text, "site": each.site, "label": code})
+        for code, style in enumerate(("reputable", "fake"))
+        for n in range(6)
+        for each in made_up(f"{style}{n}.test", style, 40)
+    ]
+    (folder / "coded.jsonl").write_text("\n".join(lines))
+    newssift.import_files("coded.jsonl", fake_values="1")
+    for label in ("fake", "reputable"):
+        review([row["id"] for row in rows(workspace, label=label)[::8]], label)
+    retrain(workspace)
+    newssift.import_files("coded.jsonl", fake_values="0")
+    outcome = retrain(workspace)
+    assert not outcome.promoted and "on the reviews" in outcome.summary
+
+
 def test_reviews_judge_a_candidate_where_no_site_can(workspace):
     for label in ("fake", "reputable"):
         add(workspace, [replace(a, site=None, url=None) for a in made_up(f"{label}.test", label, 25)], label)
@@ -345,9 +362,9 @@ def test_a_refused_kind_is_not_trained_again_by_every_crawl(small):
 
 
 def test_status_says_that_the_model_has_not_learned_an_edit_of_the_list(small, cli):
-    assert "The list has changed" not in cli("status").output
+    assert "may not reflect the list" not in cli("status").output
     relist(small, list_text(fake=TRAINING_SITES["reputable"], reputable=TRAINING_SITES["fake"]))
-    assert "The list has changed" in cli("status").output
+    assert "may not reflect the list" in cli("status").output
 
 
 def test_a_damaged_model_is_replaced_by_the_next_retrain(small):
