@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corpus.data_files.importer.dates import DateColumn
 from corpus.utils.dates import date_as_written, parse_date
 
 
@@ -62,6 +63,14 @@ def test_a_day_alone_is_midnight_in_utc(text):
 )  # fmt: skip
 def test_what_is_ambiguous_or_no_date_gives_none(text):
     assert parse_date(text) is None
+
+
+def test_a_file_s_dates_in_another_script_s_digits_settle_their_order():
+    column, values = DateColumn(), ["٣/٥/٢٠٢٤", "٣\u200f/٢٥\u200f/٢٠٢٤"]
+    for line, value in enumerate(values):
+        column.note(value, line)
+    column.settle("a.csv")
+    assert [column.read(value) for value in values] == [datetime(2024, 3, day, tzinfo=UTC) for day in (5, 25)]
 
 
 def test_a_region_s_zone_follows_the_season():
