@@ -28,7 +28,7 @@ _MONTH_FIRST = ("en-us", "en-ph")  # plain "en" is written both ways
 
 _TIME = re.compile(
     r"(?:t|(?<![\d:+-]))(?P<hour>\d\d?)(?:[:h]|\.(?=\d\d ?(?:uhr|[ap]m)))(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap](?=\.?m\b)|[صم](?=\b|باح|ساء))[.\w]*|uhr\b)?"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap]\.?m\b\.?|[صم]\b|(?:صباح|مساء)\w*)|uhr\b)?"
     r" ?\(?(?P<zone>[a-z]+(?:/[a-z_]+){0,2})? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
     re.IGNORECASE,
 )
@@ -116,7 +116,7 @@ def _spelled(text: str, language: str) -> datetime | None:
         return None
     hour = int(time["hour"])
     if time["half"] and hour <= 12:
-        hour = hour % 12 + (12 if time["half"] in "pPم" else 0)
+        hour = hour % 12 + (12 if time["half"][0] in "pPم" else 0)
     return day.replace(hour=hour, minute=int(time["minute"]), second=int(time["second"] or 0), tzinfo=zone)
 
 

@@ -29,6 +29,8 @@ from corpus.utils.dates import date_as_written, parse_date
         "Mon Mar 25 2024 15:30:00 GMT+0100 (Central European Standard Time)",
         "March 25th, 2024 at 2:30 p.m.",
         "Mar. 25, 2024 7:30AM PDT",
+        "March 25, 2024 10:30 a.m.EDT",
+        "2:30 p.m.March 25, 2024",
         "25. März 2024 14:30",
         "25.03.2024 14:30",
         "3/25/2024 2:30:00 PM",
