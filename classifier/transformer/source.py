@@ -9,6 +9,8 @@ from typing import NamedTuple
 from corpus.errors import NewssiftError
 from corpus.utils.text import one_line
 
+# Behind a mirror, the hub's timeout may be set to decades. Its client overflows from 25 days on.
+LONGEST_WAIT_SECONDS = 86_400
 # No pickled weights and no code, since both would run when they are loaded.
 _FILES = ["*.json", "model*.safetensors", "vocab.txt", "merges.txt", "*.model"]
 _SUBFOLDERS = ["*/*"]  # they hold copies for other runtimes
@@ -60,7 +62,9 @@ def explaining_failure(name: str) -> Iterator[None]:
 def _folder(name: str, revision: str | None) -> Path:
     if Path(name).is_absolute():
         return _with_weights(name)
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_SECONDS)
 
     def snapshot(cached: bool) -> Path:
         files = {"allow_patterns": _FILES, "ignore_patterns": _SUBFOLDERS}

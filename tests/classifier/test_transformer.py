@@ -137,6 +137,12 @@ def test_without_the_extra_the_message_says_how_to_install_it(labelled, cli, mon
     assert cli("train", "--model", "naive-bayes").exit_code == 0
 
 
+def test_the_weights_are_fetched_although_the_hub_s_timeout_is_set_to_decades(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert EncoderSource.find(SMALLEST).folder().is_relative_to(tmp_path)
+
+
 def test_pickled_weights_are_never_loaded(labelled, cli, folder):
     (folder / "weights").mkdir()
     (folder / "weights/pytorch_model.bin").write_bytes(pickle.dumps({}))
