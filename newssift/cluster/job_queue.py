@@ -14,6 +14,7 @@ from procrastinate.jobs import Job
 from corpus.crawl_state.round_totals import RoundStart
 from corpus.db.connection import URL_VARIABLE, Database
 from corpus.errors import NewssiftError
+from newssift.cluster.queue_tables import prepare_queue_tables
 
 CRAWL, TRAIN = "crawl", "train"
 QUEUE = "newssift"
@@ -67,23 +68,18 @@ async def load_round(app: App, number: int | None = None) -> Round | None:
 
 @asynccontextmanager
 async def open_queue(db: Database) -> AsyncIterator[App]:
-    """Makes its tables if need be. Raises NewssiftError when the database is lost."""
+    """Makes or upgrades its tables if need be. Raises NewssiftError when the database is lost."""
     if db.is_sqlite:
         raise NewssiftError(NEEDS_POSTGRES)
     for name in ("procrastinate", "psycopg"):  # they give a traceback for each retry, which we say in a line
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    with db.read():  # says at once why a server cannot be reached; the pool would only time out
-        pass
     connector = PsycopgConnector(
         kwargs=db.driver_options, min_size=1, max_size=2, timeout=CONNECTION_WAIT_SECONDS
     )
     app = App(connector=connector)
     try:
+        prepare_queue_tables(db)  # also says at once why a server cannot be reached; the pool would time out
         async with app.open_async():
-            if not await app.check_connection_async():
-                with db.write():  # workers that start together take turns
-                    if not await app.check_connection_async():
-                        await app.schema_manager.apply_schema_async()
             yield app
     except (ConnectorException, psycopg.Error) as error:
         raise db.failure(error.__cause__ or error) from error

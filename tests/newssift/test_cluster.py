@@ -7,10 +7,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import groupby
+from pathlib import Path
 from threading import Event
 
 import psutil
+import psycopg
 import pytest
+from procrastinate.schema import SchemaManager
 from sqlalchemy import text
 from support import BIN, TRAINING_SITES, add_training_articles, crawl, list_text, rows, wait_for, write_list
 from throwaway_postgres import PASSWORD, Postgres
@@ -62,6 +65,21 @@ def sql(workspace, statement):
     with workspace.db.write() as connection:
         result = connection.execute(text(statement))
         return result.all() if result.returns_rows else None
+
+
+def test_a_queue_of_the_first_release_is_upgraded_once_and_keeps_its_jobs(shared, web, folder, cli):
+    with psycopg.connect(os.environ[URL_VARIABLE], autocommit=True) as connection:
+        for migration in sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql")):
+            if migration.name < "03.11":
+                connection.execute(migration.read_text())
+        connection.execute(
+            "INSERT INTO procrastinate_jobs (queue_name, task_name, status, args) "
+            """VALUES ('newssift', 'train', 'succeeded', '{"round": 7, "mark": [0, 0]}')"""
+        )
+    publish(web, "http://paper.test", make_articles("paper.test", "reputable", 2))
+    with running_worker(folder / "machine"):
+        assert "Queued round 8" in cli("queue", "--wait").output
+    assert len(rows(shared)) == 2
 
 
 def hold(web, url):
