@@ -24,11 +24,12 @@ lint: $(INSTALLED)-dev
 install: $(INSTALLED)
 
 # Rewrites the pinned versions from what is installed. Intel Macs keep the last cryptography with a wheel for them.
+# PyTorch pins its own GPU libraries.
 INTEL_MAC := sys_platform == 'darwin' and platform_machine == 'x86_64'
 OTHERS := sys_platform != 'darwin' or platform_machine != 'x86_64'
 pins: $(INSTALLED)-dev
 	$(BIN)/pip freeze --exclude-editable \
-		| sed -E "s/\+cpu$$//; s/^(cryptography|pyOpenSSL)==.*/&; $(OTHERS)/" > constraints.txt
+		| sed -E "/^(cuda|nvidia|triton)/d; s/\+cpu$$//; s/^(cryptography|pyOpenSSL)==.*/&; $(OTHERS)/" > constraints.txt
 	printf "%s; $(INTEL_MAC)\n" cryptography==48.0.1 pyOpenSSL==26.2.0 >> constraints.txt
 
 $(BIN)/pip:

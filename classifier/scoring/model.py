@@ -83,7 +83,7 @@ class Calibration(NamedTuple):
     intercept: Array
 
     def group_log_odds(self, sums: Array) -> Array:
-        return np.where(np.isnan(sums), 0, (sums - self.centres) * self.slopes)
+        return np.asarray(np.where(np.isnan(sums), 0, (sums - self.centres) * self.slopes))
 
     def log_odds(self, sums: Array) -> Array:
         return np.asarray(self.group_log_odds(sums).sum(axis=(-2, -1)) + self.intercept)

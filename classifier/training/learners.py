@@ -17,7 +17,7 @@ from classifier.training.naive_bayes import log_ratios
 from classifier.transformer.encoder import vector_of
 
 CONTRAST_POWER = 0.75  # between plain TF-IDF, at 0, and NBSVM's full ratios, at 1
-VECTOR_C = 0.004  # strong regularisation, since the vectors also tell single sites apart
+VECTOR_PENALTY = 250  # strong regularisation, since the vectors also tell single sites apart
 LSI_TOPICS = 100  # the customary size
 EMBEDDING_SIZE = 32  # with the next, it keeps a stored model to a few megabytes
 EMBEDDED_TERMS = 10_000  # of each group
@@ -57,7 +57,7 @@ def naive_bayes(fold: TrainingFold) -> Weights:
 
 
 def logistic(fold: TrainingFold) -> Weights:
-    return _linear(fold, LogisticRegression(C=10, solver="liblinear", dual=True, tol=0.01, random_state=0))
+    return _linear(fold, LogisticRegression(alpha=0.1, solver="newton-cg", tol=1e-4))
 
 
 def sgd(fold: TrainingFold) -> Weights:
@@ -79,7 +79,7 @@ def latent_logistic(fold: TrainingFold) -> Weights:
     """Logistic regression after LSI. Both steps are linear, so they fold into one weight a term."""
     axes = [latent_axes(group) for group in fold.groups]
     reduced = np.hstack([group.matrix @ each for group, each in zip(fold.groups, axes, strict=True)])
-    fitted = LogisticRegression(C=3, max_iter=1000).fit(reduced, fold.fake, fold.weights)
+    fitted = LogisticRegression(alpha=1 / 3, max_iter=1000).fit(reduced, fold.fake, fold.weights)
     parts = np.split(fitted.coef_[0], np.cumsum([each.shape[1] for each in axes])[:-1])
     weights = np.concatenate([each @ part for each, part in zip(axes, parts, strict=True)])
     return fold.member(fold.groups, weights, fitted.intercept_)
@@ -96,7 +96,9 @@ def vector_logistic(fold: TrainingFold) -> VectorWeights:
     """Standardising is linear too, so it folds into the coefficients."""
     scaler = StandardScaler()
     vectors = scaler.fit_transform(np.array(list(map(vector_of, fold.articles)), np.float32))
-    fitted = LogisticRegression(C=VECTOR_C, max_iter=200, tol=1e-3).fit(vectors, fold.fake, fold.weights)
+    fitted = LogisticRegression(alpha=VECTOR_PENALTY, max_iter=200, tol=1e-3).fit(
+        vectors, fold.fake, fold.weights
+    )
     coefficients = (fitted.coef_[0] / scaler.scale_).astype(np.float32)
     return VectorWeights(coefficients, np.array(fitted.intercept_[0] - coefficients @ scaler.mean_))
 
@@ -128,7 +130,7 @@ def _linear(fold: TrainingFold, estimator: Any, contrasts: Sequence[Array] = ())
     """Fits all groups at once. Contrasts multiply each group's IDF."""
     groups = fold.groups
     contrasts = contrasts or [np.ones(len(group.columns), np.float32) for group in groups]
-    matrix = _joined(list(map(_rescaled, groups, contrasts)))
+    matrix = _joined(list(map(_rescaled, groups, contrasts, strict=True)))
     estimator.fit(matrix, np.where(fold.fake, 1, -1), sample_weight=fold.weights)
     emphasis = np.concatenate([np.full(len(group.columns), group.definition.emphasis) for group in groups])
     learned = [group._replace(idf=group.idf * each) for group, each in zip(groups, contrasts, strict=True)]

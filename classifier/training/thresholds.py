@@ -58,7 +58,7 @@ def risks(scores: Array, data: Dataset, scale: RiskScale) -> Array:
 
 def _site_evidence(scores: Array, data: Dataset) -> Array:
     by_site = defaultdict(list)
-    for row in np.argsort(-data.days, kind="stable"):  # the undated come last
+    for row in np.argsort(-data.days, kind="stable").tolist():  # the undated come last
         by_site[data.examples[row].article.site or row].append(row)
     evidence = np.empty(len(data))
     for rows in by_site.values():

@@ -51,11 +51,11 @@ def lookup_keys(signatures: bytes) -> list[int]:
 
 def compare(signature: bytes, other: bytes) -> Overlap:
     ours, theirs = _values(signature), _values(other)
-    same = sum(map(eq, ours, theirs))
+    same = sum(map(eq, ours, theirs, strict=True))
     if same < LEAST_EXCERPT * PERMUTATIONS:
         return Overlap(same / PERMUTATIONS, False)
     # Where a text has the smaller hash, that shingle is its alone.
-    only_ours = sum(map(lt, ours, theirs))
+    only_ours = sum(map(lt, ours, theirs, strict=True))
     of_ours, of_theirs = same / (same + only_ours), same / (PERMUTATIONS - only_ours)
     is_whole = min(of_ours, of_theirs) >= REWRITE
     is_copy = is_whole or max(of_ours, of_theirs) >= EXCERPT

@@ -69,7 +69,7 @@ def highlight(title: str, lines: Sequence[str], evidence: Evidence) -> list[list
                 done = end
         yield Piece(line[done:])
 
-    return [list(each) for each in map(pieces, [title, *lines], found)]
+    return [list(each) for each in map(pieces, [title, *lines], found, strict=True)]
 
 
 def _occurrences(

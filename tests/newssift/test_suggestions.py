@@ -73,7 +73,7 @@ def test_the_evidence_gives_a_count_an_interval_and_a_typical_article(listed):
 
 
 def test_sites_whose_articles_contradict_their_label_are_named(listed):
-    scored(listed, "paper.example", 0.9)
+    scored(listed, "paper.example", 0.95)
     scored(listed, "f1.example", 0.1)
     scored(listed, "f2.example", 0.9)
     scored(listed, "f3.example", 0.1, count=3)
