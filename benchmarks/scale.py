@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -24,7 +24,6 @@ from corpus.articles.fingerprints import fingerprint
 from corpus.articles.search import Filters, stream
 from corpus.articles.store import store_all
 from corpus.records import Article, IncomingArticle
-from corpus.utils.batches import batches
 from newssift.web.app import create_app
 
 ROOT = Path(__file__).absolute().parent.parent
@@ -112,9 +111,9 @@ def commands(workspace: newssift.Workspace, articles: list[Article]) -> None:
 def storing(workspace: newssift.Workspace, articles: list[Article]) -> None:
     scorer, together = load_scorer(workspace.db), 25  # about what a crawl puts in one transaction
     times = []
-    for thousand in batches(articles, 1000):
+    for thousand in batched(articles, 1000):
         started = time.perf_counter()
-        for some in batches(thousand, together):
+        for some in batched(thousand, together):
             batch = [
                 IncomingArticle(
                     each, fingerprint(each.text), "crawl", scorer.score([each])[0], None, each.url, each.url

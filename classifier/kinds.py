@@ -1,13 +1,11 @@
 """Every kind of model. A new kind is one entry in KINDS. `--help` imports this, so it stays light."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from classifier.features.groups import FINER_STYLE, MOODS, PATTERNS, STOP_WORDS, WORDS_AND_STYLE, FeatureGroup
 from corpus.errors import NewssiftError
-
-if TYPE_CHECKING:
-    from corpus.blacklist.sites import SiteList
+lazy from corpus.blacklist.sites import SiteList
 
 
 class Learner(NamedTuple):
@@ -54,7 +52,7 @@ def known_kind(kind: str, place: str = "") -> str:
     return kind
 
 
-def listed_kind(site_list: "SiteList") -> str | None:
+def listed_kind(site_list: SiteList) -> str | None:
     """The kind that the list's settings name, if any. The list's parser does not know the kinds."""
     kind = site_list.settings.model
     return kind and known_kind(kind, site_list.places["model"])

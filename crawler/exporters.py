@@ -4,6 +4,7 @@ import csv
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import batched
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from corpus.articles.search import COLUMNS, Row, rows_by_id
 from corpus.blacklist.sites import without_password
 from corpus.data_files.writers import spreadsheet_cell
 from corpus.errors import NewssiftError
-from corpus.utils.batches import batches
 
 ROWS_AT_ONCE = 100
 
@@ -49,7 +49,7 @@ class WholeRunExporter(FeedExporter):
         if self._is_finished:
             return
         self._is_finished = True
-        for held in batches(self._held, ROWS_AT_ONCE):
+        for held in batched(self._held, ROWS_AT_ONCE):
             added = dict(held)
             with spider.context.db.read() as connection:
                 rows = rows_by_id(connection, list(added))

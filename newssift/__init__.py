@@ -3,35 +3,53 @@
 Each function takes `workspace`: a folder or a `Workspace`; by default, the current folder.
 """
 
-from importlib import import_module
-from typing import Any
+lazy from classifier.estimator import StyleClassifier
+lazy from corpus.errors import NewssiftError
+lazy from corpus.workspace import Workspace
+lazy from newssift.api.blacklist import add_sites, import_sites, probe_list, read_list, remove_sites
+lazy from newssift.api.check import check
+lazy from newssift.api.data import copy, export, forget, import_files, release
+lazy from newssift.api.digest import digest
+lazy from newssift.api.list_record import export_sites, site_history
+lazy from newssift.api.models import evaluate, models, release_pin, rescore, train, use_model
+lazy from newssift.api.search import review, search
+lazy from newssift.api.suggest import suggest_sites
+lazy from newssift.api.trends import copying, rising_terms, story, trends
+lazy from newssift.api.vet import vet
+lazy from newssift.api.workspace import init, status
 
-# Imported on first use, so that a command loads only the libraries that it needs.
-_EXPORTS = {
-    "classifier.estimator": "StyleClassifier",
-    "corpus.errors": "NewssiftError",
-    "corpus.workspace": "Workspace",
-    "newssift.api.blacklist": "add_sites import_sites probe_list read_list remove_sites",
-    "newssift.api.check": "check",
-    "newssift.api.data": "copy export forget import_files release",
-    "newssift.api.digest": "digest",
-    "newssift.api.list_record": "export_sites site_history",
-    "newssift.api.models": "evaluate models release_pin rescore train use_model",
-    "newssift.api.search": "review search",
-    "newssift.api.suggest": "suggest_sites",
-    "newssift.api.trends": "copying rising_terms story trends",
-    "newssift.api.vet": "vet",
-    "newssift.api.workspace": "init status",
-}
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'newssift' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [
+    "NewssiftError",
+    "StyleClassifier",
+    "Workspace",
+    "add_sites",
+    "check",
+    "copy",
+    "copying",
+    "digest",
+    "evaluate",
+    "export",
+    "export_sites",
+    "forget",
+    "import_files",
+    "import_sites",
+    "init",
+    "models",
+    "probe_list",
+    "read_list",
+    "release",
+    "release_pin",
+    "remove_sites",
+    "rescore",
+    "review",
+    "rising_terms",
+    "search",
+    "site_history",
+    "status",
+    "story",
+    "suggest_sites",
+    "train",
+    "trends",
+    "use_model",
+    "vet",
+]

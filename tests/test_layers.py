@@ -1,6 +1,7 @@
 """Imports run one way, and each large library has one package that uses it."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -36,9 +37,11 @@ def test_a_package_imports_nothing_above_it_and_no_other_s_library(layer):
     assert [(path.name, name) for path in files for name in imported_by(path) if name in forbidden] == []
 
 
-def test_type_checkers_see_every_public_name():
-    stub = ast.parse((ROOT / "newssift/__init__.pyi").read_text())
-    assert {alias.asname for node in stub.body for alias in node.names} == set(newssift.__all__)
+def test_every_public_name_is_exported_and_its_annotations_resolve():
+    imports = ast.walk(ast.parse((ROOT / "newssift/__init__.py").read_text()))
+    assert {node.name for node in imports if isinstance(node, ast.alias)} == set(newssift.__all__)
+    functions = filter(inspect.isfunction, (getattr(newssift, name) for name in newssift.__all__))
+    assert all("return" in inspect.get_annotations(function) for function in functions)
 
 
 def test_every_library_that_is_imported_is_declared():

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from classifier.features.cleaning import QUOTATION, TITLE_CHARACTERS
 from classifier.features.groups import FeatureGroup
 from classifier.features.tokens import Views, tokenize, views_of
+lazy from classifier.features import linguistic  # loads nltk
 
 Array = NDArray[Any]
 
@@ -70,8 +71,6 @@ class TermCounts:
         if view == "characters":
             return np.frombuffer(self._strings[part].encode("utf-32-le", "replace"), np.uint32) * _MULTIPLIER
         if view not in _COLUMNS:
-            from classifier.features import linguistic  # loads nltk
-
             self._spelled[number] = linguistic.TOKEN_TRANSFORMS[view](
                 tokenize(" ".join(self._parts[part].pieces))
             )

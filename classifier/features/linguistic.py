@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 from nltk.stem import SnowballStemmer
+lazy from simplemma import lemmatize
+lazy from textblob.en import parser
+lazy from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from classifier.features.tokens import content_word, stop_word, word
 
@@ -25,8 +28,6 @@ stem: Callable[[str], str] = lru_cache(maxsize=100_000)(SnowballStemmer("english
 
 
 def parts_of_speech(tokens: list[str]) -> list[str]:
-    from textblob.en import parser
-
     names = []
     for sentence in _sentences(tokens):
         tagged = parser.find_tags(sentence)
@@ -42,8 +43,6 @@ def moods(tokens: list[str]) -> list[str]:
 
 
 def lemmas(tokens: list[str]) -> list[str]:
-    from simplemma import lemmatize
-
     return [lemmatize(word(token), lang="en") for token in tokens]
 
 
@@ -67,8 +66,6 @@ def _tag_name(tag: str) -> str:
 
 @cache
 def _sentiment() -> Callable[[str], dict[str, float]]:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
     return SentimentIntensityAnalyzer().polarity_scores  # type: ignore[no-any-return]
 
 

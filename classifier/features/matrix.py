@@ -59,7 +59,7 @@ class TermMatrix:
         self.vocabulary = np.concatenate(self._keys)
         self._starts = np.cumsum([0, *map(len, self._keys)])
 
-    def subset(self, rows: Array) -> "TermMatrix":
+    def subset(self, rows: Array) -> TermMatrix:
         part = copy(self)
         part.data, part.articles = self.data.subset(rows), [self.articles[row] for row in rows]
         part._as_scored = [self._as_scored[row] for row in rows]

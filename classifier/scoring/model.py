@@ -24,12 +24,12 @@ class MatchedTerms(NamedTuple):
     vector: Array | None = None  # of the whole article, for a kind that has an encoder
 
     @classmethod
-    def at(cls, vocabulary: Array, columns: Array, counts: Array) -> "MatchedTerms":
+    def at(cls, vocabulary: Array, columns: Array, counts: Array) -> MatchedTerms:
         keys = vocabulary[columns]
         return cls(keys, columns, 1 + np.log(counts, dtype=np.float32), (keys >> HASH_BITS).astype(np.intp))
 
     @classmethod
-    def among(cls, vocabulary: Array, terms: TermCounts) -> "MatchedTerms":
+    def among(cls, vocabulary: Array, terms: TermCounts) -> MatchedTerms:
         found, columns = look_up(vocabulary, terms.keys)
         return cls.at(vocabulary, columns, terms.counts[found])
 
@@ -151,7 +151,7 @@ class Model:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, blob: bytes) -> "Model":
+    def from_bytes(cls, blob: bytes) -> Model:
         with np.load(BytesIO(blob), allow_pickle=False) as arrays:
             facts = json.loads(arrays["facts"].tobytes())
             fold_count, member_count = facts.pop("shape")

@@ -2,13 +2,11 @@
 
 from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from corpus.records import Article, Score
-
-if TYPE_CHECKING:
-    from classifier.scoring.scorer import Scorer
+lazy from classifier.scoring.scorer import Scorer
 
 
 class StoredModel(NamedTuple):
@@ -20,7 +18,7 @@ class StoredModel(NamedTuple):
         try:
             with ZipFile(BytesIO(self.arrays)) as packed:
                 return "facts.npy" in packed.namelist() and packed.testzip() is None
-        except (BadZipFile, EOFError, RuntimeError, ValueError):  # by where the damage is
+        except BadZipFile, EOFError, RuntimeError, ValueError:  # by where the damage is
             return False
 
     @property
@@ -28,9 +26,7 @@ class StoredModel(NamedTuple):
         with ZipFile(BytesIO(self.arrays)) as packed:
             return any(name.endswith(".coefficients.npy") for name in packed.namelist())
 
-    def load(self) -> "Scorer":
-        from classifier.scoring.scorer import Scorer
-
+    def load(self) -> Scorer:
         return Scorer(*self)
 
 
@@ -41,11 +37,11 @@ class BulkScorer:
         """With `must_score`, a missing encoder is an error, and not a reason in each score."""
         self.model, self.must_score, self.has_encoder = model, must_score, model.has_encoder
 
-    def __reduce__(self) -> tuple[type["BulkScorer"], tuple[StoredModel, bool]]:
+    def __reduce__(self) -> tuple[type[BulkScorer], tuple[StoredModel, bool]]:
         return BulkScorer, (self.model, self.must_score)
 
     @cached_property
-    def _scorer(self) -> "Scorer":
+    def _scorer(self) -> Scorer:
         return self.model.load()
 
     def __call__(self, articles: list[Article]) -> list[Score]:

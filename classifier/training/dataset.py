@@ -38,7 +38,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def subset(self, rows: Iterable[int]) -> "Dataset":
+    def subset(self, rows: Iterable[int]) -> Dataset:
         return Dataset([self.examples[row] for row in rows])
 
     def balanced_sample(self, count: int) -> Array:

@@ -36,7 +36,7 @@ class Encoder:
         self._loaded: tuple[Any, Any] | EncoderUnavailable | None = None
         self._lock = Lock()  # a tokenizer serves one thread at a time
 
-    def __reduce__(self) -> tuple[type["Encoder"], tuple[EncoderSource]]:
+    def __reduce__(self) -> tuple[type[Encoder], tuple[EncoderSource]]:
         return Encoder, (self.source,)  # so that an estimator can be pickled, and without the weights
 
     def add_vectors(self, articles: Iterable[Article]) -> None:

@@ -26,7 +26,7 @@ class EncoderSource(NamedTuple):
     revision: str  # the hub's commit, or a digest of the folder's weights
 
     @classmethod
-    def find(cls, name: str) -> "EncoderSource":
+    def find(cls, name: str) -> EncoderSource:
         with explaining_failure(name):
             folder = _folder(name, None)
             return cls(name, _digest(folder) if Path(name).is_absolute() else folder.name)

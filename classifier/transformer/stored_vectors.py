@@ -1,12 +1,12 @@
 """Gives training examples their vectors, and keeps the new ones, so that each is computed once."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from classifier.transformer.encoder import Encoder
 from classifier.transformer.source import EncoderSource, encoder_name
 from corpus.articles.vectors import save_vectors
 from corpus.models.training_rows import Example
-from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
 
@@ -19,7 +19,7 @@ def encode_examples(workspace: Workspace, examples: Sequence[Example], progress:
         Encoder(EncoderSource.find(encoder_name(workspace.settings.transformer, workspace.folder))),
         0,
     )
-    for some in batches(examples, BATCH):
+    for some in batched(examples, BATCH):
         progress(done, len(examples))
         before = [each.article.vector for each in some]
         encoder.add_vectors(each.article for each in some)

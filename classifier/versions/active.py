@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from math import inf
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from classifier.scoring.stored_model import BulkScorer, StoredModel
 from classifier.transformer.source import EncoderUnavailable
@@ -16,9 +15,7 @@ from corpus.models import versions
 from corpus.models.versions import Version
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
-
-if TYPE_CHECKING:
-    from classifier.scoring.scorer import Scorer
+lazy from classifier.scoring.scorer import Scorer
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +38,7 @@ def stored_model(db: Database, model_id: int | None = None) -> StoredModel | Non
     return None
 
 
-def load_scorer(db: Database, model_id: int | None = None) -> "Scorer | None":
+def load_scorer(db: Database, model_id: int | None = None) -> Scorer | None:
     return stored.load() if (stored := stored_model(db, model_id)) else None
 
 

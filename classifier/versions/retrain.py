@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from classifier.evaluation.figures import SPLIT_NAMES, Figures
 from classifier.kinds import DEFAULT_KIND, KINDS, known_kind, listed_kind
@@ -18,9 +18,10 @@ from corpus.sites.risk import RiskScale
 from corpus.utils.progress import Progress, no_progress
 from corpus.utils.text import counted
 from corpus.workspace import Workspace
-
-if TYPE_CHECKING:
-    from classifier.transformer.encoder import Encoder
+lazy from classifier.transformer.encoder import Encoder
+lazy from classifier.transformer.stored_vectors import encode_examples
+lazy from classifier.versions import promotion
+lazy from classifier.versions.candidate import train_candidate
 
 GROWTH = 1.05  # less new data than this hardly changes a model
 
@@ -60,15 +61,11 @@ def retrain(workspace: Workspace, kind: str | None = None, progress: Progress | 
         return _retrain(workspace, kind and known_kind(kind), progress)
 
 
-def examples_for(
-    workspace: Workspace, kind: str, progress: Progress
-) -> tuple[list[Example], "Encoder | None"]:
+def examples_for(workspace: Workspace, kind: str, progress: Progress) -> tuple[list[Example], Encoder | None]:
     """What that kind learns from; and if it needs vectors, the encoder whose vectors they now have."""
     examples = training_examples(workspace.db, kind, workspace.settings.train_on_opted_out)
     if not KINDS[kind].needs_vectors:
         return examples, None
-    from classifier.transformer.stored_vectors import encode_examples
-
     return examples, encode_examples(workspace, examples, progress)
 
 
@@ -131,8 +128,6 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     trained_on |= {"labels": label_counts(db), "opted_out": [last_id, opted_out_count(db, last_id)]}
     try:
         examples, encoder = examples_for(workspace, kind, report)
-        from classifier.versions.candidate import train_candidate
-
         folds = scorer.model.site_folds if scorer else None
         train = partial(
             train_candidate,
@@ -147,8 +142,6 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
         if not active:
             versions.set_no_model_reason(db, str(lack))
         raise
-    from classifier.versions import promotion
-
     objection = None
     if active and scorer:
         is_same_kind = kind == active.kind and _revision(encoder) == _revision(scorer.encoder)
@@ -182,7 +175,7 @@ def _retrain(workspace: Workspace, kind: str | None, progress: Progress | None) 
     return Outcome(not objection, "\n".join(lines), model_id)
 
 
-def _revision(encoder: "Encoder | None") -> str | None:
+def _revision(encoder: Encoder | None) -> str | None:
     return encoder.source.revision if encoder else None
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import time, timedelta
 from functools import cached_property
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select, update
@@ -11,7 +12,6 @@ from sqlalchemy import Connection, Select, bindparam, func, select, update
 from corpus.blacklist.outlets import outlet_of
 from corpus.db.schema import articles, sites, texts
 from corpus.records import Label
-from corpus.utils.batches import batches
 
 LONGEST_REPRINT = 1.5  # times the reputable text; past that, much of it is the site's own writing
 
@@ -31,7 +31,7 @@ _UPDATE = update(articles).where(articles.c.id == bindparam("changed"))
 def refresh_copies(connection: Connection, story_ids: Iterable[int]) -> set[str]:
     """Bring these stories' articles up to date. Returns the sites whose risk may have changed."""
     changed_sites = set()
-    for some in batches(story_ids, 1000):
+    for some in batched(story_ids, 1000):
         by_story = defaultdict(list)
         for row in connection.execute(_COPIES, {"stories": some}):
             by_story[row.story_id].append(row)
@@ -76,7 +76,7 @@ class Story:
                 self._reviewed[row.review].add(row.id)
 
     @classmethod
-    def load(cls, connection: Connection, story_id: int | None) -> "Story":
+    def load(cls, connection: Connection, story_id: int | None) -> Story:
         return cls(connection.execute(_COPIES, {"stories": [story_id]}).all() if story_id else [])
 
     def carried_by(self, site: str | None, article_id: int | None = None) -> Label | None:

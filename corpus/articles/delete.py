@@ -2,9 +2,11 @@
 
 from array import array
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
+from itertools import batched
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, false, func, select, update
 
@@ -18,7 +20,6 @@ from corpus.errors import NewssiftError
 from corpus.history.tables import history_links
 from corpus.sites import evidence
 from corpus.sites.ties import refresh_ties
-from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 
 BATCH_ROWS = 500  # a crawl waits for one batch at most
@@ -81,7 +82,7 @@ def forget_selected(db: Database, selection: Selection, progress: Progress | Non
         connection.execute(delete(history_links).where(selection.queued_urls()))
     with db.read() as connection:
         ids = array("q", connection.scalars(chosen.execution_options(yield_per=BATCH_ROWS)))
-    for batch in batches(ids, BATCH_ROWS):
+    for batch in batched(ids, BATCH_ROWS):
         with db.write() as connection:
             _overwrite_deleted(connection)
             forgotten += _delete(connection, batch)
@@ -92,7 +93,7 @@ def forget_selected(db: Database, selection: Selection, progress: Progress | Non
     return forgotten
 
 
-def _delete(connection: Connection, ids: list[int]) -> int:
+def _delete(connection: Connection, ids: Sequence[int]) -> int:
     # Texts, revisions and linked hosts follow by cascade.
     gone = connection.execute(delete(articles).where(articles.c.id.in_(ids)).returning(articles)).all()
     # A crawled link stays, so that the article is not crawled again. What was read or imported leaves no URL.

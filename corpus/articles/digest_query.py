@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import batched
 from math import log2
 from typing import Any
 
@@ -13,7 +14,6 @@ from sqlalchemy import Connection, select
 from corpus.articles.full_text import parse_search
 from corpus.articles.search import Filters, Row, matching_ids, rows_by_id
 from corpus.db.views import scored_articles
-from corpus.utils.batches import batches
 
 COLUMNS = ("id", "story_id", "url", "site", "title", "authors", "text", "published_at")
 # These bound the time in a large corpus. The newest matches are ranked by their titles and copies,
@@ -85,7 +85,7 @@ def digest_rows(
     taken: Counter[str] = Counter()
     ranked = sorted(fresh, key=first_rank, reverse=True)
     with_room = (copies for copies in ranked if any(taken[copy.site] < per_site for copy in copies))
-    for batch in batches(with_room, TEXTS_READ):
+    for batch in batched(with_room, TEXTS_READ):
         rows = _story_rows(connection, [copies[0].id for copies in batch], filters)
         ranks = {
             row["id"]: _rank(topic.relevance(row["title"], row["text"]), row["reputable_sites"])
@@ -111,7 +111,7 @@ def digest_rows(
 def still_matching(connection: Connection, filters: Filters, ids: Sequence[int]) -> list[Row]:
     """Those of these articles that still belong in the digest, whatever their age."""
     matches = matching_ids(connection, replace(filters, words=None, since=None, until=None))
-    found = [i for some in batches(ids, 5000) for i in connection.scalars(matches.where(_view.id.in_(some)))]
+    found = [i for some in batched(ids, 5000) for i in connection.scalars(matches.where(_view.id.in_(some)))]
     return _story_rows(connection, sorted(found), filters)
 
 
@@ -142,7 +142,7 @@ def _story_rows(connection: Connection, ids: Sequence[int], filters: Filters) ->
     copies = select(_view.story_id, _view.site, _view.site_label, _view.label_source, _view.decision)
     sites: dict[int, set[str]] = defaultdict(set)
     dropped = set()
-    for some in batches((row["story_id"] for row in rows), 5000):
+    for some in batched((row["story_id"] for row in rows), 5000):
         for copy in connection.execute(copies.where(_view.story_id.in_(some))):
             if copy.site_label == "reputable":
                 sites[copy.story_id].add(copy.site)

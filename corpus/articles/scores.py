@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 from functools import partial
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select, union, update
@@ -14,7 +15,6 @@ from corpus.db.schema import articles, sites, texts, vectors
 from corpus.pool.spread import spread
 from corpus.records import Article, Score, ScoreArticles
 from corpus.sites import evidence
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 
 BATCH = 250  # articles scored between two writes
@@ -79,7 +79,7 @@ def outdated_among(
         )
         return [
             id_
-            for some in batches(chosen, 5000)
+            for some in batched(chosen, 5000)
             for id_ in connection.scalars(outdated.where(articles.c.id.in_(some)))
         ]
 
@@ -101,7 +101,7 @@ def why_waiting(db: Database) -> str | None:
 
 def renew_scores(db: Database, ids: Sequence[int], score: ScoreArticles) -> Iterator[int]:
     """Yields the size of each batch that is done. Other writers wait only for its update."""
-    read = (_read(db, some) for some in batches(ids, BATCH))
+    read = (_read(db, some) for some in batched(ids, BATCH))
     for batch, scores in spread(partial(_score_batch, score), read, score.has_encoder):
         changes = [score_columns(each) | key for key, each in zip(batch.keys, scores, strict=True)]
         now_held = {key["read"]: each.vector for key, each in zip(batch.keys, batch.articles, strict=True)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Text, cast, func, select
@@ -13,7 +14,6 @@ from corpus.blacklist.parser import parse_list
 from corpus.blacklist.sites import Address, site_name
 from corpus.db.schema import articles, revisions, sites, state
 from corpus.db.views import scored_articles
-from corpus.utils.batches import batches
 
 Row = dict[str, Any]
 COLUMNS = tuple(scored_articles.c.keys())
@@ -91,7 +91,7 @@ def rows_by_id(connection: Connection, ids: Sequence[int], columns: Sequence[str
     query = select(_view.id, *(_view[name] for name in columns))
     found = {
         id_: dict(zip(columns, values, strict=True))
-        for some in batches(ids, 5000)  # a statement's parameters are limited
+        for some in batched(ids, 5000)  # a statement's parameters are limited
         for id_, *values in connection.execute(query.where(_view.id.in_(some)))
     }
     return [found[id_] for id_ in ids if id_ in found]

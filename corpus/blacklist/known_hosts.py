@@ -6,6 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+lazy from publicsuffixlist import PSLFILE, PublicSuffixList
+
 from corpus.blacklist.sites import with_parents
 
 _LISTS = tomllib.loads(files(__package__).joinpath("known_hosts.toml").read_text("utf-8"))
@@ -38,8 +40,6 @@ def is_shared(host: str) -> bool:
 @cache
 def suffix_list() -> Any:
     """The public suffix list, with its private section and the blog hosts that it lacks."""
-    from publicsuffixlist import PSLFILE, PublicSuffixList
-
     with open(PSLFILE, encoding="utf-8") as rules:  # noqa: PTH123
         return PublicSuffixList([*rules, *HOSTS["blog_hosts"]])
 

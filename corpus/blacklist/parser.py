@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -22,8 +22,6 @@ ENTRY_KEYS = ("site", "note", "crawl", "only", "also", "feeds")
 MAX_ALIASES = 500  # a few bytes each, but every one is read as the whole entry that it repeats
 MAX_DEPTH = 20  # a list needs 4; some thousands overflow the C parser's stack
 MAX_ADDRESSES = 1000  # of one site; the largest outlets publish a few hundred feeds
-
-T = TypeVar("T")
 
 
 def read_list_text(path: Path) -> str:
@@ -166,7 +164,7 @@ def _address(node: Node) -> Address:
     return address
 
 
-def _value(node: Node, what: str, parse: Callable[[str], T]) -> T:
+def _value[T](node: Node, what: str, parse: Callable[[str], T]) -> T:
     if not isinstance(node, ScalarNode):
         _refuse(_line(node), f"{what} must be a single value")
     try:

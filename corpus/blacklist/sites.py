@@ -33,7 +33,7 @@ class Address:
     scheme_given: bool = True
 
     @classmethod
-    def parse(cls, typed: str) -> "Address | None":
+    def parse(cls, typed: str) -> Address | None:
         typed = typed.strip().removeprefix("*.").removeprefix(".")
         scheme_given = has_scheme(typed)
         full = typed if scheme_given else f"https://{typed.removeprefix('//')}"
@@ -72,7 +72,7 @@ class Site:
     def label(self) -> Label | None:
         return None if self.section == "watch" else self.section
 
-    def absorb(self, repeat: "Site") -> None:
+    def absorb(self, repeat: Site) -> None:
         """Take in what another entry says of the same site."""
         for mine, theirs in ((self.starts, repeat.starts), (self.feeds, repeat.feeds)):
             mine += [address for address in theirs if address not in mine]

@@ -2,13 +2,13 @@
 
 from array import array
 from datetime import datetime, timedelta
+from itertools import batched
 
 from sqlalchemy import ColumnElement, and_, delete, exists, select
 
 from corpus.crawl_state.tables import links, site_samples, sources
 from corpus.db.connection import Database
 from corpus.db.schema import articles, sites
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 
 REJECTIONS_KEPT_DAYS = 90  # or the backlog's days
@@ -25,7 +25,7 @@ def prune(db: Database, backlog_days: int) -> None:
     with db.read() as connection:
         stale = select(links.c.key).where(is_stale).execution_options(yield_per=KEYS_AT_ONCE)
         keys = array("q", connection.scalars(stale))
-    for some in batches(keys, KEYS_AT_ONCE):
+    for some in batched(keys, KEYS_AT_ONCE):
         with db.write() as connection:
             connection.execute(delete(links).where(links.c.key.in_(some), is_stale))
     with db.write() as connection:

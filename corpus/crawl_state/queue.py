@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import batched
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
@@ -11,7 +12,6 @@ from corpus.crawl_state.tables import links
 from corpus.db.schema import articles
 from corpus.records import DiscoveredLink
 from corpus.rejections import Rejection
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 
 REFETCH_WINDOW = timedelta(days=7)  # later changes are seldom more than a new template
@@ -71,7 +71,7 @@ def enqueue(
     said = announcements or {}
     unseen = {link_key(each.url): each for each in reversed(found)}
     keys, moment = list(unseen), now()
-    for some in batches(keys, CHUNK):
+    for some in batched(keys, CHUNK):
         for known in connection.execute(_KNOWN, {"keys": some}).all():
             link = unseen.pop(known.key)
             changes = _changes(known, link, site, moment) | _sighting(known, moment)

@@ -1,6 +1,7 @@
 """What each origin reserves for itself, and what that takes from training."""
 
 from collections.abc import Callable
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, text, update
@@ -9,7 +10,6 @@ from corpus.crawl_state.tables import reservations
 from corpus.db.connection import upsert
 from corpus.db.schema import articles, sites
 from corpus.db.views import LABEL
-from corpus.utils.batches import batches
 
 IDS_AT_ONCE = 2000
 
@@ -40,7 +40,7 @@ def opt_out_stored(connection: Connection, site: str, is_reserved: Callable[[str
     """A new reservation also covers what is already stored."""
     query = select(articles.c.id, articles.c.url).filter_by(site=site, opted_out=False)
     stored = connection.execute(query.where(articles.c.url.is_not(None))).all()
-    for ids in batches((row.id for row in stored if is_reserved(row.url)), IDS_AT_ONCE):
+    for ids in batched((row.id for row in stored if is_reserved(row.url)), IDS_AT_ONCE):
         connection.execute(update(articles).where(articles.c.id.in_(ids)).values(opted_out=True))
 
 

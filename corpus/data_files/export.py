@@ -3,10 +3,13 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import batched
 from pathlib import Path
 from typing import IO, Any
 
 from sqlalchemy import Boolean, Double, Integer
+lazy import pyarrow
+lazy import pyarrow.parquet
 
 from corpus.articles.search import COLUMNS, Filters, Row, count, stream
 from corpus.data_files.writers import output_file, write_csv, write_jsonl
@@ -14,13 +17,12 @@ from corpus.db.connection import Database
 from corpus.db.schema import UtcTime
 from corpus.db.views import scored_articles
 from corpus.errors import NewssiftError
-from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 
 FORMATS = ("csv", "jsonl", "parquet")
 BATCH_ROWS = 2000  # also a Parquet row group: about 10 MB of text
 
-WriteRows = Callable[[list[Row]], None]
+WriteRows = Callable[[Sequence[Row]], None]
 
 
 def export_rows(
@@ -40,7 +42,7 @@ def export_rows(
     with db.read() as connection, opened as file:
         total = count(connection, filters) if progress else None
         with row_writer(file, file_format, columns, is_saved=isinstance(target, Path)) as write:
-            for rows in batches(stream(connection, filters, columns), BATCH_ROWS):
+            for rows in batched(stream(connection, filters, columns), BATCH_ROWS):
                 if with_text and not with_opted_out:
                     withheld += sum(map(withhold_opted_out, rows))
                 write(rows)
@@ -63,8 +65,6 @@ def row_writer(
     if file_format not in FORMATS:
         raise NewssiftError(f"A format is one of {', '.join(FORMATS)}, not {file_format!r}.")
     if file_format == "parquet":
-        import pyarrow.parquet
-
         schema = pyarrow.schema([(name, _arrow_type(name)) for name in columns])
         with pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as parquet:
             yield lambda rows: parquet.write_table(pyarrow.Table.from_pylist(rows, schema))
@@ -83,8 +83,6 @@ def row_writer(
 
 def _arrow_type(name: str) -> Any:
     """Stated, since the first rows may have no value to tell it by."""
-    import pyarrow
-
     types = {
         Integer: pyarrow.int64(),
         Double: pyarrow.float64(),

@@ -30,7 +30,7 @@ def array_items(read: Callable[[int], str], name: str, max_characters: int) -> I
             try:
                 item, place = _DECODER.raw_decode(text, place)
                 break
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 # As much again, so that a long item is not parsed once for every block.
                 more = read(BLOCK_CHARACTERS + len(text) - place)
                 if not more or len(text) - place > max_characters:

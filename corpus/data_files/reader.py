@@ -16,6 +16,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, cast
 
+lazy import pyarrow.parquet
+
 from corpus.data_files.json_array import ARRAY_START, CODE_FENCE, array_items
 from corpus.data_files.writers import original_cell
 from corpus.errors import NewssiftError
@@ -199,7 +201,7 @@ class TableFile:
                 continue
             try:
                 value = json.loads(line.rstrip().removesuffix(","), strict=False)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 value = None
             yield _json_row(number, value)
 
@@ -211,8 +213,6 @@ class TableFile:
 
     @contextmanager
     def parquet(self) -> Iterator[Any]:
-        import pyarrow.parquet
-
         with self._bytes() as file, tempfile.TemporaryFile() as unpacked:
             if isinstance(file, gzip.GzipFile):  # Parquet is read out of order
                 shutil.copyfileobj(file, unpacked)
@@ -250,7 +250,7 @@ class TableFile:
                 packed = file.read(2) == _GZIP_START
                 file.seek(0)
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
-        except (EOFError, gzip.BadGzipFile, zlib.error):
+        except EOFError, gzip.BadGzipFile, zlib.error:
             raise NewssiftError(f"{self.name} is a gzip file that is damaged or cut short.") from None
         except OSError as error:
             raise NewssiftError(f"Cannot read {self.name}: {error.strerror}.") from None

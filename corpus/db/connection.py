@@ -14,8 +14,10 @@ from zlib import crc32
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+lazy import filelock
 
 from corpus.errors import Busy, NewssiftError
+lazy from corpus.db.migrations import upgrade
 
 __all__ = ["URL_VARIABLE", "Connection", "Database", "upsert"]
 
@@ -51,8 +53,6 @@ class Database:
 
     def __init__(self, url: str | Path) -> None:
         """Open the corpus at a URL or in an SQLite file, making or upgrading it if need be."""
-        from corpus.db.migrations import upgrade
-
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         shown = self.url.set(drivername="postgresql", query={})  # the query may hold a password too
@@ -88,8 +88,6 @@ class Database:
         """
         busy = Busy(f"Another {name} is running on {self.name}.")
         if self.is_sqlite:
-            import filelock
-
             try:
                 held = filelock.FileLock(f"{self.name}.{quote_plus(name)}.lock").acquire(blocking=False)
             except filelock.Timeout:
@@ -172,7 +170,7 @@ def _parse(location: str | Path) -> URL:
         return URL.create("sqlite", database=str(location))
     try:
         url = make_url(location)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise NewssiftError(f"{URL_FORMS}.") from None  # the cause may quote the password
     if url.get_backend_name() in ("postgres", "postgresql"):
         if _may_misplace_password(location, url):
@@ -242,7 +240,7 @@ def _postgres_engine(url: URL) -> Engine:
             url, pool_pre_ping=True, isolation_level="READ COMMITTED", connect_args=options
         )
         make_conninfo(**_driver_options(engine))
-    except (ArgumentError, ProgrammingError):  # they quote the option, which may be the end of a password
+    except ArgumentError, ProgrammingError:  # they quote the option, which may be the end of a password
         raise NewssiftError(
             "The database URL has an option that PostgreSQL does not take. In a password, write & as %26."
         ) from None

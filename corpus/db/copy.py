@@ -76,7 +76,7 @@ def _clear(connection: Connection, name: str) -> None:
             raise NewssiftError(f"{name} already holds a corpus. Copy into an empty database.")
 
 
-def _snapshot(source: Database) -> Generator[tuple[Table, list[dict[str, Any]]], None, None]:
+def _snapshot(source: Database) -> Generator[tuple[Table, list[dict[str, Any]]]]:
     # Read in here, so that a failure names the source and not the target.
     with source.read() as connection:
         yield from _batches(connection)

@@ -18,7 +18,7 @@ class Period(NamedTuple):
     until: datetime  # the first moment after it
 
     @classmethod
-    def of_month(cls, year: int, month: int | None = None) -> "Period":
+    def of_month(cls, year: int, month: int | None = None) -> Period:
         """Without a month, the whole year."""
         start = datetime(year, 1 if month is None else month, 1, tzinfo=UTC)
         last = month or 12
@@ -27,7 +27,7 @@ class Period(NamedTuple):
     def overlaps(self, earliest: datetime | None, latest: datetime) -> bool:
         return latest >= self.since and not (earliest and earliest >= self.until)
 
-    def padded(self) -> "Period":
+    def padded(self) -> Period:
         """Wide enough for dates in any time zone."""
         return Period(self.since - DAY, self.until + DAY)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, tuple_, update
@@ -18,7 +19,6 @@ from corpus.history.tables import history_links
 from corpus.records import Label
 from corpus.rejections import Rejection
 from corpus.sites import evidence
-from corpus.utils.batches import batches
 from corpus.utils.urls import host_of
 
 ROWS_AT_ONCE = 1000
@@ -51,7 +51,7 @@ class PastLink:
     def published_at(self) -> datetime | None:
         return self.latest if self.earliest == self.latest else None
 
-    def absorb(self, other: "PastLink") -> None:
+    def absorb(self, other: PastLink) -> None:
         """Take in what another list says of the same URL."""
         if other.published_at and not self.published_at:
             self.earliest = self.latest = other.latest
@@ -80,7 +80,7 @@ class Queue:
     def add(self, found: Iterable[PastLink], only_if_known: Iterable[PastLink] = ()) -> None:
         """Links from outside the period are not queued, but correct the dates of those that are."""
         entries = [*((link, True) for link in found), *((link, False) for link in only_if_known)]
-        for some in batches(entries, ROWS_AT_ONCE):
+        for some in batched(entries, ROWS_AT_ONCE):
             keys = [link_key(link.url) for link, _ in some]
             with self._db.write() as connection:
                 known = select(*_row[*_FIELDS]).where(self._own, _row.key.in_(keys))

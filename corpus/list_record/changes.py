@@ -6,6 +6,7 @@ that has only been opened still counts as empty, and a corpus can be copied into
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from itertools import batched
 from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
@@ -13,7 +14,6 @@ from sqlalchemy import Connection, insert, select, update
 from corpus.blacklist.sites import Section, Site, SiteList
 from corpus.db.schema import state
 from corpus.list_record.tables import list_changes
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 from corpus.utils.text import printable
 
@@ -76,7 +76,7 @@ def listed_since(
 
 def _stored(connection: Connection, names: Collection[str] | None) -> Iterator[ListChange]:
     query = select(*list_changes.c[ListChange._fields]).order_by(list_changes.c.id)
-    for some in [None] if names is None else batches(names, 5000):
+    for some in [None] if names is None else batched(names, 5000):
         rows = connection.execute(query.where(list_changes.c.site.in_(some)) if some else query)
         yield from map(ListChange._make, rows)
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from corpus.blacklist.sites import SiteList, covering_names
 from corpus.list_record.tables import ratings
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 
 # A date, a version, or the number that a browser gives to a second download.
@@ -75,7 +75,7 @@ def opinions_of(
     for name in scopes.keys() & site_list.sites.keys():
         scopes[name].update(site_list.sites[name].also)
     found: dict[str, list[tuple[int, Opinion]]] = {}
-    for some in batches({scope for each in scopes.values() for scope in each}, 5000):
+    for some in batched({scope for each in scopes.values() for scope in each}, 5000):
         query = select(ratings.c.id, *ratings.c[Opinion._fields]).where(ratings.c.site.in_(some))
         for id_, *values in connection.execute(query):
             found.setdefault(values[0], []).append((id_, Opinion(*values)))

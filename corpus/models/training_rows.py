@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import batched, chain
 from typing import NamedTuple, TypedDict
 from zlib import crc32
 
@@ -12,7 +12,6 @@ from corpus.db.connection import Database
 from corpus.db.schema import articles, sites, texts, vectors
 from corpus.db.views import scored_articles
 from corpus.records import Article, Label
-from corpus.utils.batches import batches
 
 CHUNK = 500  # ids in one query
 
@@ -108,7 +107,7 @@ def examples(db: Database, ids: Sequence[int]) -> Iterator[Example]:
         select(_scored.story_id).group_by(_scored.story_id).having(func.count(_scored.label.distinct()) > 1)
     )
     with db.read() as connection:
-        for some in batches(ids, CHUNK):
+        for some in batched(ids, CHUNK):
             chosen = _scored.id.in_(some)
             stories = select(articles.c.story_id).where(articles.c.id.in_(some))
             on_both_sides = set(connection.scalars(shared.where(_scored.story_id.in_(stories))))

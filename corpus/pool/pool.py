@@ -15,7 +15,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, NamedTuple, ParamSpec, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from corpus.errors import NewssiftError
 
@@ -27,9 +27,6 @@ ALL_PIPES_BYTES = 16 * 2**20  # Linux allows all of a user's pipes 64 MB, and th
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
 # Or else glibc hands a page's tree back to the system, and faults the next one's memory in again.
 KEEP_MEMORY = dict.fromkeys(["MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"], str(16 * 2**20))
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class JobFailed(Exception):
@@ -75,7 +72,7 @@ class Pool:
         for thread in self._threads:
             thread.join()
 
-    def submit(self, function: Callable[P, T], *args: P.args, **options: P.kwargs) -> Future[T]:
+    def submit[**P, T](self, function: Callable[P, T], *args: P.args, **options: P.kwargs) -> Future[T]:
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()  # so that it cannot be cancelled under the thread's feet
         self._jobs.put(_Job((function, args, options), future))
@@ -102,7 +99,7 @@ class Pool:
                     result = _receive(process)
                     future = batch.popleft().future
                     (future.set_exception if isinstance(result, Exception) else future.set_result)(result)
-            except (EOFError, OSError, pickle.UnpicklingError):
+            except EOFError, OSError, pickle.UnpicklingError:
                 self._stop(process)
                 batch.popleft().future.set_exception(JobFailed("its process hung or died"))
         self._stop(process)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from corpus.pool.pool import JobFailed, Pool, core_count
 
@@ -13,13 +13,11 @@ JOBS_ALONE = 4  # a run of no more is done in this process, so that it waits for
 JOBS_AHEAD = 3  # for each core
 JOB_SECONDS = 600
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _work: Callable[[Any], Any]
 
 
-def spread(
+def spread[Job, Result](
     work: Callable[[Job], Result], jobs: Iterable[Job], alone: bool = False
 ) -> Iterator[tuple[Job, Result]]:
     """Each process gets one copy of `work`. With `alone`, there is no other process."""

@@ -1,6 +1,7 @@
 """Keeps each site's count and risk up to date, in the transaction that changes its articles."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
@@ -10,7 +11,6 @@ from corpus.blacklist.known_hosts import is_shared
 from corpus.db.connection import upsert
 from corpus.db.schema import articles, sites, state
 from corpus.sites.risk import RECENT_ARTICLES, RiskScale, SiteRisk, site_risk
-from corpus.utils.batches import batches
 
 _THIS_SITE = sites.c.name == bindparam("site")
 _UPDATE = update(sites).where(_THIS_SITE)
@@ -56,7 +56,7 @@ def refresh(
 
 def refresh_labels(connection: Connection, site_names: Sequence[str]) -> None:
     """After these sites got another label, or other articles."""
-    for some in batches(site_names, 1000):
+    for some in batched(site_names, 1000):
         refresh(connection, some, connection.scalars(shared_stories(some)).all())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import Connection, Select, select
@@ -10,7 +11,6 @@ from corpus.articles.full_text import all_matches, word_match
 from corpus.articles.search import Filters, Row, matching_ids, rows_by_id
 from corpus.db.schema import articles, sites
 from corpus.db.views import COPIED_STORIES, scored_articles
-from corpus.utils.batches import batches
 
 PAIR_COLUMNS = (
     "site",
@@ -59,7 +59,7 @@ def who_copies_whom(connection: Connection, filters: Filters, limit: int | None)
     pairs = most_copied(connection, query, limit)
     labels = {
         name: label
-        for some in batches({pair[side] for pair in pairs for side in ("site", "copied_from")}, 5000)
+        for some in batched({pair[side] for pair in pairs for side in ("site", "copied_from")}, 5000)
         for name, label in connection.execute(select(*sites.c["name", "label"]).where(sites.c.name.in_(some)))
     }
     return [

@@ -11,6 +11,8 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+lazy import dateparser  # slow to load, and most dates do without
+
 MAX_DATE_LENGTH = 100  # JavaScript's spelling, the longest, names its time zone in full
 EARLIEST_YEAR = 1600  # an earlier one is a placeholder, or a year of a Hijri calendar
 
@@ -178,8 +180,6 @@ def _foreign_month(name: str, language: str) -> int:
 
 
 def _dateparser(text: str, languages: list[str]) -> datetime | None:
-    import dateparser  # slow to load, and most dates do without
-
     moment: datetime | None = None
     with suppress(ValueError):  # for a language that it does not know
         settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True}

@@ -58,7 +58,7 @@ def _file_to_rename(path: Path) -> Iterator[IO[bytes]]:
     """Where the system allows, it has no name until it is whole, so that not even a kill leaves a draft."""
     try:
         unnamed = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
-    except (AttributeError, OSError):  # it takes Linux, and a local file system
+    except AttributeError, OSError:  # it takes Linux, and a local file system
         with drafting(path, Path.touch) as draft, draft.open("wb") as file:
             yield file
         return

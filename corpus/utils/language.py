@@ -1,5 +1,7 @@
 """Which language a text is in."""
 
+lazy import py3langid  # its model takes half a second to load, and 90 MB
+
 SAMPLE_CHARACTERS = 700  # on news articles, more gives the same answers
 LONG_SAMPLE_CHARACTERS = 4000  # evens out a passage that is full of names
 CONFIRMING_CHARACTERS = 150  # enough to bear out the language that a page declares
@@ -27,8 +29,6 @@ def detect_language(text: str, declared: str = "") -> str | None:
         return None
     if _is_plainly_english(sample) or _is_plainly_english(text[:LONG_SAMPLE_CHARACTERS]):
         return "en"
-    import py3langid  # its model takes half a second to load, and 90 MB
-
     if declared not in ("", "en") and py3langid.classify(sample[:CONFIRMING_CHARACTERS])[0] == declared:
         return declared
     language = str(py3langid.classify(sample)[0])

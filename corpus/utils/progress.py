@@ -4,6 +4,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from rich import progress
+lazy from rich.console import Console
+
 Progress = Callable[[int, int | None], None]  # called with how much is done, and the total if it is known
 
 
@@ -13,9 +16,6 @@ def progress_bar(title: str, note: Callable[[], str] = str) -> Iterator[Progress
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich import progress
-    from rich.console import Console
-
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

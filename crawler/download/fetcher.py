@@ -205,7 +205,7 @@ class Fetcher:
                 response = await self._engine.download_async(request)
                 reached = url if response.url == request.url else clean_url(response.url) or url
                 download = failures.download_of(reached, response)
-            except (Rejected, OutOfTime):  # from SafetyMiddleware
+            except Rejected, OutOfTime:  # from SafetyMiddleware
                 raise
             except Exception as error:  # Twisted and OpenSSL share no narrower class
                 await self.wait_if_closing()  # a request that we dropped says nothing of its page

@@ -202,7 +202,7 @@ def _json_ld(script: str) -> Iterator[Item]:
         script = unescape(script) if "&quot;@type" in script else script
         unwrapped = script.rpartition("<![CDATA[")[2].lstrip("\t\r\n */")
         data, _ = json.JSONDecoder(strict=False).raw_decode(unwrapped)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     waiting = deque(as_list(data))
     while waiting:

@@ -28,7 +28,7 @@ class Identity(NamedTuple):
     feeds: list[str]
     wordpress_api: str | None
 
-    def likeness(self, other: "Identity") -> float:
+    def likeness(self, other: Identity) -> float:
         """From 1 up, the two are taken for one outlet's."""
         return (
             len({*self.identifiers} & {*other.identifiers})
@@ -36,12 +36,12 @@ class Identity(NamedTuple):
             + len({*self.links} & {*other.links}) / LINKS_IN_COMMON
         )
 
-    def has_other_owner(self, other: "Identity") -> bool:
+    def has_other_owner(self, other: Identity) -> bool:
         """Nothing can be told of a page without a name, such as an application's shell."""
         shares_article = not {*self.articles}.isdisjoint(other.articles)
         return bool(self.names and other.names) and not shares_article and self.likeness(other) < 1
 
-    def _has_name_of(self, other: "Identity") -> bool:
+    def _has_name_of(self, other: Identity) -> bool:
         words = {word for name in self.names for word in name}
         return any(sum(word in words for word in name) > len(name) / 2 for name in other.names)
 

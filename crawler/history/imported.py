@@ -94,7 +94,7 @@ class ImportedUrls:
                 await recovery.from_archive(self._wayback, tenure, is_live=not tenure.end)
         except ArchiveFailed as failure:
             self.obstacle = str(failure)
-        except (Excluded, OutOfTime):
+        except Excluded, OutOfTime:
             pass
         queue.drop_stored()
         self._context.fetcher.leave(host)

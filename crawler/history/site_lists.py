@@ -156,6 +156,6 @@ def read_posts(download: Download) -> list[PastLink]:
     try:
         posts = json.loads(text[start.start() :] if start else "")
         pairs = [(clean_url(post["link"], download.url), str(post.get("date_gmt"))) for post in posts]
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except ValueError, TypeError, LookupError, AttributeError, RecursionError:
         raise Rejected(Rejection.SERVER_ERROR, download.url, "it is no list of posts") from None
     return [past_link(url, parse_date(date)) for url, date in pairs if url]

@@ -53,7 +53,7 @@ class Tenure:
         return [times, self.cause, self.identities]
 
     @classmethod
-    def from_json(cls, saved: list[Any]) -> "Tenure":
+    def from_json(cls, saved: list[Any]) -> Tenure:
         times, cause, identities = saved
         start, end, last_seen = (at and datetime.fromisoformat(at) for at in times)
         return cls(

@@ -79,7 +79,7 @@ class Wayback:
             raise ArchiveFailed(rejected.detail) from None
         try:
             captures, next_key = read_captures(download.body)
-        except (ValueError, TypeError, LookupError, RecursionError):
+        except ValueError, TypeError, LookupError, RecursionError:
             raise ArchiveFailed("its reply is no list of captures") from None
         if next_key and next_key == resume_key:
             raise ArchiveFailed("its list of captures does not advance")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from classifier.scoring.stored_model import StoredModel
 from corpus.articles.fingerprints import fingerprint
@@ -19,13 +19,11 @@ from crawler.extraction.announcement import NO_ANNOUNCEMENT, Announcement
 from crawler.extraction.extract import extract_pages
 from crawler.extraction.identifiers import find_identifiers
 from crawler.extraction.site_wide import Marks, marks_of, without_site_wide
-
-if TYPE_CHECKING:
-    from classifier.scoring.scorer import Scorer
+lazy from classifier.scoring.scorer import Scorer
 
 PAGES_SEARCHED = 2  # of a site, for identifiers: its pages nearly all have the same
 
-_scorer: "Scorer | None" = None
+_scorer: Scorer | None = None
 _pages_read: Counter[str] = Counter()
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from corpus.crawl_state.site_samples import load_sample, save_sample
 from corpus.pool.pool import JobFailed
@@ -18,9 +17,7 @@ from crawler.extraction.site_wide import Marks, SiteSample
 from crawler.pool import tasks
 from crawler.pool.tasks import Job, Reading
 from crawler.warc.recorder import FIRST_PAGE, LISTED_DATE, ROLE, Notes
-
-if TYPE_CHECKING:
-    from crawler.runs.context import CrawlContext
+lazy from crawler.runs.context import CrawlContext
 
 MAX_PAGES = 20  # of one article; only slide shows have more
 FIRST_SAMPLE = 10  # a new site's articles wait for this many, or for the end of its visit
@@ -33,7 +30,7 @@ _KEEPS_ROBOTS_OUT = (Rejection.CHALLENGE, Rejection.CONSENT_WALL)
 class ArticleFetch:
     """Call `read`, and then `finish` once it is known what the site's articles share."""
 
-    context: "CrawlContext"
+    context: CrawlContext
     url: str
     origin: str
     deadline: float
@@ -123,7 +120,7 @@ class ArticleFetch:
 class SampleOfVisit:
     """A site's sample while a visit adds to it."""
 
-    def __init__(self, context: "CrawlContext", site: str) -> None:
+    def __init__(self, context: CrawlContext, site: str) -> None:
         self._db, self._site = context.db, site
         self._pause = max(context.delay, context.fetcher.crawl_delay(site))
         with self._db.read() as connection:

@@ -2,12 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-async def for_each(items: Iterable[T], do: Callable[[T], Awaitable[object]], at_once: int) -> None:
+async def for_each[T](items: Iterable[T], do: Callable[[T], Awaitable[object]], at_once: int) -> None:
     """An item is taken only when its turn has come. The first fault cancels the rest, and is raised."""
     waiting = iter(items)
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from scrapy.crawler import Crawler
 
@@ -30,8 +30,6 @@ BACKLOG_BYTES = 24 * 2**20  # of pages that wait for the pool; past it, download
 USUAL_SOURCE_BYTES = 2 * 2**20
 LARGE_SOURCES_AT_ONCE = 6  # so that a few slow ones do not hold up the others
 
-T = TypeVar("T")
-
 
 class CrawlContext:
     """What a spider's coroutines share: the corpus, the list, the fetcher and the pool."""
@@ -54,7 +52,7 @@ class CrawlContext:
         self.reservations = Reservations(self.db, self.fetcher)
         self.list_edits = ListEdits(workspace.list_text)
 
-    async def read(self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
+    async def read[T](self, job: Callable[..., T | Rejection], download: Download, *args: Any) -> T:
         """Run a job on a download in the pool. Raises Rejected."""
         self._add_backlog(len(download.body))
         try:
@@ -68,7 +66,7 @@ class CrawlContext:
             raise Rejected(result, download.url)
         return result
 
-    async def read_source(self, read_up_to: Callable[[int], Awaitable[T]]) -> T:
+    async def read_source[T](self, read_up_to: Callable[[int], Awaitable[T]]) -> T:
         """A large source is asked for again, a few at a time: a hundred at once would take a gigabyte."""
         try:
             return await read_up_to(USUAL_SOURCE_BYTES)
@@ -78,7 +76,7 @@ class CrawlContext:
         async with self._large_sources:  # outside the handler, whose traceback holds the first bytes
             return await read_up_to(MAX_SOURCE_BYTES)
 
-    async def run(self, job: Callable[..., T], *args: Any) -> T:
+    async def run[T](self, job: Callable[..., T], *args: Any) -> T:
         return await asyncio.wrap_future(self._pool.submit(job, *args))
 
     async def analyse(self, article: Article) -> tuple[Fingerprint, Score | None]:

@@ -76,7 +76,7 @@ def read_tdmrep(body: bytes) -> str:
     """Its usable rules, as JSON pairs of a location and whether that is reserved. Empty if it has none."""
     try:
         rules = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return ""
     pairs = []
     for rule in rules[:MAX_RULES] if isinstance(rules, list) else [rules]:

@@ -101,7 +101,7 @@ class NewsSpider(JobSpider):
                         await imported.fetch(run.deadline)
             except asyncio.CancelledError:  # by a signal, or a CLOSESPIDER setting
                 run.finish("interrupted")
-            except (NewssiftError, OSError):
+            except NewssiftError, OSError:
                 with suppress(NewssiftError):  # the database may be what failed
                     run.finish("failed")
                 raise

@@ -66,7 +66,7 @@ def _target(record: WarcRecord) -> str | None:
     return clean_url((record.headers.get("WARC-Target-URI") or "").strip("<>"))  # wget writes the brackets
 
 
-def _page(record: WarcRecord, site_list: SiteList, extras: "_Extras") -> ArchivedPage | str | None:
+def _page(record: WarcRecord, site_list: SiteList, extras: _Extras) -> ArchivedPage | str | None:
     """A listed site's page, or why the record is skipped."""
     url = _target(record)
     notes = extras.notes(url) or Notes(parse_date(record.headers.get(LISTED_DATE) or ""))

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from classifier.kinds import listed_kind
 from corpus.blacklist.editor import Change, Edit, editing
@@ -27,9 +26,8 @@ from corpus.utils.text import one_line, printable
 from corpus.workspace import Workspace, WorkspaceLike, find_list, open_workspace
 from newssift.api.filters import several
 from newssift.api.list_source import local_copy
-
-if TYPE_CHECKING:
-    from crawler.launcher import Probe
+lazy from corpus.blacklist.importers.reader import read_sites
+lazy from crawler.launcher import Probe, probe_sites
 
 logger = logging.getLogger(__name__)
 
@@ -116,8 +114,6 @@ def import_sites(
     The file's opinion of every site is kept under `rater`, by default the file's name or URL without a date.
     From its second edition on, what the rater added, dropped and changed is returned too.
     """
-    from corpus.blacklist.importers.reader import read_sites
-
     _check_section(section)
     list_path, opened = _list_path(workspace), open_workspace(workspace)
     with local_copy(path, opened) as (file, source):
@@ -159,10 +155,8 @@ def probe_list(
     *,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> "list[Probe]":
+) -> list[Probe]:
     """Look for articles on these listed sites. By default, on all that are crawled."""
-    from crawler.launcher import probe_sites
-
     opened = open_workspace(workspace)
     opened.refresh()
     crawled = [site for site in opened.site_list.sites.values() if site.crawl]

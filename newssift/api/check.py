@@ -8,7 +8,9 @@ from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import BinaryIO, cast
+
+lazy import pandas as pd
 
 from corpus.errors import NewssiftError
 from corpus.utils.files import user_path
@@ -23,9 +25,6 @@ from newssift.checker.decide import COLUMNS, CheckResult, check_items
 from newssift.checker.formats.detect import ReadAs, read_path, read_stream
 from newssift.checker.items import Item, ParsedInput
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Source = str | Path | BinaryIO
 
 _FEED_NAME = re.compile(r"\b(?:feeds?|rss|atom)|\.(?:xml|rdf|json)\b", re.IGNORECASE)
@@ -39,7 +38,7 @@ class Checked:
 
 
 def check(
-    *sources: "Source | Iterable[Source] | pd.DataFrame",
+    *sources: Source | Iterable[Source] | pd.DataFrame,
     text: str | None = None,
     title: str = "",
     output: str | Path | None = None,
@@ -48,7 +47,7 @@ def check(
     vet: bool = True,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each item of these URLs, files, folders and frames, or for one `text`, with its decision.
 
     With `output`, a single digest is also written there without its dropped items, or if `strict` without
@@ -56,8 +55,6 @@ def check(
     text is one `"article"` or a `"digest"` of links, where its content would mislead. Without `vet`, no
     sample is taken of an unknown site.
     """
-    import pandas as pd
-
     if text is not None and (sources or output):
         raise NewssiftError("Give either a text, or URLs and files.")
     flat: list[Source] = []

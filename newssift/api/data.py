@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Literal, NamedTuple, Unpack
+from typing import IO, Literal, NamedTuple, Unpack
+
+lazy import pandas as pd
 
 from classifier.scoring.stored_model import BulkScorer
 from classifier.versions.active import stored_model
@@ -28,9 +30,7 @@ from corpus.utils.progress import Progress
 from corpus.utils.text import printable
 from corpus.workspace import WorkspaceLike, open_workspace, output_path
 from newssift.api.filters import FilterArguments, Moment, make_filters, moment, several
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from crawler.warc.importer import import_archive
 
 ARCHIVE_ENDINGS = (".warc", ".warc.gz")
 FRAME_BATCH_ROWS = 1000
@@ -38,7 +38,7 @@ SQLITE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 
 def import_files(
-    *sources: "str | PathLike[str] | pd.DataFrame",
+    *sources: str | PathLike[str] | pd.DataFrame,
     label: Label | Literal["none"] | None = None,
     fake_values: Collection[object] = (),
     reputable_values: Collection[object] = (),
@@ -77,8 +77,6 @@ def import_files(
         notes.append(cause)
     queue_urls(opened.db, urls, origin, report)
     for path in archives:
-        from crawler.warc.importer import import_archive
-
         outcomes = import_archive(opened, path, progress)
         report.new += outcomes.pop("new", 0)
         report.duplicates += outcomes.pop("duplicate", 0) + outcomes.pop("revised", 0)
@@ -89,7 +87,7 @@ def import_files(
 class _Frame:
     name = "frame"
 
-    def __init__(self, frame: "pd.DataFrame") -> None:
+    def __init__(self, frame: pd.DataFrame) -> None:
         self._frame = frame
         self.columns = list(normal_names(tuple(map(str, frame.columns))))
 

@@ -1,17 +1,13 @@
 """Gives rows as a pandas frame, whose columns keep their types even without values."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from corpus.articles.search import Row
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def to_frame(rows: Iterable[Row], columns: Sequence[str]) -> "pd.DataFrame":
-    import pandas as pd
-
+def to_frame(rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
     frame = pd.DataFrame(rows, columns=list(columns))
     for name in columns:
         if name == "period" or name.endswith("_at"):

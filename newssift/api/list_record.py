@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
+
+lazy import pandas as pd
 
 from corpus.blacklist.sites import site_name
 from corpus.errors import NewssiftError
@@ -14,13 +16,10 @@ from corpus.workspace import WorkspaceLike, open_workspace, output_path
 from newssift.api.filters import several
 from newssift.api.frames import to_frame
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 HISTORY_COLUMNS = ("changed_at", "site", "change", "detail", "made_by", "note")
 
 
-def site_history(sites: str | Sequence[str] = (), *, workspace: WorkspaceLike = None) -> "pd.DataFrame":
+def site_history(sites: str | Sequence[str] = (), *, workspace: WorkspaceLike = None) -> pd.DataFrame:
     """Each change to the list, oldest first. For named `sites`, also what each rater said of them."""
     return to_frame(history_rows(several(sites), workspace), HISTORY_COLUMNS)
 

@@ -13,6 +13,7 @@ from corpus.errors import NewssiftError
 from corpus.utils.files import user_path
 from corpus.utils.text import printable
 from corpus.workspace import Workspace
+lazy from crawler.launcher import run_jobs
 
 
 @contextmanager
@@ -21,8 +22,6 @@ def local_copy(given: str | Path, workspace: Workspace) -> Iterator[tuple[Path, 
     if not isinstance(given, str) or "://" not in given:
         yield user_path(given), printable(Path(given).name)
         return
-    from crawler.launcher import run_jobs
-
     url = parse_address(given).url
     parts = urlsplit(url)
     source = printable(f"{parts.hostname}{unquote(parts.path)}").rstrip("/")[:500]

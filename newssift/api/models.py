@@ -1,9 +1,11 @@
 """Trains, compares and chooses models."""
 
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from itertools import batched, zip_longest
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+lazy import pandas
 
 from classifier.evaluation.figures import Evaluation, Figures, Split
 from classifier.kinds import KINDS_WITHOUT_DOWNLOAD, known_kind
@@ -17,15 +19,13 @@ from corpus.errors import NewssiftError
 from corpus.models import versions
 from corpus.models.training_rows import Example
 from corpus.records import Article, Label
-from corpus.utils.batches import batches
 from corpus.utils.files import user_path
 from corpus.utils.progress import Progress, no_progress
 from corpus.workspace import Workspace, WorkspaceLike, open_workspace, output_path
 from newssift.api.filters import several
 from newssift.api.frames import to_frame
-
-if TYPE_CHECKING:
-    import pandas
+lazy from classifier.evaluation.compare import compare, judge
+lazy from newssift.web.html_report import write_report
 
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 FileLabel = Label | Literal["none"]
@@ -56,7 +56,7 @@ def rescore(*, progress: Progress | None = None, workspace: WorkspaceLike = None
     return active.rescore(open_workspace(workspace), progress)
 
 
-def models(*, workspace: WorkspaceLike = None) -> "pandas.DataFrame":
+def models(*, workspace: WorkspaceLike = None) -> pandas.DataFrame:
     """The model versions and their held-out figures, newest first."""
     return to_frame(model_rows(workspace), MODEL_COLUMNS)
 
@@ -83,14 +83,12 @@ def evaluate(
     html: str | PathLike[str] | None = None,
     progress: Progress | None = None,
     workspace: WorkspaceLike = None,
-) -> "pandas.DataFrame":
+) -> pandas.DataFrame:
     """Compare kinds of model on the corpus, or judge the active one on the labelled `test` files.
 
     `labels` has one for each test file, if the files have no label column.
     Gives a row for each model and split, with remarks in `attrs["notes"]`. No model is stored.
     """
-    import pandas
-
     opened = open_workspace(workspace)
     report_path = output_path(html, opened) if html else None
     if test:
@@ -98,8 +96,6 @@ def evaluate(
     else:
         evaluation = _compare_models(opened, models, splits, variants, progress)
     if report_path:
-        from newssift.web.html_report import write_report
-
         write_report(evaluation, report_path)
     frame = pandas.DataFrame(_evaluation_rows(evaluation))
     frame.attrs["notes"] = _evaluation_notes(evaluation)
@@ -118,8 +114,6 @@ def _compare_models(
     if not splits or not set(splits) <= set(SPLITS):
         raise NewssiftError(f"Choose the splits from {', '.join(SPLITS)}.")
     report = progress or no_progress
-    from classifier.evaluation.compare import compare
-
     return compare(
         lambda kind: retrain.examples_for(workspace, kind, report)[0],
         chosen,
@@ -158,7 +152,7 @@ def _judge_files(
     labelled = ((article, label) for table in tables for article, label in table if label)
     examples: list[Example] = []
     scores: list[float | None] = []
-    for batch in batches(labelled, BATCH):
+    for batch in batched(labelled, BATCH):
         scores += [
             score.fake_probability for score in scorer.score_or_raise([article for article, _ in batch])
         ]
@@ -167,8 +161,6 @@ def _judge_files(
             examples.append(Example(bare, label, len(examples)))
         if progress:
             progress(len(scores), sum(table.total for table in tables))
-    from classifier.evaluation.compare import judge
-
     evaluation = judge(f"{version.kind} (model {version.id})", version.figures, examples, scores)
     if skipped := sum(table.total for table in tables) - len(examples):
         evaluation["notes"].append(f"{skipped:,} rows were skipped for want of a text or a label.")

@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+lazy import pandas as pd
 
 from corpus.articles import search as queries
 from corpus.articles.search import COLUMNS, Row
@@ -19,9 +21,6 @@ from crawler.url_rules.page_kind import is_home
 from newssift.api.filters import FilterArguments, make_filters
 from newssift.api.frames import to_frame
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 DEFAULT_ROWS = 20
 MAX_ROWS = 100_000  # they are held in memory, texts and all
 
@@ -34,7 +33,7 @@ def search(
     limit: int | None = None,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The most recently published rows of `scored_articles` that have all the words and meet the filters.
 
     Without a `limit` it gives 20, and warns if there are more. `frame.attrs["has_more"]` always tells.

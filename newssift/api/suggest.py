@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from corpus.articles.search import Row, rows_by_id
 from corpus.db.connection import Connection
@@ -13,18 +15,13 @@ from corpus.utils.text import counted
 from corpus.workspace import WorkspaceLike, open_workspace
 from newssift.checker.site_advice import advise, evidence, interval_in_words, some_of, tied_sites
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 COLUMNS = ("site", "kind", "action", "score", "risk", "evidence")
 LIMIT = 25  # of each group; as many as a person will read
 MOST_NAMED = 12  # of a group of tied sites
 
 
-def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> "pd.DataFrame":
+def suggest_sites(*, limit: int = LIMIT, workspace: WorkspaceLike = None) -> pd.DataFrame:
     """Sites to label, to watch and to look at again, each with its evidence."""
-    import pandas as pd
-
     return pd.DataFrame(find_suggestions(workspace, limit), columns=COLUMNS).astype(
         {"score": float, "risk": float}
     )

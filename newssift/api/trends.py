@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+lazy import pandas as pd
 
 from classifier.features.rising_terms import TERM_COLUMNS, find_rising
 from corpus.articles.search import COLUMNS, Row, rows_by_id
@@ -14,9 +16,6 @@ from newssift.api.filters import FilterArguments, make_filters
 from newssift.api.frames import to_frame
 from newssift.api.search import id_or_url, no_such_article
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def trends(
     words: str | None = None,
@@ -24,7 +23,7 @@ def trends(
     by: Period | None = None,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """For each period and label, the share of its articles that have the words.
 
     Without words, it is the label's share of all the period's articles. `by` is day, week, month or year,
@@ -43,7 +42,7 @@ def rising_terms(
     limit: int | None = None,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The words that fake sites used far more in their latest day, week, month or year than just before.
 
     The clearest rise is first. `frame.attrs` has the period's `start` and `end`.
@@ -61,7 +60,7 @@ def story(
     *,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """An article, named by id or URL, and its copies: rows of `scored_articles`, in order of publication."""
     return to_frame(story_rows(article, words, filters, COLUMNS, workspace), (*COLUMNS, "hours_later"))
 
@@ -72,7 +71,7 @@ def copying(
     limit: int | None = None,
     workspace: WorkspaceLike = None,
     **filters: Unpack[FilterArguments],
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Who copies whom: pairs of sites, by how many stories one published after the other had them first.
 
     The words and filters are of the copies, but `site` finds a site on either side.

@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from classifier.versions.active import renew_for, require_version
 from corpus.blacklist.known_hosts import is_shared
@@ -17,9 +19,6 @@ from corpus.workspace import Workspace, WorkspaceLike, open_workspace
 from newssift.checker.sampling import sample_unknown
 from newssift.checker.site_advice import Advice, advise, change_sentence, evidence, opinion_sentence
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 # The columns that fit in a CSV file. The others hold lists and mappings.
 _JUDGEMENT = ("risk", "risk_low", "risk_high", "judged", "too_small")
 FLAT_COLUMNS = ("site", "label", *_JUDGEMENT, "action", "command", "evidence", "record")
@@ -27,13 +26,11 @@ FLAT_COLUMNS = ("site", "label", *_JUDGEMENT, "action", "command", "evidence", "
 
 def vet(
     sites: str | Sequence[str], *, progress: Progress | None = None, workspace: WorkspaceLike = None
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each domain or URL: its risk with an interval, the evidence, what to do, and its record.
 
     Where the corpus knows too little, some of the site's recent articles are fetched and stored first.
     """
-    import pandas as pd
-
     return pd.DataFrame(
         vet_rows([sites] if isinstance(sites, str) else sites, open_workspace(workspace), progress)
     )

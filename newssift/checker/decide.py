@@ -1,10 +1,10 @@
 """Gives each item a score and a decision: from its own text, from the corpus, or by fetching it."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import batched
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from classifier.versions.active import load_scorer, renew_for
 from corpus.articles.copies import Story
@@ -19,7 +19,6 @@ from corpus.db.views import decide
 from corpus.models.versions import active_version
 from corpus.records import Article, Decision, Label, Score, Verdict
 from corpus.rejections import Rejection
-from corpus.utils.batches import batches
 from corpus.utils.progress import Progress
 from corpus.utils.text import one_line, printable
 from corpus.utils.unwrap import story_url, typed_url
@@ -28,10 +27,8 @@ from crawler.url_rules.action_links import is_action_link
 from newssift.checker import reasons
 from newssift.checker.items import Item
 from newssift.checker.sampling import sample_unknown
-
-if TYPE_CHECKING:
-    from classifier.scoring.scorer import Scorer
-    from crawler.launcher import Fetched
+lazy from classifier.scoring.scorer import Scorer
+lazy from crawler.launcher import Fetched, fetch_pages
 
 BATCH_ITEMS = 1000  # bounds memory; each batch with URLs to fetch starts one process
 
@@ -61,7 +58,7 @@ class Fetching:
     """A time limit on fetching, and the pages fetched, so that the items can be decided on again."""
 
     seconds: float | None = None
-    pages: dict[str, "Fetched"] = field(default_factory=dict)
+    pages: dict[str, Fetched] = field(default_factory=dict)
 
 
 def check_items(
@@ -79,7 +76,7 @@ def check_items(
         if progress:
             progress(done + more, total)
 
-    for batch in batches(items, BATCH_ITEMS):
+    for batch in batched(items, BATCH_ITEMS):
         yield from checker.check(batch, report, fetching or Fetching())
         done += len(batch)
         report(0)
@@ -90,10 +87,10 @@ class _Checker:
         self.workspace, self.site_list, self.vet = workspace, workspace.site_list, vet
 
     @cached_property
-    def scorer(self) -> "Scorer | None":
+    def scorer(self) -> Scorer | None:
         return load_scorer(self.workspace.db)
 
-    def check(self, items: list[Item], progress: Progress, fetching: Fetching) -> list[CheckResult]:
+    def check(self, items: Sequence[Item], progress: Progress, fetching: Fetching) -> list[CheckResult]:
         urls = [typed_url(item.url or "") for item in items]
         pairs = list(zip(items, urls, strict=True))
         wanted = {url: item for item, url in pairs if url and self._needs_fetching(item, url)}
@@ -122,12 +119,10 @@ class _Checker:
         is_not_visited = site is not None and site.label == "fake" and not site.crawl
         return not (item.text or item.problem or is_not_visited or is_action_link(url))
 
-    def _fetch(self, items: dict[str, Item], progress: Progress, fetching: Fetching) -> dict[str, "Fetched"]:
+    def _fetch(self, items: dict[str, Item], progress: Progress, fetching: Fetching) -> dict[str, Fetched]:
         """By URL. One that was given no scheme is tried over HTTP if HTTPS makes no connection."""
         pages, started = fetching.pages, monotonic()
         if new := [url for url in items if url not in pages]:
-            from crawler.launcher import fetch_pages
-
             pages.update(zip(new, fetch_pages(self.workspace, new, progress, fetching.seconds), strict=True))
             again = [
                 url
@@ -139,7 +134,7 @@ class _Checker:
             pages.update(zip(again, fetch_pages(self.workspace, plain, None, seconds), strict=True))
         return pages
 
-    def _stored_ids(self, urls: Iterable[str], fetched: dict[str, "Fetched"]) -> dict[str, int]:
+    def _stored_ids(self, urls: Iterable[str], fetched: dict[str, Fetched]) -> dict[str, int]:
         """The corpus's articles, by the URLs that led to them."""
         ids = {url: page.article_id for url, page in fetched.items() if page.article_id}
         with self.workspace.db.read() as connection:
@@ -188,7 +183,7 @@ class _Checker:
             return self._decided(item, url, linked.name, score, row)
         return _checked(item, row["url"], row["site"], score, row["id"], row)
 
-    def _unread(self, item: Item, url: str | None, page: "Fetched | None") -> CheckResult:
+    def _unread(self, item: Item, url: str | None, page: Fetched | None) -> CheckResult:
         if not url:
             cause = item.problem or reasons.NOTHING_GIVEN
             return self._decided(item, None, self.site_list.name_for(None, item.site), _no_score(cause))

@@ -6,6 +6,7 @@ from corpus.blacklist.sites import Address
 from corpus.sites.samples import needs_sample
 from corpus.utils.progress import Progress
 from corpus.workspace import Workspace
+lazy from crawler.launcher import sample_sites
 
 
 def sample_unknown(
@@ -18,8 +19,6 @@ def sample_unknown(
         }
     if not unknown:
         return {}
-    from crawler.launcher import sample_sites
-
     obstacles = sample_sites(workspace, list(unknown.values()), progress)
     return {name: obstacles[home] for name, home in unknown.items()}
 

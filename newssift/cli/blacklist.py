@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +13,10 @@ from corpus.utils.text import counted
 from newssift.cli.group import main, one_of
 from newssift.cli.options import OUTPUT_FILE, format_option
 from newssift.cli.output import say, show_rows
-
-if TYPE_CHECKING:
-    from corpus.blacklist.editor import Change
+lazy from corpus.blacklist.editor import Change
+lazy from corpus.blacklist.sites import named_sites
+lazy from newssift.api.list_record import HISTORY_COLUMNS, history_rows
+lazy from newssift.api.suggest import COLUMNS, find_suggestions
 
 SHOWN_OF_EACH_OUTCOME = 15  # in a table; scripts get every row
 SHOWN_CHANGES = 50  # likewise
@@ -150,8 +151,6 @@ def export(path: Path | None, form: Any) -> None:
 @format_option
 def history(sites: tuple[str, ...], output_format: str) -> None:
     """Show each change to the list, oldest first. For SITES, also what each rater said of them."""
-    from newssift.api.list_record import HISTORY_COLUMNS, history_rows
-
     rows = history_rows(sites)
     shown = rows[-SHOWN_CHANGES:] if output_format == "table" and not sites else rows
     show_rows(shown, HISTORY_COLUMNS, output_format, empty="Nothing is on record.")
@@ -168,8 +167,6 @@ def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
 
     With --probe, visit SITES, or else all that are crawled. It exits with 1 if any has a problem.
     """
-    from corpus.blacklist.sites import named_sites
-
     site_list = newssift.read_list()
     counts = Counter(site.section for site in site_list.sites.values())
     summary = f"{counts['fake']:,} fake, {counts['reputable']:,} reputable, {counts['watch']:,} watched"
@@ -193,13 +190,11 @@ def check(sites: tuple[str, ...], probe: bool, output_format: str) -> None:
 @format_option
 def suggest(limit: int, output_format: str) -> None:
     """Suggest sites to label, to watch and to look at again. It never edits the list."""
-    from newssift.api.suggest import COLUMNS, find_suggestions
-
     empty = "Nothing to suggest yet. Suggestions come from crawled and checked articles."
     show_rows(find_suggestions(limit=limit), COLUMNS, output_format, empty)
 
 
-def _say_changes(changes: "list[Change]") -> None:
+def _say_changes(changes: list[Change]) -> None:
     for change in changes:
         pause = "," if change.outcome == "unchanged" else ""
         say(f"{change.site}: {change.outcome}{pause} {change.detail}.")

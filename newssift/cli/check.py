@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import click
 
@@ -12,9 +12,11 @@ from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
 from newssift.cli.options import OUTPUT_FILE, format_option
 from newssift.cli.output import say, show_rows
-
-if TYPE_CHECKING:
-    from newssift.checker.decide import CheckResult
+lazy from corpus.models.versions import active_version
+lazy from corpus.workspace import Workspace
+lazy from newssift.api.check import check_sources, is_left_out
+lazy from newssift.checker.decide import COLUMNS, CheckResult
+lazy from newssift.checker.reasons import NO_MODEL_ADVICE
 
 EXIT_LEFT_OUT, EXIT_UNCERTAIN = 3, 4  # click has 1 for faults, and 2 for wrong usage
 
@@ -61,12 +63,6 @@ def check(
     newssift check texts.csv --format jsonl
     newssift check < article.txt
     """
-    from corpus.models.versions import active_version
-    from corpus.workspace import Workspace
-    from newssift.api.check import check_sources, is_left_out
-    from newssift.checker.decide import COLUMNS
-    from newssift.checker.reasons import NO_MODEL_ADVICE
-
     if not sources and sys.stdin.isatty():
         raise click.UsageError("Name a URL or a file, or send a text to standard input.")
     given = [sys.stdin.buffer if source == "-" else source for source in sources or ["-"]]
@@ -97,7 +93,7 @@ def check(
         sys.exit(EXIT_UNCERTAIN if checked.warnings else EXIT_LEFT_OUT)
 
 
-def _rows(results: Iterable["CheckResult"], counts: Counter[str]) -> Iterator[dict[str, Any]]:
+def _rows(results: Iterable[CheckResult], counts: Counter[str]) -> Iterator[dict[str, Any]]:
     for result in results:
         counts[result.decision] += 1
         item = " ".join(filter(None, (result.title, result.url))) or f"Text {counts.total()}"

@@ -1,10 +1,17 @@
 """Commands that share the crawl among machines."""
 
+lazy import asyncio
+lazy from datetime import UTC, datetime
+
 import click
 
 from corpus.utils.progress import progress_bar
 from newssift.cli.group import main
 from newssift.cli.output import say
+lazy from corpus.errors import NewssiftError
+lazy from corpus.workspace import Workspace
+lazy from newssift.cluster.rounds import queue_round, wait_for_round
+lazy from newssift.cluster.worker import Worker
 
 
 @main.command()
@@ -14,10 +21,6 @@ def worker() -> None:
     Run one on each machine. It needs only NEWSSIFT_DATABASE_URL, which must name a PostgreSQL
     database: it takes the list and the model from there.
     """
-    import asyncio
-    from datetime import UTC, datetime
-
-    from newssift.cluster.worker import Worker
 
     def log(message: str) -> None:
         say(f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {message}", aside=True)
@@ -36,9 +39,6 @@ def queue(wait: bool, shards: int | None, quiet: bool) -> None:
 
     Run it where the list is kept. While a round is unfinished, no other is queued.
     """
-    from corpus.errors import NewssiftError
-    from corpus.workspace import Workspace
-    from newssift.cluster.rounds import queue_round, wait_for_round
 
     def report(line: str) -> None:
         if not quiet:

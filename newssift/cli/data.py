@@ -18,6 +18,9 @@ from newssift.cli.options import (
     site_option,
 )
 from newssift.cli.output import say, show_rows
+lazy from corpus.articles.delete import count_selected, require_origin
+lazy from corpus.workspace import Workspace
+lazy from newssift.api.data import selection_of
 
 
 @main.command("import")
@@ -126,10 +129,6 @@ def forget(yes: bool, **selection: Any) -> None:
     An article must meet every option given. Its age counts from publication or, if it has no date, from
     when it was stored. It is not crawled again, but can be imported again.
     """
-    from corpus.articles.delete import count_selected, require_origin
-    from corpus.workspace import Workspace
-    from newssift.api.data import selection_of
-
     workspace = Workspace()
     selected, reviewed, queued = count_selected(workspace.db, selection_of(**selection))
     urls = f" and {counted(queued, 'queued URL')}" if queued else ""

@@ -12,6 +12,7 @@ from corpus.utils.progress import progress_bar
 from newssift.cli.group import main, one_of
 from newssift.cli.options import fake_value_option, format_option, reputable_value_option
 from newssift.cli.output import say, show_rows
+lazy from newssift.api import models as api
 
 _KIND = one_of(*KINDS)
 _VERDICTS = ("fake", "unsure", "reputable")
@@ -50,8 +51,6 @@ def rescore() -> None:
 @format_option
 def models(use: int | None, release: bool, output_format: str) -> None:
     """List the model versions, or go back to one."""
-    from newssift.api import models as api
-
     if use is not None and release:
         raise click.UsageError("Give --use or --release, not both.")
     if use is not None:
@@ -108,8 +107,6 @@ def evaluate(kinds: tuple[str, ...], splits: tuple[Split, ...], output_format: s
 
     The figures on unseen sites are the ones to trust: a score matters most for a site that is not listed.
     """
-    from newssift.api import models as api
-
     files, html = options["test"], options["html"]
     if files and (kinds or splits or options["variants"]):
         raise click.UsageError(

@@ -6,6 +6,10 @@ from datetime import datetime
 from typing import Any
 
 import click
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from corpus.data_files.writers import write_csv, write_jsonl
 from corpus.utils.text import one_line, printable
@@ -31,11 +35,6 @@ def say(message: str, *, aside: bool = False) -> None:
 
 
 def _show_table(columns: Sequence[str], cells: list[list[str]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, *values in zip(columns, *cells, strict=True):
         # Short columns stay whole, and the long ones share what is left.

@@ -8,6 +8,9 @@ import newssift
 from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.options import filter_options, format_option
 from newssift.cli.output import say, show_rows
+lazy from corpus.articles.search import COLUMNS
+lazy from newssift.api.filters import FilterArguments
+lazy from newssift.api.search import search_rows
 
 TABLE_COLUMNS = ("id", "published_at", "site", "fake_probability", "risk", "decision", "title", "decided_by")
 REVIEW_COLUMNS = ("id", "reviewed_at", "label", "site", "fake_probability", "title")
@@ -29,10 +32,6 @@ def search(words: tuple[str, ...], limit: int, output_format: str, **filters: An
     newssift search '"climate change"' hoax OR fraud -satire
     newssift search 'vaccin*' --decision review --format jsonl
     """
-    from corpus.articles.search import COLUMNS
-    from newssift.api.filters import FilterArguments
-    from newssift.api.search import search_rows
-
     columns: tuple[str, ...] = TABLE_COLUMNS if output_format == "table" else COLUMNS
     if filters["reviewed"] and output_format == "table":
         columns = REVIEW_COLUMNS

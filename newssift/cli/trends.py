@@ -1,18 +1,19 @@
 """Commands that show what is being said, and by whom first."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import click
 
 from newssift.cli.group import SearchCommand, main, one_of
 from newssift.cli.options import filter_options, format_option
 from newssift.cli.output import say, show_rows
-
-if TYPE_CHECKING:
-    from classifier.features.rising_terms import Rising
-    from corpus.trends.timeline import Timeline
-    from newssift.api.filters import FilterArguments
+lazy from classifier.features.rising_terms import TERM_COLUMNS, Rising, find_rising
+lazy from corpus.articles.search import COLUMNS
+lazy from corpus.trends.copying import PAIR_COLUMNS
+lazy from corpus.trends.timeline import ATTENTION_COLUMNS, Timeline
+lazy from newssift.api.filters import FilterArguments
+lazy from newssift.api.trends import copying_rows, open_timeline, story_rows
 
 SHOWN_ROWS = 20  # in a table; scripts get every row
 STORY_COLUMNS = ("id", "published_at", "hours_later", "site", "label", "title")
@@ -43,10 +44,6 @@ def trends(
     newssift trends vaccine --since 1y
     newssift trends --rising --by week
     """
-    from classifier.features.rising_terms import TERM_COLUMNS, find_rising
-    from corpus.trends.timeline import ATTENTION_COLUMNS
-    from newssift.api.trends import open_timeline
-
     with open_timeline(" ".join(words), cast("FilterArguments", filters), by) as timeline:
         if output_format == "table":
             if not rising:
@@ -66,9 +63,6 @@ def trends(
 @format_option
 def story(article: str, words: tuple[str, ...], output_format: str, **filters: Any) -> None:
     """Show an ARTICLE, named by id or URL, and its copies, in order of publication."""
-    from corpus.articles.search import COLUMNS
-    from newssift.api.trends import story_rows
-
     shown = STORY_COLUMNS if output_format == "table" else (*COLUMNS, "hours_later")
     stored = [name for name in shown if name in COLUMNS]
     rows = story_rows(article, " ".join(words), cast("FilterArguments", filters), stored)
@@ -89,9 +83,6 @@ def copying(words: tuple[str, ...], limit: int | None, output_format: str, **fil
     newssift copying --label fake --since 30d
     newssift copying --site paper.example
     """
-    from corpus.trends.copying import PAIR_COLUMNS
-    from newssift.api.trends import copying_rows
-
     limit = limit or (SHOWN_ROWS if output_format == "table" else None)
     rows = copying_rows(" ".join(words), cast("FilterArguments", filters), limit and limit + 1)
     show_rows(rows[:limit], PAIR_COLUMNS, output_format, empty="No matching article is a dated copy.")
@@ -99,7 +90,7 @@ def copying(words: tuple[str, ...], limit: int | None, output_format: str, **fil
         say(f"These are the first {limit:,} pairs. A larger --limit shows more.", aside=True)
 
 
-def _show_attention(timeline: "Timeline") -> None:
+def _show_attention(timeline: Timeline) -> None:
     rows = timeline.attention()
     columns = (timeline.by, *sorted({row["label"] for row in rows}))
     periods = [
@@ -116,7 +107,7 @@ def _show_attention(timeline: "Timeline") -> None:
     say("")
 
 
-def _show_rising(rising: "Rising") -> None:
+def _show_rising(rising: Rising) -> None:
     say(rising.summary())
     rows = [
         {name: f"{value:.1%}" if isinstance(value, float) else value for name, value in term.items()}

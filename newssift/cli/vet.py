@@ -10,6 +10,9 @@ from corpus.utils.text import one_line
 from newssift.cli.group import main
 from newssift.cli.options import format_option
 from newssift.cli.output import say, show_rows
+lazy from corpus.workspace import Workspace
+lazy from newssift.api.vet import FLAT_COLUMNS, vet_rows
+lazy from newssift.checker.site_advice import interval_in_words
 
 
 @main.command()
@@ -24,9 +27,6 @@ def vet(sites: tuple[str, ...], output_format: str) -> None:
     \b
     newssift vet newcomer.example https://other.example/news/a-story
     """
-    from corpus.workspace import Workspace
-    from newssift.api.vet import FLAT_COLUMNS, vet_rows
-
     with progress_bar("Sampling") as progress:
         rows = vet_rows(sites, Workspace(), progress)
     if output_format != "table":
@@ -38,8 +38,6 @@ def vet(sites: tuple[str, ...], output_format: str) -> None:
 
 
 def _describe(row: dict[str, Any]) -> None:
-    from newssift.checker.site_advice import interval_in_words
-
     risk = "no risk can be given"
     if row["risk"] is not None:
         risk = f"risk {row['risk']:.2f} ({interval_in_words(row['risk_low'], row['risk_high'])})"

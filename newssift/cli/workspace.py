@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,15 @@ from corpus.utils.text import counted
 from newssift.cli.group import main
 from newssift.cli.options import format_option
 from newssift.cli.output import say, show_rows
-
-if TYPE_CHECKING:
-    from newssift.api.workspace import Status
+lazy from classifier.versions.active import left_to_renew
+lazy from classifier.versions.retrain import overruling_advice
+lazy from corpus.articles.search import Filters, search
+lazy from corpus.crawl_state.shortfall import KINDS, in_words
+lazy from corpus.workspace import Workspace
+lazy from newssift.api.workspace import ATTENTION_COLUMNS, Status
+lazy from newssift.checker.reasons import NO_MODEL_ADVICE
+lazy from newssift.demo.run import run_demo
+lazy from newssift.web.server import run
 
 RUN_COLUMNS = ("run", "started_at", "outcome", "sites", "found", "stored", "flagged", "rejected", "failed")
 SITES_SHOWN = 30
@@ -42,9 +48,6 @@ def init(folder: Path) -> None:
 )
 def demo(keep: Path | None) -> None:
     """Crawl made-up sites on loopback, and show their scored articles."""
-    from corpus.articles.search import Filters, search
-    from newssift.demo.run import run_demo
-
     columns = ("site", "title", "fake_probability", "risk", "decision")
     with TemporaryDirectory() as temporary:
         workspace = run_demo(keep or Path(temporary), say)
@@ -76,9 +79,7 @@ def status(send: bool, output_format: str) -> None:
 
     For scripts, --format gives the sites that need attention.
     """
-    from newssift.api.workspace import ATTENTION_COLUMNS, status
-
-    report = status(send=send)
+    report = newssift.status(send=send)
     if send:
         return
     sites = report.sites_needing_attention
@@ -112,8 +113,6 @@ def status(send: bool, output_format: str) -> None:
 
 
 def _show_lacking(sites: list[dict[str, Any]]) -> None:
-    from corpus.crawl_state.shortfall import KINDS, in_words
-
     if not sites:
         return
     say(f"\nArticles that are not stored, on {counted(len(sites), 'site')}: {in_words(sites)}.")
@@ -125,7 +124,7 @@ def _show_lacking(sites: list[dict[str, Any]]) -> None:
         say(f"  {kind}: {KINDS[kind][1]}")
 
 
-def _opt_out_lines(report: "Status") -> Iterator[str]:
+def _opt_out_lines(report: Status) -> Iterator[str]:
     if counts := report.kept_from_training:
         shares = (
             f"{each.articles:,} of {each.of:,} {each.label} ({each.articles / each.of:.0%})"
@@ -135,10 +134,8 @@ def _opt_out_lines(report: "Status") -> Iterator[str]:
         yield "  If a licence or a research exception gives you the right, set `train_on_opted_out: true`."
 
 
-def _model_lines(report: "Status") -> Iterator[str]:
+def _model_lines(report: Status) -> Iterator[str]:
     if not (model := report.model):
-        from newssift.checker.reasons import NO_MODEL_ADVICE
-
         yield from (str(report.no_model_reason), NO_MODEL_ADVICE)
         return
     figures, pin = model.figures, ", pinned" if model.pinned else ""
@@ -155,16 +152,12 @@ def _model_lines(report: "Status") -> Iterator[str]:
         yield line
     yield from (f"  {note}" for note in figures["notes"])
     if report.scores_to_renew:
-        from classifier.versions.active import left_to_renew
-
         yield f"  {left_to_renew(report.scores_to_renew)}"
     if report.why_unscored:
         yield f"  {report.why_unscored}"
     if report.list_changed:
         yield "  It may not reflect the list. The next crawl, or `newssift train`, makes a new model."
     if refused := report.refused_model:
-        from classifier.versions.retrain import overruling_advice
-
         yield f"The latest candidate is model {refused.id}. {refused.refusal}"
         if not model.pinned:
             yield f"  {overruling_advice(refused.id)}"
@@ -181,7 +174,4 @@ def serve(port: int, no_browser: bool) -> None:
     The page has no accounts, so it listens on this machine only. To share it, put it behind a proxy
     that has them.
     """
-    from corpus.workspace import Workspace
-    from newssift.web.server import run
-
     run(Workspace(), port, announce=say, browse=not no_browser)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from hashlib import sha256
 
+lazy import apprise
+
 from corpus.errors import NewssiftError
 from newssift.digests.render import Format
 
@@ -17,8 +19,6 @@ _MENTION = re.compile(r"(?<![\w/])@(?=\w)|<(?=[!@#])")  # such as @everyone, or 
 
 class Destination:
     def __init__(self, url: str) -> None:
-        import apprise
-
         service = apprise.Apprise.instantiate(
             url, apprise.AppriseAsset(app_id="newssift", app_desc="newssift")
         )

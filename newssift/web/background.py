@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background[T](work: Callable[[], T]) -> Future[T]:
     """Not in an executor, whose threads would hold up Ctrl+C."""
     future = Future[T]()
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from itertools import groupby
 from math import ceil, floor, log10
 from statistics import fmean
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from classifier.evaluation.figures import Epoch, HeldOut, MappedWord, Word
 from corpus.articles.search import Row
@@ -23,7 +23,6 @@ PERIODS = 24  # of a site's scores over time
 MOST_DOTS = 30  # more would hide their line
 
 Point = tuple[float, float]
-T = TypeVar("T")
 _COORDINATES: tuple[Literal["x", "y"], ...] = ("x", "y")
 
 
@@ -204,5 +203,5 @@ def _width(text: str, size: float) -> float:
     return sum(1.3 if letter.isupper() else 1 for letter in text) * size * LETTER_WIDTH
 
 
-def _middle_out(items: list[T]) -> list[T]:
+def _middle_out[T](items: list[T]) -> list[T]:
     return items[1::2][::-1] + items[::2]

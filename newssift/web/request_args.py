@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from math import nan
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from flask import abort, request
@@ -19,7 +19,6 @@ from newssift.api.filters import BOUNDS, CHOICES, FilterArguments, make_filters
 
 MAX_LENGTH = 2000  # of anything typed into a one-line field
 OFFERED_SITES = 1000
-T = TypeVar("T")
 
 
 def typed(name: str) -> str | None:
@@ -89,14 +88,14 @@ def _number(name: str) -> float | None:
 
 
 @dataclass
-class Page(Generic[T]):
+class Page[T]:
     rows: list[T]
     number: int
     has_more: bool
     is_deepest: bool
 
 
-def current_page(fetch: Callable[[int, int], list[T]], size: int, deepest: int) -> Page[T]:
+def current_page[T](fetch: Callable[[int, int], list[T]], size: int, deepest: int) -> Page[T]:
     """The page that the request asks for. `fetch` takes a limit and an offset."""
     number = whole_number("page", 1, deepest) or 1
     rows = fetch(size + 1, (number - 1) * size)

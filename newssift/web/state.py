@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache, partial
 from threading import Lock
 from time import monotonic
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from flask import current_app
 
@@ -27,17 +27,15 @@ WAIT_SECONDS = 0.1  # a third of what a page may take
 LIFETIME_FACTOR = 20  # a slow answer is kept for this many times as long as it took
 MIN_LIFETIME_SECONDS = 10  # longer than a waiting page takes to reload
 
-T = TypeVar("T")
 
-
-class Answer(NamedTuple, Generic[T]):
+class Answer[T](NamedTuple):
     value: T
     as_of: datetime
     good_until: float
     renewing: bool = False  # a newer one is on its way
 
 
-class BackgroundCache(Generic[T]):
+class BackgroundCache[T]:
     """Work that grows with the corpus. A page waits for it briefly, then shows the last answer."""
 
     def __init__(self, work: Callable[[], T]) -> None:

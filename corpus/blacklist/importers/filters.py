@@ -24,7 +24,7 @@ class Condition:
     accepted: set[str]  # the cells that pass
 
     @classmethod
-    def parse(cls, typed: str, columns: Mapping[str, Column]) -> "Condition":
+    def parse(cls, typed: str, columns: Mapping[str, Column]) -> Condition:
         if not (parts := _CONDITION.fullmatch(typed.strip())):
             raise NewssiftError(f"{typed!r} is not a filter. Write one like 'type=fake,hoax' or 'score<0.2'.")
         name, sign, value = normal_name(parts[1]), parts[2], folded(parts[3].strip("\"'"))

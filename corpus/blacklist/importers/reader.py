@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from corpus.blacklist.editor import Change
@@ -29,8 +29,6 @@ SITE_COLUMNS = ("domain", "domains", "domain_name", "site", "sites", "host", "ho
 OTHER_COLUMNS = ("type", "category", "label", "rating", "score", "name", "note", "notes")
 
 _HOME_PAGE = re.compile(r"/(?:index|default|home)\.(?:html?|php|aspx?)$")
-
-T = TypeVar("T")
 
 
 class Edition(NamedTuple):
@@ -77,7 +75,7 @@ def _text_of(path: Path) -> str | None:
         return None if is_packed(file.peek()) else read_text(file, path.name, MAX_MEGABYTES)
 
 
-def _within_limit(rows: Iterable[T], path: Path) -> list[T]:
+def _within_limit[T](rows: Iterable[T], path: Path) -> list[T]:
     taken = list(islice(rows, MAX_ROWS + 1))
     if len(taken) > MAX_ROWS:
         raise NewssiftError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import batched
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select, update
@@ -21,7 +22,6 @@ from corpus.db.views import scored_articles
 from corpus.pool.spread import spread
 from corpus.records import Fingerprint, IncomingArticle, Label, Score, ScoreArticles
 from corpus.sites import evidence
-from corpus.utils.batches import batches
 from corpus.utils.language import detect_language
 from corpus.utils.progress import Progress
 from corpus.utils.text import printable
@@ -60,7 +60,7 @@ def import_rows(
         claims.execute("CREATE TABLE claims (article_id, label, is_new)")
         for table in tables:
             jobs = (
-                _Job(batch, _known(db, batch) if score else set()) for batch in batches(table, BATCH_ROWS)
+                _Job(batch, _known(db, batch) if score else set()) for batch in batched(table, BATCH_ROWS)
             )
             for (batch, _), analysed in spread(
                 partial(_analyse, score), jobs, bool(score and score.has_encoder)
@@ -81,7 +81,7 @@ def import_rows(
             "SELECT article_id, iif(min(label) = max(label), min(label), NULL), max(is_new) FROM claims "
             "WHERE label IS NOT NULL GROUP BY article_id"
         )
-        for some in batches(claimed, 10 * BATCH_ROWS):
+        for some in batched(claimed, 10 * BATCH_ROWS):
             _settle_labels(db, some, report)
     return report
 
@@ -93,14 +93,14 @@ def file_origin(name: str) -> str:
 
 
 class _Job(NamedTuple):
-    batch: list[Labelled]
+    batch: Sequence[Labelled]
     known: set[tuple[int, str | None]]  # the hashes and sites of those that are stored, and need no score
 
 
 _Analysis = tuple[Fingerprint, str | None, Score | None]
 
 
-def _known(db: Database, batch: list[Labelled]) -> set[tuple[int, str | None]]:
+def _known(db: Database, batch: Sequence[Labelled]) -> set[tuple[int, str | None]]:
     hashes = [text_hash(article.text) for article, _ in batch]
     with db.read() as connection:
         same = select(articles.c.text_hash, articles.c.site).where(articles.c.text_hash.in_(hashes))
@@ -121,7 +121,7 @@ def _analyse(score: ScoreArticles | None, job: _Job) -> list[_Analysis]:
 
 
 def _store(
-    db: Database, list_edits: ListEdits, batch: list[Labelled], analysed: list[_Analysis], origin: str
+    db: Database, list_edits: ListEdits, batch: Sequence[Labelled], analysed: list[_Analysis], origin: str
 ) -> list[tuple[int, Label | None, bool]]:
     incoming_articles = []
     for (article, label), (prints, language, score) in zip(batch, analysed, strict=True):
@@ -162,7 +162,9 @@ def _withdraw_labels(db: Database, ids: list[int]) -> int:
     return len(stories)
 
 
-def _settle_labels(db: Database, claimed: list[tuple[int, Label | None, bool]], report: ImportReport) -> None:
+def _settle_labels(
+    db: Database, claimed: Sequence[tuple[int, Label | None, bool]], report: ImportReport
+) -> None:
     view = scored_articles.c
     labels = select(view.id, articles.c.import_label, view.story_id, view.label, view.label_source).where(
         view.id == articles.c.id, articles.c.id.in_([article_id for article_id, *_ in claimed])

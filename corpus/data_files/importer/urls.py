@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import batched, islice
 
 from corpus.blacklist.sites import SiteList
 from corpus.crawl_state.links import link_key
@@ -16,7 +16,6 @@ from corpus.data_files.url_lines import without_marks
 from corpus.db.connection import Database
 from corpus.history.queue import ROWS_AT_ONCE, PastLink, queue_imported
 from corpus.records import Label
-from corpus.utils.batches import batches
 from corpus.utils.dates import now
 from corpus.utils.text import printable
 from corpus.utils.unwrap import typed_url
@@ -76,7 +75,7 @@ def queue_urls(
     conflicts: set[int] = set()
     for table in tables:
         name = file_origin(origin or table.name)
-        for batch in batches(table, ROWS_AT_ONCE):
+        for batch in batched(table, ROWS_AT_ONCE):
             links: dict[int, PastLink] = {}
             new = 0
             for article, label in batch:

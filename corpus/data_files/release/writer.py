@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -21,7 +22,6 @@ from corpus.db.connection import Database
 from corpus.db.schema import state
 from corpus.db.views import scored_articles
 from corpus.errors import NewssiftError
-from corpus.utils.batches import batches
 from corpus.utils.files import drafting, naming_write_faults
 from corpus.utils.progress import Progress
 
@@ -67,7 +67,7 @@ def _write_articles(
             file = stack.enter_context((folder / f"{part}.{file_format}").open("wb"))
             names = [*columns, "why_unsplit"] if part == UNSPLIT else columns
             writers[part] = stack.enter_context(row_writer(file, file_format, names, is_saved=True))
-        for rows in batches(stream(connection, filters, _COLUMNS), BATCH_ROWS):
+        for rows in batched(stream(connection, filters, _COLUMNS), BATCH_ROWS):
             parts: dict[str, list[Row]] = defaultdict(list)
             for row in rows:
                 if row["origin"] == "check" and not _with_checked(filters):

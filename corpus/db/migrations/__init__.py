@@ -1,30 +1,25 @@
 """Brings a database up to the current schema, in one transaction: after a kill it starts again."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from corpus.errors import NewssiftError
 from corpus.utils.progress import progress_bar
-
-if TYPE_CHECKING:
-    from corpus.db.connection import Database
+lazy from corpus.db.connection import Database
+lazy from corpus.db.views import create_views, drop_views
+lazy from corpus.sites import evidence
 
 # Read from the files' names, so that opening an up-to-date corpus does not import Alembic.
 REVISIONS = tuple(sorted(path.name[:4] for path in Path(__file__).with_name("versions").glob("0*.py")))
 
 
-def upgrade(db: "Database") -> None:
+def upgrade(db: Database) -> None:
     with db.read() as connection:
         if _revision(connection, db.name) == REVISIONS[-1]:
             return
-
-    from alembic import command
-    from alembic.config import Config
-
-    from corpus.db.views import create_views, drop_views
-    from corpus.sites import evidence
 
     with db.write() as connection, progress_bar("Upgrading the corpus") as progress:
         if (revision := _revision(connection, db.name)) == REVISIONS[-1]:  # another process was first

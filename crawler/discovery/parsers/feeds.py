@@ -82,7 +82,7 @@ def load_json_feed(text: str) -> dict[str, Any] | None:
     """None if the text, which starts with a brace, is not a JSON Feed."""
     try:
         feed: dict[str, Any] = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return feed if isinstance(feed.get("items"), list) else None
 

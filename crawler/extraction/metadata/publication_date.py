@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
+lazy from htmldate import find_date  # few pages need it
 
 from corpus.utils.dates import date_as_written, in_plain_digits, in_utc
 from crawler.extraction.metadata.byline import Byline, Text
@@ -134,8 +135,6 @@ def _marked_date(element: HtmlElement) -> str:
 
 
 def _last_resort(page: Page, byline: Byline, updates: list[Vote]) -> datetime | None:
-    from htmldate import find_date  # few pages need it
-
     latest = datetime.now(UTC) + ZONE_SLACK  # its default is the machine's today
     day = find_date(
         deepcopy(byline.common_box()),

@@ -32,7 +32,7 @@ class Title(NamedTuple):
     heading: HtmlElement | None = None  # that shows it
     is_confirmed: bool = False  # the page shows it, and the metadata or the address bears it out
 
-    def is_like(self, other: "Title") -> bool:
+    def is_like(self, other: Title) -> bool:
         return _agreement(_words(self.text), _words(other.text)) >= 0.5
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
+lazy from trafilatura import bare_extraction  # slow to import, and discovery does without
+lazy from trafilatura.settings import Extractor
 
 from corpus.utils.text import count_words
 from crawler.extraction.page import Page, parse_page, text_of, tidy
@@ -87,8 +89,6 @@ def length_of(lines: list[str]) -> int:
 
 
 def _extract(tree: HtmlElement, all_article: bool = False) -> list[str]:
-    from trafilatura import bare_extraction  # slow to import, and discovery does without
-
     _flatten(tree)
     document: Any = bare_extraction(tree, options=_options(all_article))
     lines = document.text.replace(PARAGRAPH_BREAK, "\n").split("\n") if document else []
@@ -107,7 +107,5 @@ def _flatten(tree: HtmlElement) -> None:
 
 @cache
 def _options(all_article: bool) -> Any:
-    from trafilatura.settings import Extractor
-
     # Favouring recall skips its searches for teasers and for text that it missed.
     return Extractor(output_format="python", fast=True, comments=False, recall=all_article)

@@ -25,6 +25,7 @@ from newssift.checker.items import Item, ParsedInput
 from newssift.checker.newsletter.cleaner import Newsletter
 from newssift.checker.newsletter.html_parser import html_layout
 from newssift.checker.newsletter.markdown_parser import text_layout
+lazy from newssift.checker.formats.mail import read_mail
 
 ReadAs = Literal["article", "digest"]
 
@@ -76,8 +77,6 @@ def read_stream(file: BinaryIO, name: str, read_as: ReadAs | None = None) -> Par
     if is_packed(content):
         return read_table(content, name)
     if suffix in (".eml", ".mbox") or _MAIL_START.match(content[:100_000]):
-        from newssift.checker.formats.mail import read_mail
-
         return read_mail(content, name)
     saved = SavedText(content, name)
     start = saved.text[:20_000].lstrip()

@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+lazy import pyarrow.parquet
+
 from corpus.data_files.export import BATCH_ROWS
 from corpus.data_files.importer.columns import KNOWN_COLUMNS, cell, columns_of, line_of, text_of
 from corpus.data_files.reader import HEAD_LINES, TableFile, TableRow
@@ -85,8 +87,6 @@ def _copy_array(table: TableFile, left_out: set[int], file: IO[bytes]) -> None:
 
 
 def _copy_parquet(table: TableFile, left_out: set[int], file: IO[bytes]) -> None:
-    import pyarrow.parquet
-
     with table.parquet() as parquet, pyarrow.parquet.ParquetWriter(file, parquet.schema_arrow) as writer:
         done = 0
         for batch in parquet.iter_batches(BATCH_ROWS, use_threads=False):

@@ -27,13 +27,13 @@ class Box:
     name: str
     start: int
     end: int
-    parent: "Box | None" = None
+    parent: Box | None = None
     first: int = -1  # the positions of its first and last lines
     last: int = -1
     look: str = ""  # its id, classes and inline style
     spans_rows: bool = False
 
-    def outwards(self) -> Iterator["Box"]:
+    def outwards(self) -> Iterator[Box]:
         """This box and those around it, short of the whole document."""
         box = self
         while box.parent and box.name not in ("html", "body"):

@@ -4,11 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from html import unescape
-from typing import Generic, TypeVar
 
 from newssift.checker.newsletter.document import Anchor, Line, Span
-
-Owner = TypeVar("Owner")
 
 _SENTENCE = re.compile(r".+?(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?][\"”’)\0]*\s+|[|•·。]|$)", re.DOTALL)
 CLAUSE = re.compile(r".+?(?:[.!?,;:][\"”’)\0]*\s+|\s[-–—+]\s|[|•·。]|$)", re.DOTALL)
@@ -18,7 +15,7 @@ _MARKUP = re.compile(r"(&#?\w+;|<img[^<>]*>)|<(?!https?:)[^<>]*>")
 _URL = re.compile(r"https?://[^\s\"'<>]+")
 
 
-class Traces(Generic[Owner]):
+class Traces[Owner]:
     def __init__(self, said: Iterable[tuple[Owner, str]], kept: Iterable[str], urls: set[str]) -> None:
         """`said` has the lines of the dropped stories, and `kept` the text of the others."""
         self._urls, self._lines = urls, [(owner, words_of(text)) for owner, text in said]
