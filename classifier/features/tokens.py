@@ -4,12 +4,12 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from corpus.utils.text import UNSPACED_SCRIPTS
+from corpus.utils.text import INVISIBLE, UNSPACED_SCRIPTS
 
 _MARKS = "\u0900-\u0dff"  # Indic vowel signs, which are not \w
 # In an unspaced script each character is a token. Matching the leading space saves a failed match a token.
 _TOKEN = re.compile(rf" ?([{_MARKS}]+|[^\W{UNSPACED_SCRIPTS}]{{1,40}}(?:['’]\w{{1,20}})?|[\S\n])")
-_INVISIBLE = re.compile("[\xad\u200b\ufeff]")  # soft hyphen, zero-width space and byte order mark
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 # Written here because nltk's list needs a download, and scikit-learn's holds content words ("fire", "bill").
 STOP_WORDS = frozenset(

@@ -68,7 +68,7 @@ class Scorer:
         ]
 
     def evidence(self, article: Article) -> Evidence:
-        article.language = article.language or detect_language(article.text)
+        _settle_language(article)
         if self.encoder:
             self.encoder.add_vectors([article])
         prediction = self._predict(article)
@@ -89,7 +89,7 @@ class Scorer:
     def _why_unscorable(self, article: Article) -> str | None:
         if len(article.text.strip()) < MIN_CHARACTERS:
             return f"Too short to judge: a score needs {MIN_CHARACTERS} characters of text."
-        language = article.language = article.language or detect_language(article.text)
+        language = _settle_language(article)
         if language not in self.model.languages:
             learned = ", ".join(self.model.languages)
             return f"The model has not learned this language ({language or 'no words'}), only {learned}."
@@ -111,3 +111,9 @@ class Scorer:
         if score > self.model.fake_from:
             return "fake"
         return "reputable" if score < self.model.reputable_to else "unsure"
+
+
+def _settle_language(article: Article) -> str | None:
+    """It is kept on the article, since the words worth naming depend on it too."""
+    article.language = article.language or detect_language(article.text)
+    return article.language

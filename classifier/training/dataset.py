@@ -68,6 +68,10 @@ class Dataset:
             weights / np.bincount(cells, weights)[cells] * np.bincount(languages)[languages] / 2
         )
 
+    def fewest_articles(self, rows: Array) -> int:
+        """How many articles the scarcer label has."""
+        return int(np.bincount(self.fake[rows], minlength=2).min())
+
     def fewest_sites(self, rows: Array) -> int:
         """How many sites the scarcer label has."""
         sites, fake = self.sites[rows], self.fake[rows]
@@ -75,8 +79,7 @@ class Dataset:
 
     def has_enough_sites(self, rows: Array) -> bool:
         """Whether those rows alone can show how a model does on unseen sites."""
-        articles = np.bincount(self.fake[rows], minlength=2).min()
-        return bool(articles >= ENOUGH_SITE_ARTICLES and self.fewest_sites(rows) >= ENOUGH_SITES)
+        return self.fewest_articles(rows) >= ENOUGH_SITE_ARTICLES and self.fewest_sites(rows) >= ENOUGH_SITES
 
 
 def _numbered(values: Iterable[object]) -> Array:

@@ -47,7 +47,7 @@ class Folds:
     def _trains_on_both_labels(self, among: Array) -> bool:
         """Whether some of those rows, of both labels, lie outside every fold."""
         left = (rows[among[rows]] for rows in map(self.train_rows, range(self.count)))
-        return all(np.bincount(self.data.fake[rows], minlength=2).min() >= FOLDS for rows in left)
+        return all(self.data.fewest_articles(rows) >= FOLDS for rows in left)
 
     def _keep_earlier_folds(
         self, earlier: Mapping[str, int], groups: Array, order: Array, is_fake: Array

@@ -30,7 +30,7 @@ def fit_thresholds(scores: Array, data: Dataset, settings: ListSettings) -> Thre
     scale = _fit_slope(scores, data)
     flag_above, keep_below = cutoffs(risks(scores, data, scale), data.fake, *tolerances)
     # Or one listed site that writes as the other label does could send every article to review.
-    keep_below = max(keep_below, min(settings.fake_called_reputable, 0.5))
+    keep_below = max(keep_below, settings.fake_called_reputable)
     flag_above = min(flag_above, 1 - settings.reputable_called_fake)
     scale = scale._replace(keep_below=keep_below, flag_above=max(flag_above, LEAST_IN_DOUBT))
     return Thresholds(*cutoffs(scores, data.fake, *tolerances), scale)

@@ -95,16 +95,16 @@ def fall_warning(figures: Figures, better: Version) -> str:
 
 def _yardsticks(data: Dataset, active: Scorer) -> dict[str, Array]:
     """The sets of rows on which a candidate must not fail, by name."""
-
-    def has_enough(chosen: Array) -> bool:
-        return bool(np.bincount(data.fake[chosen], minlength=2).min() >= MIN_STORIES)
-
     sources = _label_sources(data)
-    if has_enough(sources == "list"):
+    if data.fewest_articles(sources == "list") >= MIN_STORIES:
         return {"the list's sites and reviews": np.flatnonzero(sources != "import")}
     known = np.array([each.article.site in active.model.site_folds for each in data.examples])
     others = {"the sites that both know": known | (sources == "list"), "the reviews": sources != "import"}
-    usable = {name: np.flatnonzero(chosen) for name, chosen in others.items() if has_enough(chosen)}
+    usable = {
+        name: np.flatnonzero(chosen)
+        for name, chosen in others.items()
+        if data.fewest_articles(chosen) >= MIN_STORIES
+    }
     return usable or {"the same articles": np.arange(len(data))}
 
 

@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 # PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and terminals obey control and direction codes.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# The soft hyphen, zero-width space and byte order mark, for a character class. They split words unseen.
+INVISIBLE = "\xad\u200b\ufeff"
 # Thai, Lao, Myanmar, Khmer, kana and Han, as ranges for a character class. They put no spaces between words.
 UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")

@@ -15,7 +15,7 @@ from lxml.html import HtmlElement
 from w3lib.encoding import html_encoding
 
 from corpus.utils.encoding import decode_page
-from corpus.utils.text import single_spaced
+from corpus.utils.text import INVISIBLE, single_spaced
 from corpus.utils.urls import clean_url, host_of
 from crawler.extraction.shadow_dom import attach_shadow_roots
 
@@ -41,7 +41,7 @@ _OTHER_START = re.compile(
 _HAS_TEXT_AFTER_END = etree.XPath("boolean((. | body)/following-sibling::*/descendant-or-self::p)")
 _END_TAG = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(rf"[\x00-\x08\x0e-\x1b\x7f-\x9f{INVISIBLE}\ud800-\udfff\ufffe\uffff]")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _ARTICLE_TYPE = re.compile(r"article|blogposting|\breport\b")
 _META_KEYS = ("property", "name", "itemprop", "http-equiv")
