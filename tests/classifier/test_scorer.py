@@ -121,12 +121,12 @@ def test_a_reason_names_no_word_twice_and_not_the_sites_own_name(scorer):
     assert not any(name in score.reason for score in own)
 
 
-def named_terms(title, text, language="en"):
+def named_terms(title, text, language="en", site="new.test"):
     """What a model would name if it found every word and pair of the article like fake sites."""
     terms = TermCounts(title, text, WORDS_AND_STYLE)
     ones = np.ones(len(terms.keys))
     prediction = Prediction(3, terms, terms.keys, ones, ones, np.zeros(len(terms.groups)), 0)
-    article = Article(title, text, site="new.test", language=language)
+    article = Article(title, text, site=site, language=language)
     return {term.phrase for term in top_terms(prediction, 100, article)}
 
 
@@ -134,6 +134,11 @@ def test_names_are_not_named_even_in_a_headline_in_capitals_or_with_an_apostroph
     title = "BREAKING: HILLARY, Obama, Scandal"
     text = "So, scandal, Hillary, Obama, Trump’s, McCain, MSNBC, SHOCKING."
     assert sorted(map(str.lower, named_terms(title, text))) == ["breaking", "scandal", "shocking"]
+
+
+def test_a_site_s_own_name_is_not_named():
+    assert named_terms("Planet", "", site="dailyplanet.test") == set()
+    assert named_terms("Planet", "") == {"Planet"}
 
 
 @pytest.mark.parametrize(
