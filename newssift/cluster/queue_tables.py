@@ -1,5 +1,6 @@
 """Makes the job queue's tables, or brings them up to date. procrastinate ships only the SQL for that."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,18 @@ _COMMENT = (
 
 def prepare_queue_tables(db: Database) -> None:
     migrations = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+
+    def due_scripts(table: Sequence[str | None] | None) -> list[str]:
+        if not table:
+            return [SchemaManager.get_schema()]
+        return [each.read_text() for each in migrations if each.name > (table[0] or _FIRST_RELEASE)]
+
+    with db.read() as connection:  # so that a queue that is up to date waits for no writer
+        if not due_scripts(connection.exec_driver_sql(_COMMENT).first()):
+            return
     with db.write() as connection:  # workers that start together take turns
-        if table := connection.exec_driver_sql(_COMMENT).first():
-            due = [each.read_text() for each in migrations if each.name > (table[0] or _FIRST_RELEASE)]
-        else:
-            due = [SchemaManager.get_schema()]
         driver: Any = connection.connection.driver_connection  # which takes a whole script
-        for script in due:
+        for script in due_scripts(connection.exec_driver_sql(_COMMENT).first()):
             # One transaction leaves no half-upgraded queue, and the tables are small.
             driver.execute(script.replace("INDEX CONCURRENTLY", "INDEX"))
-        if due:
-            driver.execute(f"COMMENT ON TABLE procrastinate_jobs IS '{migrations[-1].name}'")
+        driver.execute(f"COMMENT ON TABLE procrastinate_jobs IS '{migrations[-1].name}'")

@@ -22,6 +22,7 @@ from corpus.blacklist.sync import stored_list_text
 from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cluster import rounds
+from newssift.cluster.queue_tables import prepare_queue_tables
 from newssift.cluster.recovery import RETRIES
 from newssift.demo.articles import make_articles
 from newssift.demo.site_pages import publish
@@ -80,6 +81,13 @@ def test_a_queue_of_the_first_release_is_upgraded_once_and_keeps_its_jobs(shared
     with running_worker(folder / "machine"):
         assert "Queued round 8" in cli("queue", "--wait").output
     assert len(rows(shared)) == 2
+
+
+def test_a_queue_that_is_up_to_date_opens_while_a_crawl_writes(shared):
+    prepare_queue_tables(shared.db)
+    with ThreadPoolExecutor() as threads, shared.db.write():
+        opening = threads.submit(prepare_queue_tables, shared.db)
+        assert opening.exception(timeout=30) is None
 
 
 def hold(web, url):
