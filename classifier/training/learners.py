@@ -57,7 +57,7 @@ def naive_bayes(fold: TrainingFold) -> Weights:
 
 
 def logistic(fold: TrainingFold) -> Weights:
-    return _linear(fold, LogisticRegression(alpha=0.1, solver="newton-cg", tol=1e-4))
+    return _linear(fold, LogisticRegression(alpha=0.1, solver="newton-cg"))
 
 
 def sgd(fold: TrainingFold) -> Weights:
