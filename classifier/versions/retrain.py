@@ -75,10 +75,12 @@ def list_has_changed(workspace: Workspace) -> bool:
     if not active or active.pinned:
         return False
     latest, then = versions.list_versions(db, 1)[0], versions.last_trained_on(db)
+    named = workspace.settings.model
+    wanted = _settings_for(workspace, named if named and named in KINDS else active.kind)
     return (
         not then
-        or workspace.settings.model not in (None, active.kind, latest.kind if latest.refusal else None)
-        or any(then.get(name) != value for name, value in _settings_for(workspace, latest.kind).items())
+        or named not in (None, active.kind, latest.kind if latest.refusal else None)
+        or any(then.get(name) != value for name, value in wanted.items())
         or then["labels"]["listed"] != listed_labels(db)
     )
 
@@ -109,10 +111,8 @@ def _has_new_opt_outs(db: Database, last_id: int, count: int) -> bool:
 
 def _settings_for(workspace: Workspace, kind: str) -> dict[str, Any]:
     settings = workspace.settings
-    return {
-        "encoder": encoder_name(settings.transformer, workspace.folder)
-        if KINDS[kind].needs_vectors
-        else None,
+    encoder = {"encoder": encoder_name(settings.transformer, workspace.folder)}
+    return (encoder if KINDS[kind].needs_vectors else {}) | {
         "tolerances": [settings.reputable_called_fake, settings.fake_called_reputable],
         "with_opted_out": settings.train_on_opted_out,
     }
