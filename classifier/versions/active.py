@@ -79,7 +79,7 @@ def renew_due(db: Database, progress: Progress | None) -> int:
 
 
 def renew_for(db: Database, article_ids: Collection[int], site_names: Collection[str]) -> None:
-    """Renew what another model scored of these articles, and of those that give these sites their risk."""
+    """Give the active model's score to these articles, and to those that give these sites their risk."""
     active = versions.active_version(db)
     ids = scores.outdated_among(db, active.id, article_ids, site_names) if active else []
     _score(db, None, ids, None, must_score=False)  # no score is better than a replaced model's

@@ -75,7 +75,7 @@ def outdated_among(
     outdated = select(articles.c.id).where((_scored_by + 0).is_distinct_from(model_id))
     with db.read() as connection:
         chosen = set(ids).union(
-            *(connection.scalars(evidence.RECENT_OWN, {"site": name}) for name in site_names)
+            *(connection.scalars(evidence.RECENT_OWN_OR_WAITING, {"site": name}) for name in site_names)
         )
         return [
             id_

@@ -16,15 +16,16 @@ _THIS_SITE = sites.c.name == bindparam("site")
 _UPDATE = update(sites).where(_THIS_SITE)
 _ADD_ARTICLES = _UPDATE.values(articles=sites.c.articles + bindparam("added"))
 _SCALE = select(*state.c[RiskScale._fields])
-# Both read only the index on sites.
+# They go by the index on sites. Adding 0 keeps SQLite from choosing the one on models.
 NEWEST_FIRST = (
     select(articles.c.id)
     .where(articles.c.site == bindparam("site"))
     .order_by(articles.c.published_at.desc().nulls_last(), articles.c.id.desc())
 )
-RECENT_OWN = NEWEST_FIRST.where(
-    articles.c.fake_probability.is_not(None), articles.c.carried_by.is_distinct_from("reputable")
-).limit(RECENT_ARTICLES)
+_NEWEST_OWN = NEWEST_FIRST.where(articles.c.carried_by.is_distinct_from("reputable")).limit(RECENT_ARTICLES)
+_IS_SCORED = articles.c.fake_probability.is_not(None)
+RECENT_OWN = _NEWEST_OWN.where(_IS_SCORED)
+RECENT_OWN_OR_WAITING = _NEWEST_OWN.where(_IS_SCORED | (articles.c.model_id + 0).is_(None))
 _RECENT_SCORES = RECENT_OWN.with_only_columns(articles.c.fake_probability)
 
 

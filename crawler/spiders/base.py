@@ -27,6 +27,7 @@ class BaseSpider(Spider):
     """Sets up the fetcher, the pool and the last pipeline, and refuses unknown `-a` arguments."""
 
     arguments: tuple[str, ...] = ()
+    loads_encoder = True  # or else the articles of a model that has one are stored without scores
     context: CrawlContext
     store: StorePipeline
 
@@ -62,7 +63,9 @@ class BaseSpider(Spider):
             warc = WarcRecorder(workspace.folder / Path(folder).expanduser()) if folder else None
             if warc:
                 stack.enter_context(closing(warc))
-            pool = stack.enter_context(tasks.scoring_pool(stored_model(workspace.db)))
+            model = stored_model(workspace.db)
+            is_usable = model and (self.loads_encoder or not model.has_encoder)
+            pool = stack.enter_context(tasks.scoring_pool(model if is_usable else None))
             store = self.crawler.get_item_pipeline(StorePipeline)
             assert store
             self.store = store

@@ -32,6 +32,9 @@ from crawler.url_rules.action_links import is_action_link
 class OnDemandSpider(BaseSpider):
     """Reads a JSON list from standard input, and writes a JSON line for each entry as it is done."""
 
+    # Loading and running it would use up the seconds that a site is given. The caller scores afterwards.
+    loads_encoder = False
+
     async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -59,6 +62,7 @@ class OnDemandSpider(BaseSpider):
 
 class CheckSpider(OnDemandSpider):
     name = "check"
+    loads_encoder = True  # users' pipelines may act on the score
 
     async def do(self, context: CrawlContext, job: str) -> dict[str, Any]:
         try:

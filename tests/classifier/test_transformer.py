@@ -120,6 +120,28 @@ def test_a_crawl_stores_articles_without_the_weights_and_scores_them_once_they_a
     assert not newssift.status().why_unscored
 
 
+def test_a_sample_is_encoded_after_it_is_fetched_so_that_a_slow_encoder_cannot_shrink_it(
+    labelled, web, encoded
+):
+    newssift.train()
+    encoded.clear()
+    for host in ("loud.test", "shrill.test"):
+        publish(web, f"http://{host}", articles := make_articles(host, "fake", 6))
+    assert newssift.check([f"http://shrill.test{articles[0].path}"])["risk"][0] > 0.5
+    assert newssift.vet("http://loud.test/")["judged"].tolist() == [6]
+    assert len(encoded) == 5 + 6 and stored_vectors(labelled) == 48 + 12
+    assert all(row["fake_probability"] > 0.5 for row in rows(labelled)[48:])
+
+
+def test_another_encoder_makes_a_retrain_due_after_going_back_from_another_kind(labelled, cli):
+    newssift.train()
+    newssift.train("naive-bayes")
+    assert cli("models", "--use", 1).exit_code == cli("models", "--release").exit_code == 0
+    labelled.list_path.write_text(f"{TRAINING_LIST}settings: {{transformer: ./gone}}")
+    labelled.refresh()
+    assert "could not be loaded" in retrain_if_due(labelled).summary
+
+
 def test_import_status_and_going_back_say_that_the_extra_is_missing(labelled, cli, folder, monkeypatch):
     newssift.train()
     monkeypatch.setitem(sys.modules, "torch", None)
