@@ -12,6 +12,7 @@ from corpus.db.connection import URL_VARIABLE
 from corpus.workspace import Workspace
 from newssift.cli import main
 from newssift.demo.site_server import SiteServer
+from newssift.web.app import create_app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -87,3 +88,8 @@ def cli():
     return lambda *args, stdin=None: CliRunner().invoke(
         main, list(map(str, args)), stdin, catch_exceptions=False
     )
+
+
+@pytest.fixture
+def client(workspace):
+    return create_app(workspace).test_client()

@@ -4,11 +4,22 @@ import re
 from contextlib import contextmanager
 from subprocess import PIPE, Popen
 
+from lxml import html
 from support import BIN, add, made_up
 
 from corpus.records import Score
 
+OWN = {"Origin": "http://localhost"}
 HOSTILE = '"><script>window.hacked=1</script><img src=x onerror="window.hacked=1">'
+
+
+def words(response, status=200):
+    assert response.status_code == status, response.text
+    return " ".join(html.fromstring(response.text).text_content().split())
+
+
+def find(response, path):
+    return html.fromstring(response.text).xpath(path)
 
 
 def add_scored(workspace, site, *scores):
